@@ -1,0 +1,1 @@
+"""Everything that needs neither a window nor a neural network."""

@@ -1,0 +1,1 @@
+"""Recordings of catch attempts and their labels."""

@@ -1,0 +1,87 @@
+"""Recordings, and the attempts marked in them."""
+
+import uuid
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+WINDOW_BEFORE_S = 0.5
+WINDOW_AFTER_S = 1.5
+DEFAULT_SUBCLASSES = ("jump", "one-handed", "run", "stand")
+
+
+class Outcome(StrEnum):
+    CATCH = "catch"
+    DROP = "drop"
+    BAD_THROW = "bad_throw"
+    UNCLEAR = "unclear"
+
+    @property
+    def counts(self) -> bool:
+        """Whether it counts in training and in catch rates."""
+        return self in (Outcome.CATCH, Outcome.DROP)
+
+    @property
+    def label(self) -> str:
+        return self.replace("_", " ").capitalize()
+
+
+@dataclass(frozen=True, slots=True)
+class Recording:
+    id: str
+    """SHA-256 of the video file."""
+    name: str
+    path: str
+    """Relative to the project, or absolute if linked."""
+    size_bytes: int
+    sound_path: str | None
+    """A separate WAV file, if there is one."""
+    sound_hash: str | None
+    has_sound: bool
+    frames: int
+    width: int
+    height: int
+    duration_s: float
+    session: str
+    """The day it was filmed, as YYYY-MM-DD."""
+    dropped_frames: int | None = None
+    simulated: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    recording: str
+    id: str = field(default_factory=lambda: str(uuid.uuid4()))
+    key_frame: int | None = None
+    key_time_s: float | None = None
+    outcome: Outcome | None = None
+    subclasses: tuple[str, ...] = ()
+    athlete: str = ""
+    location: str = ""
+    background: str = ""
+    flagged: bool = False
+    note: str = ""
+    author: str = ""
+    sheet_row: str = ""
+    """Digest of the sheet row that last set it: the same row again must not undo later corrections."""
+
+    @property
+    def labelled(self) -> bool:
+        """A catch or a drop also needs its key frame."""
+        return self.outcome is not None and (self.key_frame is not None or not self.outcome.counts)
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One attempt added (no `before`), removed (no `after`) or edited."""
+
+    before: Attempt | None
+    after: Attempt | None
+
+    @property
+    def attempt(self) -> Attempt:
+        attempt = self.after or self.before
+        assert attempt
+        return attempt
+
+    def reversed(self) -> "Change":
+        return Change(self.after, self.before)

@@ -1,0 +1,159 @@
+"""Bringing video files into a project."""
+
+import shutil
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from pipeline.catch.attempts import Recording
+from pipeline.errors import FileError, describe
+from pipeline.files import content_hash, folded, free_name, replacing, safe_name
+from pipeline.media.index import FrameIndex
+from pipeline.media.probe import check_sound, probe_video
+from pipeline.progress import Progress
+from pipeline.store.project import Project
+
+VIDEO_SUFFIXES = frozenset(
+    ".mp4 .m4v .mov .mkv .webm .avi .3gp .3g2 .mts .m2ts .ts .mpg .mpeg .wmv .flv .ogv .mxf .dv .h264".split()  # noqa: SIM905
+)
+
+
+@dataclass(frozen=True)
+class Clip:
+    """A recording whose files are in place, ready to be stored."""
+
+    recording: Recording
+    index: FrameIndex
+
+    def store(self, project: Project) -> None:
+        if self.recording.id in project.recordings.by_id:
+            project.recordings.move(self.recording)
+        else:
+            project.recordings.add(self.recording, self.index)
+
+
+@dataclass
+class ClipImport:
+    added: int = 0
+    known: int = 0
+    problems: list[str] = field(default_factory=list)
+    recordings: dict[Path, str] = field(default_factory=dict)
+    """Which recording each of the given files is."""
+
+    def __str__(self) -> str:
+        parts = [f"{self.added} recording{'s' * (self.added != 1)} imported"]
+        parts += [f"{self.known} already in the project"] * bool(self.known)
+        parts += [f"{len(self.problems)} failed"] * bool(self.problems)
+        return ", ".join(parts)
+
+
+def files_under(folder: Path) -> list[Path]:
+    """Every file, less hidden ones such as the `._` twins that macOS leaves on memory cards."""
+    found = (path for path in folder.rglob("*") if path.is_file())
+    return sorted(path for path in found if not any(p.startswith(".") for p in path.relative_to(folder).parts))
+
+
+def import_clips(root: Path, paths: Sequence[Path], link: bool, progress: Progress) -> ClipImport:
+    """Index and copy the videos at `paths`, delivering a `Clip` for each as it is ready."""
+    report = ClipImport()
+    videos = _videos(paths, report.problems)
+    with Project(root, writable=False) as project:
+        importer = _Importer(project, link)
+        for video in progress.over(videos, "Importing video"):
+            try:
+                recording_id = content_hash(video)
+                is_new = recording_id not in importer.known
+                if clip := importer.prepare(video, recording_id):
+                    progress.deliver(clip)
+            except (FileError, OSError) as error:
+                report.problems.append(describe(error))
+                continue
+            report.recordings[video] = recording_id
+            report.added += is_new
+            report.known += not is_new
+    return report
+
+
+def _videos(paths: Iterable[Path], problems: list[str]) -> list[Path]:
+    videos: list[Path] = []
+    sounds: list[Path] = []
+    for path in (path.absolute() for path in paths):
+        if path.is_dir():
+            found = [file for file in files_under(path) if file.suffix.lower() in VIDEO_SUFFIXES]
+            videos += found
+            problems += [f"{path.name}: has no videos in it"] * (not found)
+        else:
+            (sounds if path.suffix.lower() == ".wav" else videos).append(path)
+    stems = {_stem(video) for video in videos}
+    problems += [f"{wav.name}: is sound without a video of the same name" for wav in sounds if _stem(wav) not in stems]
+    return list(dict.fromkeys(videos))
+
+
+def _stem(path: Path) -> tuple[Path, str]:
+    return path.parent, folded(path.stem)
+
+
+class _Importer:
+    def __init__(self, project: Project, link: bool) -> None:
+        self._project = project
+        self._link = link
+        self.known = dict(project.recordings.by_id)
+        self._names = {folded(recording.name) for recording in self.known.values()}
+        self._wavs: dict[Path, dict[tuple[Path, str], Path]] = {}
+
+    def prepare(self, video: Path, recording_id: str) -> Clip | None:
+        """None if the project already has all of it."""
+        wav = self._wav_beside(video)
+        recording = self.known.get(recording_id)
+        if recording and self._project.recordings.is_present(recording) and (recording.sound_path or not wav):
+            return None
+        probe = probe_video(video)
+        if wav:
+            check_sound(wav)
+        name = recording.name if recording else free_name(safe_name(video.name), lambda n: folded(n) in self._names)
+        path = self._place(video, name, recording_id)
+        recording = recording or Recording(
+            id=recording_id,
+            name=name,
+            path=path,
+            size_bytes=video.stat().st_size,
+            sound_path=None,
+            sound_hash=None,
+            has_sound=probe.has_sound,
+            frames=len(probe.index),
+            width=probe.width,
+            height=probe.height,
+            duration_s=probe.index.duration_s,
+            session=probe.filmed_on.isoformat(),
+        )
+        recording = replace(recording, path=path)
+        if wav:
+            sound_hash = content_hash(wav)
+            sound_path = self._place(wav, f"{Path(name).stem}.wav", sound_hash)
+            recording = replace(recording, sound_path=sound_path, sound_hash=sound_hash, has_sound=True)
+        self.known[recording_id] = recording
+        self._names.add(folded(name))
+        return Clip(recording, probe.index)
+
+    def _wav_beside(self, video: Path) -> Path | None:
+        if video.parent not in self._wavs:
+            self._wavs[video.parent] = {_stem(wav): wav for wav in video.parent.glob("*.[wW][aA][vV]")}
+        return self._wavs[video.parent].get(_stem(video))
+
+    def _place(self, file: Path, name: str, file_hash: str) -> str:
+        """Copy `file` in unless linking, and return the path to store."""
+        root = self._project.root
+        if self._link:
+            return stored_path(root, file)
+        media = root / "media"
+        target = media / free_name(name, lambda n: (media / n).exists() and content_hash(media / n) != file_hash)
+        if not target.exists():
+            with replacing(target) as partial:
+                shutil.copyfile(file, partial)
+        return stored_path(root, target)
+
+
+def stored_path(root: Path, file: Path) -> str:
+    """Relative inside the project, so that it moves with it."""
+    file = file if file.is_relative_to(root) else file.resolve()
+    return (file.relative_to(root) if file.is_relative_to(root) else file).as_posix()

@@ -1,0 +1,136 @@
+"""The label sheet: a row an attempt, as CSV, TSV or XLSX."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from pipeline.catch.attempts import Attempt, Outcome
+from pipeline.files import folded
+from pipeline.store.project import Project
+from pipeline.tables import Cell, Row, column_name, read_table, write_table
+
+TEXT_COLUMNS = ("athlete", "location", "background", "note")
+COLUMNS = ("file", "time_s", "key_frame", "id", "outcome", "subclasses", *TEXT_COLUMNS, "annotator", "flag", "simulated")
+_CLOCK = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+\.?\d*(?:e-?\d+)?|\.\d+)(?: ?s)?", re.IGNORECASE)
+_YES_NO = dict.fromkeys(("1", "true", "yes", "x"), True) | dict.fromkeys(("0", "false", "no"), False)
+
+
+@dataclass(frozen=True)
+class Label:
+    """What one row says. Only the fields that it fills are in `values`."""
+
+    line: int
+    file: str
+    id: str
+    time_s: float | None
+    key_frame: int | None
+    values: dict[str, object]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    path: Path
+    labels: list[Label]
+    problems: list[tuple[int, str]]
+    """Line and cause, for each row that could not be read."""
+    unknown_outcomes: list[str]
+
+
+def is_header(columns: set[str]) -> bool:
+    return "file" in columns and bool(columns & {"time_s", "key_frame"})
+
+
+def read_sheet(path: Path, renames: Mapping[str, str]) -> Sheet:
+    """`renames` turns the sheet's words for outcomes, subclasses and names into ours."""
+    rows = read_table(path, is_header, "the columns file, and time_s or key_frame")
+    renames = {folded(theirs): ours for theirs, ours in renames.items()}
+    sheet = Sheet(path, [], [], [])
+    unknown: dict[str, str] = {}
+    for row in rows:
+        try:
+            sheet.labels.append(_label(row, renames))
+        except _UnknownOutcomeError as error:
+            sheet.problems.append((row.line, str(error)))
+            unknown.setdefault(folded(row["outcome"]), row["outcome"])
+        except ValueError as error:
+            sheet.problems.append((row.line, str(error)))
+    sheet.unknown_outcomes.extend(unknown.values())
+    return sheet
+
+
+class _UnknownOutcomeError(ValueError):
+    pass
+
+
+def _label(row: Row, renames: Mapping[str, str]) -> Label:
+    def renamed(text: str) -> str:
+        return renames.get(folded(text), text)
+
+    if row.overflows:
+        raise ValueError("has more cells than the header; quote values that hold the separator")
+    if not row["file"]:
+        raise ValueError("names no file")
+    values: dict[str, object] = {column: renamed(row[column]) for column in TEXT_COLUMNS if row[column]}
+    if outcome := renamed(row["outcome"]):
+        try:
+            values["outcome"] = Outcome(column_name(outcome))
+        except ValueError:
+            raise _UnknownOutcomeError(f"“{outcome}” is not one of {', '.join(Outcome)}; map it to one") from None
+    if names := [renamed(name.strip()) for name in row["subclasses"].split("+") if name.strip()]:
+        values["subclasses"] = tuple(names)
+    if row["annotator"]:
+        values["author"] = row["annotator"]
+    if row["flag"]:
+        if folded(row["flag"]) not in _YES_NO:
+            raise ValueError(f"flag “{row['flag']}” is neither 1 nor 0")
+        values["flagged"] = _YES_NO[folded(row["flag"])]
+    return Label(row.line, row["file"], row["id"], _seconds(row["time_s"]), _frame(row["key_frame"]), values)
+
+
+def _seconds(text: str) -> float | None:
+    """`12.5`, `12,5`, `0:12.5` and `0:00:12.5` are the same time."""
+    if not text:
+        return None
+    if not (match := _CLOCK.fullmatch(text.replace(",", "."))):
+        raise ValueError(f"time_s “{text}” is not a time in seconds from the start")
+    hours, minutes, seconds = (float(part or 0) for part in match.groups())
+    return hours * 3600 + minutes * 60 + seconds
+
+
+def _frame(text: str) -> int | None:
+    if not text:
+        return None
+    # `1,000` may be one or a thousand, so only one or two zeros pass as decimals.
+    if not (match := re.fullmatch(r"(\d{1,9})(?:[.,]00?)?", text)):
+        raise ValueError(f"key_frame “{text}” is not a whole number from 0 up")
+    return int(match[1])
+
+
+def in_order(project: Project, attempts: Iterable[Attempt]) -> list[Attempt]:
+    """By recording, as imported, then by key frame."""
+    position = {recording: n for n, recording in enumerate(project.recordings.by_id)}
+    return sorted(attempts, key=lambda a: (position[a.recording], a.key_frame is None, a.key_frame or 0, a.id))
+
+
+def write_sheet(project: Project, path: Path) -> int:
+    """Returns the number of attempts written."""
+
+    def row(attempt: Attempt) -> list[Cell]:
+        recording = project.recordings.by_id[attempt.recording]
+        return [
+            recording.name,
+            None if attempt.key_time_s is None else round(attempt.key_time_s, 6),
+            attempt.key_frame,
+            attempt.id,
+            attempt.outcome and attempt.outcome.value,
+            "+".join(attempt.subclasses),
+            *(getattr(attempt, column) for column in TEXT_COLUMNS),
+            attempt.author,
+            int(attempt.flagged),
+            int(recording.simulated),
+        ]
+
+    attempts = in_order(project, project.attempts.by_id.values())
+    write_table(path, COLUMNS, map(row, attempts))
+    return len(attempts)

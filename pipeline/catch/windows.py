@@ -1,0 +1,43 @@
+"""The two seconds around a key frame, which is all that a model sees of an attempt."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pipeline.catch.attempts import WINDOW_AFTER_S, WINDOW_BEFORE_S
+from pipeline.files import digest
+from pipeline.media.index import Source
+from pipeline.media.sound import read_sound
+from pipeline.store.project import Project
+
+WINDOW_S = WINDOW_BEFORE_S + WINDOW_AFTER_S
+
+
+@dataclass(frozen=True)
+class Window:
+    source: Source
+    key_frame: int
+    key: str
+    """Names the content, for caches."""
+
+    @property
+    def key_time_s(self) -> float:
+        return float(self.source.index.times_s[self.key_frame])
+
+    def sound(self, rate: int) -> np.ndarray:
+        """(WINDOW_S × rate,) padded with silence past the recording's ends."""
+        return read_sound(self.source, self.key_time_s - WINDOW_BEFORE_S, WINDOW_S, rate)
+
+
+def is_padded(key_time_s: float, duration_s: float) -> bool:
+    return key_time_s < WINDOW_BEFORE_S - 1e-6 or key_time_s + WINDOW_AFTER_S > duration_s + 1e-6
+
+
+def windows_of(project: Project, attempts: Sequence[str], frames: Sequence[int]) -> list[Window]:
+    recordings = [project.recordings.by_id[project.attempts.by_id[id_].recording] for id_ in attempts]
+    sources = {id_: project.recordings.source(id_) for id_ in {recording.id for recording in recordings}}
+    return [
+        Window(sources[recording.id], frame, digest(recording.id, recording.sound_hash, frame))
+        for recording, frame in zip(recordings, frames, strict=True)
+    ]

@@ -1,0 +1,1 @@
+"""Frame-exact pictures, and sound aligned to them."""

@@ -1,0 +1,104 @@
+"""Keeps the frames around the playhead decoded, so that a step either way is instant."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+import av
+
+from pipeline.errors import SidelineError
+from pipeline.latest import LatestWorker
+from pipeline.media.index import Source
+from pipeline.media.reader import FrameReader
+
+BUDGET_BYTES = 320_000_000
+_MAX_BLOCK_FRAMES = 64
+_BLOCKS_IN_BUDGET = 7
+_OPEN_READERS = 3
+
+Place = tuple[Source, int]
+
+
+class FrameServer:
+    """`on_ready` is called, from another thread, when a frame that `request` lacked has arrived."""
+
+    def __init__(self, on_ready: Callable[[], None], on_error: Callable[[str], None]) -> None:
+        self._on_ready = on_ready
+        self._frames: dict[tuple[Path, int], av.VideoFrame] = {}
+        self._bytes = 0
+        self._lock = threading.Lock()
+        self._readers: dict[tuple[Path, bool], FrameReader] = {}
+        self._worker = LatestWorker("frames", on_error)
+
+    def request(self, source: Source, number: int, upcoming: Sequence[Place] = ()) -> av.VideoFrame | None:
+        """The frame if it is at hand. Either way, it and the `upcoming` places are prepared."""
+        frame = self.peek(source, number)
+        self._worker.submit(self._prepare(source, number, upcoming, announce=frame is None))
+        return frame
+
+    def peek(self, source: Source, number: int) -> av.VideoFrame | None:
+        with self._lock:
+            return self._frames.get((source.video, number))
+
+    def close(self) -> None:
+        self._worker.close()
+        for reader in self._readers.values():
+            reader.close()
+
+    def _prepare(self, source: Source, number: int, upcoming: Sequence[Place], announce: bool) -> Iterator[None]:
+        keep = [(source.video, range(number, number + 1))]
+        keep += [(other.video, range(at, at + 1)) for other, at in upcoming]
+        yield from self._fill(source, keep[0][1], keep)
+        if announce:
+            self._on_ready()
+        frame = self.peek(source, number)
+        assert frame
+        # Blocks are aligned, so that a moving playhead does not move the work under way.
+        size = max(min(_MAX_BLOCK_FRAMES, BUDGET_BYTES // _size(frame) // _BLOCKS_IN_BUDGET), 1)
+        start, frames = number // size * size, len(source.index)
+        blocks = [range(max(start + a * size, 0), min(start + b * size, frames)) for a, b in ((0, 2), (-2, 0))]
+        keep += [(source.video, block) for block in blocks]
+        before = range(max(start - size, 0), start)
+        try:
+            yield from self._fill(source, range(number, min(number + 4, frames)), keep)
+            for other, at in upcoming[:1]:
+                yield from self._fill(other, range(at, at + 1), keep, ahead=True)
+            yield from self._fill(source, range(number, blocks[0].stop), keep)
+            if any(self.peek(source, at) is None for at in before):
+                yield from self._fill(source, blocks[1], keep)
+            yield from self._fill(source, blocks[0], keep)
+            for other, at in upcoming[1:]:
+                yield from self._fill(other, range(at, at + 1), keep, ahead=True)
+        except SidelineError:
+            return  # reported if the user gets there
+
+    def _fill(
+        self, source: Source, numbers: range, keep: list[tuple[Path, range]], ahead: bool = False
+    ) -> Iterator[None]:
+        for number in numbers:
+            while self.peek(source, number) is None:
+                if frame := self._reader(source, ahead).step_towards(number):
+                    self._store(source.video, number, frame, keep)
+                yield
+
+    def _reader(self, source: Source, ahead: bool) -> FrameReader:
+        """Reading ahead has its own reader, to leave the playhead's where it is."""
+        key = source.video, ahead
+        self._readers[key] = reader = self._readers.pop(key, None) or FrameReader(source)
+        if len(self._readers) > _OPEN_READERS:
+            self._readers.pop(next(iter(self._readers))).close()
+        return reader
+
+    def _store(self, video: Path, number: int, frame: av.VideoFrame, keep: list[tuple[Path, range]]) -> None:
+        with self._lock:
+            self._frames[video, number] = frame
+            self._bytes += _size(frame)
+            while self._bytes > BUDGET_BYTES:
+                spare = (key for key in self._frames if not any(key[0] == p and key[1] in r for p, r in keep))
+                if (oldest := next(spare, None)) is None:
+                    break
+                self._bytes -= _size(self._frames.pop(oldest))
+
+
+def _size(frame: av.VideoFrame) -> int:
+    return sum(plane.buffer_size for plane in frame.planes)

@@ -1,0 +1,91 @@
+"""The timestamp index: the one answer to which picture is frame N, and when it shows."""
+
+import io
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class FrameIndex:
+    stamps: np.ndarray
+    """(frames,) increasing presentation times, in ticks."""
+    tick_s: float
+    keyframes: np.ndarray
+    """(k,) numbers of the frames at which decoding can start; the first is 0."""
+    key_stamps: np.ndarray
+    """(k,) the stamps that the file itself gives those frames."""
+    counted: bool
+    """Whether the file's own stamps are unusable, so that frames are counted from a keyframe."""
+    quarter_turns: int
+    """Anticlockwise turns that make the picture upright, made after any flip."""
+    flipped: bool
+    pixel_aspect: float
+    """Width over height of an upright pixel."""
+
+    def __len__(self) -> int:
+        return len(self.stamps)
+
+    @cached_property
+    def times_s(self) -> np.ndarray:
+        """(frames,) seconds from the first frame."""
+        return (self.stamps - self.stamps[0]) * self.tick_s
+
+    @property
+    def start_s(self) -> float:
+        """When the first frame shows on the file's own clock, which its sound shares."""
+        return float(self.stamps[0] * self.tick_s)
+
+    @cached_property
+    def frame_s(self) -> float:
+        """The usual time from one frame to the next."""
+        return float(np.median(np.diff(self.times_s))) if len(self) > 1 else 1 / 25
+
+    @property
+    def duration_s(self) -> float:
+        return float(self.times_s[-1] + self.frame_s)
+
+    def nearest(self, time_s: float) -> int:
+        return nearest_frame(self.times_s, time_s)
+
+    def keyframe_before(self, frame: int) -> int:
+        """The position in `keyframes` of the last one at or before `frame`."""
+        return int(np.searchsorted(self.keyframes, frame, side="right")) - 1
+
+    def to_bytes(self) -> bytes:
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        values["stamps"] = np.diff(self.stamps, prepend=0)  # steps repeat, so they compress
+        buffer = io.BytesIO()
+        np.savez_compressed(buffer, **values)
+        return buffer.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "FrameIndex":
+        with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
+            values = {name: array if array.ndim else array.item() for name, array in arrays.items()}
+        values["stamps"] = np.cumsum(values["stamps"])
+        return cls(**values)
+
+
+def nearest_frame(times_s: np.ndarray, time_s: float) -> int:
+    """The frame whose time is nearest; of two as near, the earlier."""
+    after = min(int(np.searchsorted(times_s, time_s)), len(times_s) - 1)
+    before = max(after - 1, 0)
+    return before if time_s - times_s[before] <= times_s[after] - time_s + 1e-9 else after
+
+
+def frame_showing(times_s: np.ndarray, time_s: float) -> int:
+    """The frame that is on screen at `time_s`."""
+    return max(int(np.searchsorted(times_s, time_s + 1e-9, side="right")) - 1, 0)
+
+
+@dataclass(frozen=True)
+class Source:
+    """All that it takes to read one recording."""
+
+    video: Path
+    index: FrameIndex
+    sound: Path | None
+    """The video itself, a WAV file that starts with its first frame, or None if silent."""

@@ -1,0 +1,54 @@
+"""Playing a recording's sound in step with its pictures."""
+
+import time
+from collections.abc import Callable, Iterator
+from types import ModuleType
+
+from pipeline.errors import SidelineError
+from pipeline.latest import LatestWorker
+from pipeline.media.index import Source
+from pipeline.media.sound import sound_blocks
+
+RATE = 48_000
+_WRITE_SAMPLES = 1024
+
+
+def portaudio() -> ModuleType:
+    """sounddevice, whose import fails on a system without PortAudio."""
+    try:
+        import sounddevice
+    except OSError:
+        raise SidelineError("No sound: the PortAudio library is not installed") from None
+    return sounddevice
+
+
+class Speaker:
+    def __init__(self, on_error: Callable[[str], None]) -> None:
+        self._worker = LatestWorker("speaker", on_error)
+
+    def play(self, source: Source, start_s: float, speed: float) -> None:
+        """Sound as it is at `start_s` now. Slow motion lowers the pitch, as on tape."""
+        self._worker.submit(_play(source, start_s, speed, time.monotonic()))
+
+    def stop(self) -> None:
+        self._worker.cancel()
+
+    def close(self) -> None:
+        self._worker.close()
+
+
+def _play(source: Source, start_s: float, speed: float, started: float) -> Iterator[None]:
+    sounddevice = portaudio()
+    try:
+        with sounddevice.OutputStream(RATE, channels=1, dtype="float32", latency=0.05) as stream:
+            # The pictures did not wait for the device to open, so the sound joins them where they are.
+            late_s = time.monotonic() - started + stream.latency
+            try:
+                for block in sound_blocks(source, start_s + late_s * speed, round(RATE / speed)):
+                    for at in range(0, len(block), _WRITE_SAMPLES):
+                        stream.write(block[at : at + _WRITE_SAMPLES])
+                        yield
+            except GeneratorExit:
+                stream.abort()
+    except sounddevice.PortAudioError:
+        raise SidelineError("No sound: there is no output device that works") from None

@@ -1,0 +1,85 @@
+"""The project's attempts, and every state that each has had."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from datetime import UTC, datetime
+from functools import cached_property
+from operator import attrgetter
+from typing import Any
+
+from pipeline.catch.attempts import DEFAULT_SUBCLASSES, Attempt, Change, Outcome
+from pipeline.store.database import Database
+from pipeline.store.settings import Settings
+
+_COLUMNS = [field.name for field in fields(Attempt)]
+_values = attrgetter(*_COLUMNS)
+_OUTCOMES: dict[str | None, Outcome | None] = {None: None} | {outcome.value: outcome for outcome in Outcome}
+
+
+@dataclass(frozen=True)
+class Revision:
+    at: datetime
+    author: str
+    action: str
+    attempt: Attempt | None
+    """None if it was deleted."""
+
+
+class Attempts:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._settings = Settings(database)
+
+    @cached_property
+    def by_id(self) -> dict[str, Attempt]:
+        return {row[1]: _from_row(row) for row in self._database.rows("SELECT * FROM attempts")}
+
+    def apply(self, changes: Sequence[Change], action: str, author: str) -> None:
+        """Store all of the changes, or none if the disk refuses."""
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        rows = {change.attempt.id: _to_row(change.after) if change.after else None for change in changes}
+        history = [(id_, now, author, action, row and json.dumps(row)) for id_, row in rows.items()]
+        removed = [(id_,) for id_, row in rows.items() if row is None]
+        with self._database.transaction() as connection:
+            connection.executemany("DELETE FROM attempts WHERE id = ?", removed)
+            self._database.put("attempts", [row for row in rows.values() if row])
+            self._database.put("attempt_history", history)
+            used = {name for change in changes if change.after for name in change.after.subclasses}
+            if unlisted := used.difference(self.subclasses):
+                self.subclasses = (*self.subclasses, *sorted(unlisted))
+        for change in changes:
+            if change.after:
+                self.by_id[change.after.id] = change.after
+            else:
+                self.by_id.pop(change.attempt.id, None)
+
+    def history(self, attempt: str) -> list[Revision]:
+        """Oldest first."""
+        query = "SELECT at, author, action, state FROM attempt_history WHERE attempt = ? ORDER BY rowid"
+        return [
+            Revision(datetime.fromisoformat(at), author, action, state and _from_row(json.loads(state)))
+            for at, author, action, state in self._database.rows(query, attempt)
+        ]
+
+    @property
+    def subclasses(self) -> tuple[str, ...]:
+        """The subclasses on offer."""
+        return tuple(self._settings.get("subclasses", DEFAULT_SUBCLASSES))
+
+    @subclasses.setter
+    def subclasses(self, names: Sequence[str]) -> None:
+        self._settings.set("subclasses", list(names))
+
+
+def _to_row(attempt: Attempt) -> tuple[object, ...]:
+    values = _values(attempt)
+    return (*values[:5], "+".join(attempt.subclasses), *values[6:])
+
+
+def _from_row(row: Sequence[Any]) -> Attempt:
+    recording, id_, frame, time_s, outcome, subclasses, athlete, location, background, flagged, *rest = row
+    names = tuple(subclasses.split("+")) if subclasses else ()
+    return Attempt(
+        recording, id_, frame, time_s, _OUTCOMES[outcome], names, athlete, location, background, bool(flagged), *rest
+    )

@@ -1,0 +1,108 @@
+"""A project: one folder that can be moved, zipped or opened on another system."""
+
+import logging
+import sqlite3
+import threading
+from pathlib import Path
+from typing import Self
+
+from filelock import FileLock, Timeout
+
+from pipeline.errors import SidelineError
+from pipeline.files import remove_partial_files
+from pipeline.store import backups
+from pipeline.store.attempts import Attempts
+from pipeline.store.database import DamagedDatabaseError, Database
+from pipeline.store.recordings import Recordings
+from pipeline.store.runs import Runs
+from pipeline.store.settings import Settings
+
+DATABASE_NAME = "project.db"
+log = logging.getLogger(__name__)
+
+
+def is_project(folder: Path) -> bool:
+    return (folder / DATABASE_NAME).exists() or bool(backups.list_backups(folder / DATABASE_NAME))
+
+
+class Project:
+    """One process at a time may have it open for writing; any number may read beside it."""
+
+    def __init__(self, root: Path, *, writable: bool = True, create: bool = False) -> None:
+        self.root = root = root.resolve()
+        path = root / DATABASE_NAME
+        if not is_project(root):
+            if not create:
+                raise SidelineError(f"{root} is not a Sideline project")
+            root.mkdir(parents=True, exist_ok=True)
+        elif backups.list_backups(path) and not (path.exists() and path.stat().st_size):
+            raise DamagedDatabaseError(f"{path} is empty or missing")
+        self._lock = _lock(root) if writable else None
+        try:
+            self.database = Database(path, writable)
+        except BaseException:
+            self._unlock()
+            raise
+        self.settings = Settings(self.database)
+        self.recordings = Recordings(self.database)
+        self.attempts = Attempts(self.database)
+        self.runs = Runs(self.database)
+        self._changes_backed_up = 0
+        self._backup: threading.Thread | None = None
+        if writable:
+            for folder in ("media", "matches", "runs", "backups", "cache"):
+                remove_partial_files(root / folder)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def back_up(self) -> None:
+        """Start a backup in the background, if anything changed since the last one."""
+        if self.database.changes != self._changes_backed_up:
+            self._wait_for_backup()
+            self._changes_backed_up = self.database.changes
+            self._backup = threading.Thread(target=self._copy_database, name="backup")
+            self._backup.start()
+
+    def _copy_database(self) -> None:
+        try:
+            backups.back_up(self.database.path)
+        except (OSError, sqlite3.Error):
+            log.exception("No backup was made of %s", self.root)
+
+    def _wait_for_backup(self) -> None:
+        if self._backup:
+            self._backup.join()
+
+    def close(self) -> None:
+        self.back_up()
+        self._wait_for_backup()
+        self.database.close()
+        self._unlock()
+
+    def _unlock(self) -> None:
+        if self._lock:
+            self._lock.release()
+
+
+def restore_backup(root: Path) -> Path:
+    """Go back to the newest backup. Returns where the database that it replaces is kept."""
+    if not is_project(root):
+        raise SidelineError(f"{root} is not a Sideline project")
+    lock = _lock(root)
+    try:
+        return backups.restore_latest(root.resolve() / DATABASE_NAME)
+    finally:
+        lock.release()
+
+
+def _lock(root: Path) -> FileLock:
+    lock = FileLock(root / ".lock", thread_local=False)
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise SidelineError(f"{root} is open in another Sideline; close it there first") from None
+    return lock

@@ -1,0 +1,111 @@
+"""The project's training runs and their predictions, kept apart from people's labels."""
+
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from pipeline.errors import SidelineError
+from pipeline.files import safe_name
+from pipeline.store.database import Database
+from pipeline.store.settings import Settings
+
+
+class Sport(StrEnum):
+    CATCH = "catch"
+    SOCCER = "soccer"
+
+
+class Basis(StrEnum):
+    """What the model knew of an item when it predicted it."""
+
+    HELD_OUT = "held out"
+    TRAINING = "training data"
+    NEW = "new"
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    model: str
+    sport: Sport
+    created: str
+    simulated: bool
+    balanced_accuracy: float | None
+    """On held-out data. None for a model that came from another project."""
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    item: str
+    frame: int
+    """Where the item's window was. The prediction lapses when that moves."""
+    probability: float
+    """Of a catch, or of a successful possession."""
+    basis: Basis
+
+    @property
+    def positive(self) -> bool:
+        return self.probability >= 0.5
+
+
+class Runs:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._settings = Settings(database)
+
+    def all(self) -> list[Run]:
+        """Oldest first."""
+        rows = self._database.rows("SELECT * FROM runs ORDER BY rowid")
+        return [Run(id_, model, Sport(sport), at, bool(sim), score) for id_, model, sport, at, sim, score in rows]
+
+    def folder(self, run_id: str) -> Path:
+        return self._database.path.parent / "runs" / safe_name(run_id)
+
+    def add(self, run: Run, predictions: Sequence[Prediction]) -> None:
+        """The first run of a sport becomes its model in use."""
+        with self._database.transaction():
+            self._database.put("runs", [astuple(run)])
+            self._put(run, predictions)
+            if self.in_use(run.sport) is None:
+                self.use(run)
+
+    def in_use(self, sport: Sport) -> Run | None:
+        chosen = self._settings.get(f"{sport} model")
+        return next((run for run in self.all() if run.id == chosen), None)
+
+    def use(self, run: Run) -> None:
+        with self._database.transaction():
+            self._settings.set(f"{run.sport} model", run.id)
+            self._settings.set(f"{run.sport} predictions", run.id)
+
+    def choose(self, run_id: str | None) -> Run:
+        """The named run or, without a name, the one model in use."""
+        if run_id:
+            if run := next((run for run in self.all() if run.id == run_id), None):
+                return run
+            raise SidelineError(f"The project has no run named {run_id}")
+        match [run for sport in Sport if (run := self.in_use(sport))]:
+            case []:
+                raise SidelineError("The project has no model yet; train one first")
+            case [run]:
+                return run
+            case runs:
+                raise SidelineError(f"Choose a model with --run: {' or '.join(run.id for run in runs)}")
+
+    def show_predictions(self, run: Run, predictions: Sequence[Prediction]) -> None:
+        """Store a run's fresh predictions, and make them the ones that lists show."""
+        with self._database.transaction():
+            self._put(run, predictions)
+            self._settings.set(f"{run.sport} predictions", run.id)
+
+    def shown_predictions(self, sport: Sport) -> dict[str, Prediction]:
+        return self.predictions(self._settings.get(f"{sport} predictions", ""))
+
+    def predictions(self, run_id: str) -> dict[str, Prediction]:
+        rows = self._database.rows("SELECT item, frame, probability, basis FROM predictions WHERE run = ?", run_id)
+        bases = {basis.value: basis for basis in Basis}
+        return {item: Prediction(item, frame, p, bases[basis]) for item, frame, p, basis in rows}
+
+    def _put(self, run: Run, predictions: Sequence[Prediction]) -> None:
+        self._database.put("predictions", [(run.id, p.item, p.frame, p.probability, p.basis) for p in predictions])

@@ -1,0 +1,39 @@
+"""The database's format. A released format changes only by a further migration at the end."""
+
+APPLICATION_ID = 0x53494445
+
+MIGRATIONS = (
+    """
+    CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+
+    CREATE TABLE recordings (
+        id TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE, path TEXT NOT NULL, size_bytes INTEGER NOT NULL,
+        sound_path TEXT, sound_hash TEXT, has_sound INTEGER NOT NULL, frames INTEGER NOT NULL,
+        width INTEGER NOT NULL, height INTEGER NOT NULL, duration_s REAL NOT NULL, session TEXT NOT NULL,
+        dropped_frames INTEGER, simulated INTEGER NOT NULL
+    );
+    CREATE TABLE frame_indexes (recording TEXT PRIMARY KEY REFERENCES recordings, arrays BLOB NOT NULL);
+
+    CREATE TABLE attempts (
+        recording TEXT NOT NULL REFERENCES recordings, id TEXT PRIMARY KEY, key_frame INTEGER,
+        key_time_s REAL, outcome TEXT, subclasses TEXT NOT NULL, athlete TEXT NOT NULL,
+        location TEXT NOT NULL, background TEXT NOT NULL, flagged INTEGER NOT NULL, note TEXT NOT NULL,
+        author TEXT NOT NULL, sheet_row TEXT NOT NULL
+    );
+    CREATE TABLE attempt_history (
+        attempt TEXT NOT NULL, at TEXT NOT NULL, author TEXT NOT NULL, action TEXT NOT NULL, state TEXT
+    );
+    CREATE INDEX history_by_attempt ON attempt_history (attempt);
+
+    CREATE TABLE runs (
+        id TEXT PRIMARY KEY, model TEXT NOT NULL, sport TEXT NOT NULL, created TEXT NOT NULL,
+        simulated INTEGER NOT NULL, balanced_accuracy REAL
+    );
+    CREATE TABLE predictions (
+        run TEXT NOT NULL REFERENCES runs, item TEXT NOT NULL, frame INTEGER NOT NULL,
+        probability REAL NOT NULL, basis TEXT NOT NULL, PRIMARY KEY (run, item)
+    ) WITHOUT ROWID;
+    """,
+)
+
+FORMAT_VERSION = len(MIGRATIONS)
