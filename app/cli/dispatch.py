@@ -1,0 +1,31 @@
+"""Running one command, and turning its failure into one line."""
+
+import logging
+import os
+import sys
+from argparse import Namespace
+from importlib import import_module
+
+from app.logs import log_path
+from pipeline.errors import SidelineError, describe
+from pipeline.store.database import DamagedDatabaseError
+
+
+def run_command(arguments: Namespace) -> int:
+    module, name = arguments.function.split(":")
+    try:
+        return getattr(import_module(f"app.cli.{module}"), name)(arguments) or 0
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        cause, status = "cancelled", 130
+    except DamagedDatabaseError as error:
+        cause, status = f"{error}; `sideline restore PROJECT` goes back to the last backup", 1
+    except (SidelineError, OSError) as error:
+        cause, status = describe(error), 1
+    except Exception as error:
+        logging.getLogger(__name__).exception("%s failed", arguments.function)
+        cause, status = f"unexpected {type(error).__name__} (details in {log_path()})", 1
+    print(f"sideline: {cause}", file=sys.stderr)
+    return status

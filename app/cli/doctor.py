@@ -1,0 +1,75 @@
+"""`sideline doctor`: tries each part in a process of its own, since a broken one may crash."""
+
+import os
+import platform
+import subprocess
+import sys
+from argparse import Namespace
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import psutil
+
+from app.logs import log_path
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    code: str
+    without_it: str
+    required: bool = True
+
+
+CHECKS = (
+    Check(
+        "window",
+        "import PySide6, PySide6.QtWidgets as q; q.QApplication(['', '-platform', 'offscreen'])\n"
+        "print('Qt', PySide6.__version__)",
+        "the window cannot open; ./run installs the libraries that Qt needs",
+    ),
+    Check(
+        "display",
+        "import PySide6.QtWidgets as q; a = q.QApplication([]); s = a.primaryScreen().size()\n"
+        "print(a.platformName(), f'{s.width()}x{s.height()}')",
+        "only the command line works here",
+        required=False,
+    ),
+    Check(
+        "video",
+        "import av; av.Codec('h264'), av.Codec('hevc'), av.Codec('libx264', 'w'); print('PyAV', av.__version__)",
+        "no video can be read or written",
+    ),
+    Check(
+        "sound",
+        "import sounddevice as s; print(s.query_devices(kind='output')['name'])",
+        "playback is silent; labelling still works",
+        required=False,
+    ),
+    Check(
+        "training",
+        "import keras, tensorflow as tf; gpus = len(tf.config.list_physical_devices('GPU'))\n"
+        "print('TensorFlow', tf.__version__, 'on', f'{gpus} GPU' if gpus else 'the CPU')",
+        "networks cannot be trained or used",
+    ),
+)
+
+
+def doctor(_: Namespace) -> int:
+    memory_gb = psutil.virtual_memory().total / 1e9
+    print(f"Python {platform.python_version()} on {platform.system()}, {os.cpu_count()} cores, {memory_gb:.0f} GB")
+    failed = False
+    with ThreadPoolExecutor() as pool:
+        for check, (passed, detail) in zip(CHECKS, pool.map(_try, CHECKS), strict=True):
+            verdict = "ok" if passed else "FAILED" if check.required else "absent"
+            print(f"{verdict:<7}{check.name:<10}{detail if passed else f'{check.without_it} ({detail})'}")
+            failed |= check.required and not passed
+    print(f"Log: {log_path()}")
+    return int(failed)
+
+
+def _try(check: Check) -> tuple[bool, str]:
+    result = subprocess.run([sys.executable, "-P", "-c", check.code], capture_output=True, text=True, check=False)
+    passed = result.returncode == 0
+    lines = (result.stdout if passed else result.stderr).strip().splitlines() or ["no message"]
+    return passed, lines[-1] if passed or lines[0].startswith("Traceback") else lines[0]

@@ -1,0 +1,34 @@
+"""`sideline export` and `sideline frame`."""
+
+from argparse import Namespace
+
+from pipeline.store.project import Project
+
+
+def frame(arguments: Namespace) -> None:
+    from pipeline.media.reader import read_picture
+    from pipeline.media.writer import write_png
+
+    with Project(arguments.project, writable=False) as project:
+        source = project.recordings.source(project.recordings.named(arguments.recording).id)
+    write_png(arguments.out, read_picture(source, arguments.index))
+
+
+def export(arguments: Namespace) -> None:
+    with Project(arguments.project, writable=False) as project:
+        written = {"labels": _labels, "model": _model}[arguments.what](project, arguments)
+    print(f"{written} written to {arguments.out}")
+
+
+def _labels(project: Project, arguments: Namespace) -> str:
+    from pipeline.catch.label_sheet import write_sheet
+
+    return f"{write_sheet(project, arguments.out)} attempts"
+
+
+def _model(project: Project, arguments: Namespace) -> str:
+    from models.prediction import export_model
+
+    run = project.runs.choose(arguments.run)
+    export_model(project, run, arguments.out)
+    return run.id

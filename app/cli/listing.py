@@ -1,0 +1,93 @@
+"""`sideline list`."""
+
+import json
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+
+from pipeline.catch.attempts import Outcome
+from pipeline.catch.label_sheet import in_order
+from pipeline.store.project import Project
+from pipeline.store.runs import Sport
+
+Rows = Iterator[dict[str, object]]
+
+
+def list_items(arguments: Namespace) -> None:
+    with Project(arguments.project, writable=False) as project:
+        rows = list(_LISTS[arguments.what](project))
+    if arguments.json:
+        print(json.dumps(rows, indent=1))
+    else:
+        print(_table(rows) or f"No {arguments.what}.")
+
+
+def _recordings(project: Project) -> Rows:
+    for recording in project.recordings.by_id.values():
+        yield {
+            "name": recording.name,
+            "frames": recording.frames,
+            "width": recording.width,
+            "height": recording.height,
+            "duration_s": recording.duration_s,
+            "has_sound": bool(recording.has_sound),
+            "session": recording.session,
+            "dropped_frames": recording.dropped_frames,
+            "simulated": bool(recording.simulated),
+            "missing": not project.recordings.is_present(recording),
+        }
+
+
+def _attempts(project: Project) -> Rows:
+    predictions = project.runs.shown_predictions(Sport.CATCH)
+    for attempt in in_order(project, project.attempts.by_id.values()):
+        recording = project.recordings.by_id[attempt.recording]
+        prediction = predictions.get(attempt.id)
+        if prediction and prediction.frame != attempt.key_frame:
+            prediction = None
+        yield {
+            "id": attempt.id,
+            "recording": recording.name,
+            "key_frame": attempt.key_frame,
+            "key_time_s": attempt.key_time_s,
+            "outcome": attempt.outcome,
+            "subclasses": list(attempt.subclasses),
+            **{name: getattr(attempt, name) or None for name in ("athlete", "location", "background", "author")},
+            "flagged": attempt.flagged,
+            "suggested_frame": None,
+            "suggested_time_s": None,
+            "predicted": prediction and (Outcome.CATCH if prediction.positive else Outcome.DROP),
+            "probability": prediction and prediction.probability,
+            "predicted_on": prediction and prediction.basis,
+            "simulated": bool(recording.simulated),
+        }
+
+
+def _runs(project: Project) -> Rows:
+    in_use = [project.runs.in_use(sport) for sport in Sport]
+    return (asdict(run) | {"in_use": run in in_use} for run in project.runs.all())
+
+
+_LISTS: dict[str, Callable[[Project], Rows]] = {"recordings": _recordings, "attempts": _attempts, "runs": _runs}
+
+
+def _table(rows: list[dict[str, object]]) -> str:
+    """Columns that are empty throughout are left out."""
+    columns = [[name, *(_text(row[name]) for row in rows)] for name in (rows[0] if rows else ())]
+    columns = [column for column in columns if any(column[1:])]
+    widths = [max(map(len, column)) for column in columns]
+    lines = zip(*columns, strict=True)
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+
+
+def _text(value: object) -> str:
+    match value:
+        case None | False:
+            return ""
+        case True:
+            return "yes"
+        case float():
+            return f"{value:.3f}"
+        case list():
+            return "+".join(value)
+    return "".join(letter if letter.isprintable() else " " for letter in str(value))

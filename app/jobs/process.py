@@ -1,0 +1,92 @@
+"""The parent's side of a job: starting a worker, following it and ending it."""
+
+import logging
+import multiprocessing
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from app.jobs.worker import Delivery, Done, Failed, Status, work
+
+_LOG_TAIL_BYTES = 6000
+log = logging.getLogger(__name__)
+
+Event = Status | Delivery | Done | Failed
+
+
+class JobProcess:
+    """Runs `task(*arguments, progress)` in a spawned process of low priority."""
+
+    def __init__(self, task: Callable[..., object] | str, *arguments: object) -> None:
+        """A task named as `module:function` is imported by the worker alone."""
+        self._task = task if isinstance(task, str) else f"{task.__module__}:{task.__name__}"
+        self._arguments = arguments
+        self._stop = self._cancel = False
+        self.pid: int | None = None
+
+    def stop_early(self) -> None:
+        """Ask the task to finish with what it has."""
+        self._stop = True
+
+    def cancel(self) -> None:
+        """End the worker at once. What it has delivered stays; nothing half written does."""
+        self._cancel = True
+
+    def events(self) -> Iterator[Event]:
+        """Start the worker and follow it. The last event is Done or Failed, unless it is cancelled."""
+        context = multiprocessing.get_context("spawn")
+        ours, theirs = context.Pipe()
+        with tempfile.TemporaryDirectory(prefix="sideline-job-") as folder, ours:
+            output = Path(folder, "output.log")
+            output.touch()
+            process = context.Process(target=work, args=(self._task, self._arguments, theirs, output))
+            process.start()
+            theirs.close()
+            self.pid = process.pid
+            try:
+                stop_sent = False
+                while not self._cancel:
+                    if self._stop and not stop_sent:
+                        stop_sent = True
+                        with suppress(OSError):
+                            ours.send("stop")
+                    if not ours.poll(0.05):
+                        continue
+                    try:
+                        event = ours.recv()
+                    except (EOFError, OSError):
+                        process.join()
+                        event = Failed(_death(process.exitcode), "It left no message.")
+                    if isinstance(event, Failed) and event.log:
+                        tail = output.read_bytes()[-_LOG_TAIL_BYTES:].decode(errors="replace")
+                        event = Failed(event.cause, f"{tail}\n{event.log}".strip())
+                        log.error("%s failed: %s\n%s", self._task, event.cause, event.log)
+                    yield event
+                    if isinstance(event, Done | Failed):
+                        return
+            finally:
+                process.kill()
+                process.join()
+
+
+def _death(code: int | None) -> str:
+    hint = "; the computer may have run out of memory" if code == -9 else ""
+    return f"The worker process died (exit code {code}){hint}"
+
+
+class TimeLeft:
+    """An estimate from the pace of the last half minute, since a job's stages differ in pace."""
+
+    def __init__(self) -> None:
+        self._seen: list[tuple[float, float]] = []
+
+    def text(self, fraction: float) -> str:
+        now = time.monotonic()
+        self._seen = [*((at, done) for at, done in self._seen if now - at < 30), (now, fraction)]
+        since, done = self._seen[0]
+        if now - since < 2 or fraction <= done:
+            return ""
+        left_s = (1 - fraction) * (now - since) / (fraction - done)
+        return f"about {left_s / 60:.0f} min left" if left_s > 90 else f"about {max(round(left_s / 5), 1) * 5} s left"

@@ -1,0 +1,93 @@
+"""The child's side of a job."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+import psutil
+
+from pipeline.errors import SidelineError, describe
+from pipeline.progress import Progress
+
+_REPORT_EVERY_S = 0.1
+
+
+@dataclass(frozen=True)
+class Status:
+    fraction: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Delivery:
+    value: object
+
+
+@dataclass(frozen=True)
+class Done:
+    result: object
+
+
+@dataclass(frozen=True)
+class Failed:
+    cause: str
+    log: str = ""
+    """The end of the worker's output, where the cause was not expected."""
+
+
+class _PipeProgress(Progress):
+    def __init__(self, pipe: Connection) -> None:
+        self._pipe = pipe
+        self._reported = 0.0
+
+    def report(self, fraction: float, text: str) -> None:
+        if fraction == 0 or time.monotonic() - self._reported > _REPORT_EVERY_S:
+            self._reported = time.monotonic()
+            self._pipe.send(Status(float(fraction), text))
+
+    def deliver(self, value: object) -> None:
+        self._pipe.send(Delivery(value))
+
+    @property
+    def stop_requested(self) -> bool:
+        return self._pipe.poll()  # the request is the only thing ever sent this way, and is left unread
+
+
+def become_child() -> None:
+    """Leave Ctrl+C to the parent, and never outlive it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def work(task: str, arguments: tuple[object, ...], pipe: Connection, log: Path) -> None:
+    """Call `module:function` with the arguments and a `Progress`."""
+    become_child()
+    psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else 19)
+    with log.open("ab") as file:
+        os.dup2(file.fileno(), 1)
+        os.dup2(file.fileno(), 2)
+    os.environ["KERAS_BACKEND"] = "tensorflow"
+    module, name = task.split(":")
+    try:
+        function: Callable[..., object] = getattr(import_module(module), name)
+        pipe.send(Done(function(*arguments, _PipeProgress(pipe))))
+    except (SidelineError, OSError) as error:
+        pipe.send(Failed(describe(error)))
+    except Exception as error:
+        pipe.send(Failed(f"Unexpected {type(error).__name__}: {error}".splitlines()[0], traceback.format_exc()))
+    os._exit(0)  # TensorFlow takes seconds to wind down

@@ -1,0 +1,19 @@
+"""The log file."""
+
+import logging
+import os
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+import platformdirs
+
+
+def log_path() -> Path:
+    return platformdirs.user_log_path("Sideline", appauthor=False, ensure_exists=True) / "sideline.log"
+
+
+def start_logging() -> None:
+    handler = RotatingFileHandler(log_path(), maxBytes=2_000_000, backupCount=2, encoding="utf-8", delay=True)
+    layout = f"%(asctime)s {os.getpid()} %(levelname)s %(name)s: %(message)s"
+    logging.basicConfig(level=logging.INFO, format=layout, handlers=[handler])
+    logging.captureWarnings(True)

@@ -1,0 +1,1 @@
+"""Networks, training and evaluation. Only modules named in the catalogue load TensorFlow."""

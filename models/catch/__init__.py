@@ -1,0 +1,1 @@
+"""Telling catches from drops."""

@@ -1,0 +1,75 @@
+"""`catch-audio`: the sound network of Hollaus et al. (2023)."""
+
+import keras
+import numpy as np
+from keras import layers
+
+from models.catch.cached_windows import CachedWindows
+from models.catch.sound_augmentation import SOUND_AUGMENTATIONS
+from models.examples import Examples
+from models.network import Network, exponential
+from pipeline.cache import Cache
+from pipeline.catch.windows import WINDOW_S, Window, windows_of
+from pipeline.progress import Progress
+from pipeline.store.project import Project
+
+POINTS = 50_000
+_BLOCKS = ((16, 64, 8), (32, 9, 1), (48, 7, 1), (64, 5, 1))
+"""Filters, kernel size and stride. The paper leaves them open."""
+
+
+def waveform(window: Window) -> np.ndarray:
+    """(POINTS,) scaled to [−1, 1]."""
+    wave = window.sound(round(POINTS / WINDOW_S))
+    return (wave / max(np.abs(wave).max(), 1e-6)).astype(np.float16)
+
+
+class AudioNetwork(Network[CachedWindows]):
+    batch_size = 5
+    patience = 12
+
+    def inputs(self, project: Project, examples: Examples, progress: Progress) -> CachedWindows:
+        windows = windows_of(project, examples.ids, examples.frames)
+        waves = CachedWindows(windows, Cache(project.root, "waveform", POINTS), waveform)
+        waves.prepare(progress, "Reading sound")
+        return waves
+
+    def build(self) -> keras.Model:
+        x = wave = keras.Input((POINTS, 1))
+        for block, (filters, kernel, stride) in enumerate(_BLOCKS):
+            x = layers.Conv1D(filters, kernel, stride, padding="same", use_bias=False)(x)
+            x = layers.MaxPooling1D(4)(x)
+            x = layers.ReLU()(layers.BatchNormalization(momentum=0.95)(x))
+            if block < 3:
+                x = _squeeze_and_excite(x, filters)
+        x = layers.Dropout(0.3)(layers.Flatten()(x))
+        x = layers.Dense(128, activation="relu")(x)
+        x = layers.Dense(64, activation="relu")(x)
+        return keras.Model(wave, layers.Dense(1, activation="sigmoid")(x))
+
+    @property
+    def _augmentations(self) -> list[str]:
+        return [name for name in str(self.settings["augment"]).split("+") if name in SOUND_AUGMENTATIONS]
+
+    @property
+    def copies(self) -> int:
+        return 1 + len(self._augmentations)
+
+    def batch(self, inputs: CachedWindows, rows: np.ndarray, copies: np.ndarray) -> np.ndarray:
+        waves = np.stack([inputs[row] for row in rows]).astype(np.float32)
+        for wave, row, copy in zip(waves, rows, copies, strict=True):
+            if copy:
+                augment = SOUND_AUGMENTATIONS[self._augmentations[copy - 1]]
+                wave[:] = augment(wave, np.random.default_rng((self.seed, row, copy)))
+        return waves[..., None]
+
+    def learning_rate(self, epoch: int) -> float:
+        """Down a line for 20 epochs, level for 40, then down a curve for 20."""
+        if epoch < 60:
+            return float(np.interp(epoch, (0, 20), (1e-5, 8e-6)))
+        return exponential(8e-6, 2e-6, (epoch - 59) / 20)
+
+
+def _squeeze_and_excite(x: keras.KerasTensor, filters: int) -> keras.KerasTensor:
+    squeezed = layers.Dense(filters // 4, activation="relu")(layers.GlobalAveragePooling1D(keepdims=True)(x))
+    return x * layers.Dense(filters, activation="sigmoid")(squeezed)

@@ -1,0 +1,60 @@
+"""Which attempts a catch model may learn from."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from models.examples import UNLABELLED, Examples
+from models.options import Settings
+from pipeline.catch.attempts import Attempt, Outcome
+from pipeline.catch.label_sheet import in_order
+from pipeline.catch.windows import is_padded
+from pipeline.store.project import Project
+
+_LABELS: dict[Outcome | None, int] = {Outcome.CATCH: 1, Outcome.DROP: 0}
+
+
+def catch_examples(project: Project, settings: Settings, simulated: bool, needs_sound: bool) -> Examples:
+    recordings = project.recordings.by_id
+    attempts = [a for a in project.attempts.by_id.values() if recordings[a.recording].simulated == simulated]
+    attempts = in_order(project, (a for a in attempts if a.outcome is None or a.outcome.counts))
+    notes = []
+
+    def leave_out(is_unusable: Callable[[Attempt], bool], why: str) -> None:
+        if count := sum(bool(attempt.outcome) for attempt in attempts if is_unusable(attempt)):
+            notes.append(f"{count} labelled attempts are left out: {why}.")
+        attempts[:] = [attempt for attempt in attempts if not is_unusable(attempt)]
+
+    leave_out(lambda a: a.key_frame is None, "they have no key frame")
+    leave_out(lambda a: needs_sound and not recordings[a.recording].has_sound, "they have no sound")
+    hold_out = str(settings.get("hold_out", "recordings"))
+    field = {"athletes": "athlete", "locations": "location"}.get(hold_out)
+    if field:
+        leave_out(lambda a: bool(a.outcome) and not getattr(a, field), f"they name no {field}")
+    if padded := sum(is_padded(a.key_time_s or 0, recordings[a.recording].duration_s) for a in attempts if a.outcome):
+        notes.append(f"{padded} windows run past the end of their recording and are padded.")
+    return Examples(
+        ids=[attempt.id for attempt in attempts],
+        frames=[attempt.key_frame or 0 for attempt in attempts],
+        labels=np.array([_LABELS.get(attempt.outcome, UNLABELLED) for attempt in attempts], np.int8),
+        groups=_linked(attempts, field) if field else [attempt.recording for attempt in attempts],
+        group_name=hold_out,
+        simulated=simulated,
+        notes=tuple(notes),
+    )
+
+
+def _linked(attempts: list[Attempt], field: str) -> list[str]:
+    """Athletes or locations that share a recording form one group, since a recording is never divided."""
+    parents: dict[str, str] = {}
+
+    def root(name: str) -> str:
+        while parents.setdefault(name, name) != name:
+            parents[name] = parents[parents[name]]
+            name = parents[name]
+        return name
+
+    for attempt in attempts:
+        if attempt.outcome:
+            parents[root(attempt.recording)] = root(f"{field} {getattr(attempt, field).casefold()}")
+    return [root(attempt.recording) for attempt in attempts]

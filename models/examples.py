@@ -1,0 +1,37 @@
+"""The items that a model learns from or predicts, in either sport."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pipeline.files import digest
+
+UNLABELLED = -1
+
+
+@dataclass(frozen=True)
+class Examples:
+    ids: list[str]
+    frames: list[int]
+    """Where each item's window is."""
+    labels: np.ndarray
+    """(items,) 1 for a catch or a success, 0 for the other class, or UNLABELLED."""
+    groups: list[str]
+    """Items of one group are never on both sides of a split."""
+    group_name: str
+    """What a group is, in the plural."""
+    simulated: bool
+    notes: tuple[str, ...] = ()
+    """What was left out or padded, for the user."""
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @property
+    def labelled(self) -> np.ndarray:
+        """Row numbers."""
+        return np.flatnonzero(self.labels != UNLABELLED)
+
+    @property
+    def fingerprint(self) -> str:
+        return digest(sorted((self.ids[row], self.frames[row], int(self.labels[row])) for row in self.labelled))

@@ -1,0 +1,56 @@
+"""What training, prediction and model files need of a model."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from models.examples import Examples
+from models.options import Settings
+from models.splits import Split
+from pipeline.progress import Progress
+from pipeline.store.project import Project
+
+Inputs = TypeVar("Inputs")
+
+
+@dataclass(frozen=True)
+class Epoch:
+    """A point on the learning curves, delivered as training goes. Accuracies are balanced."""
+
+    number: int
+    loss: float
+    accuracy: float
+    validation_loss: float
+    validation_accuracy: float
+
+
+class Learner(ABC, Generic[Inputs]):
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.seed = int(settings["seed"])
+
+    @abstractmethod
+    def inputs(self, project: Project, examples: Examples, progress: Progress) -> Inputs:
+        """Whatever the model reads for each example. No label has a part in it."""
+
+    @abstractmethod
+    def fit(self, inputs: Inputs, examples: Examples, split: Split, progress: Progress) -> None:
+        """Learn from fresh weights, without a look at `split.test`."""
+
+    @abstractmethod
+    def refit(self, inputs: Inputs, examples: Examples, progress: Progress) -> None:
+        """After `fit`, learn from every labelled example."""
+
+    @abstractmethod
+    def predict(self, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
+        """(rows,) the probability of label 1."""
+
+    @abstractmethod
+    def weights(self) -> dict[str, np.ndarray]: ...
+
+    @abstractmethod
+    def restore(self, weights: Mapping[str, np.ndarray]) -> None:
+        """Raises KeyError or ValueError if they do not fit."""

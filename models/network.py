@@ -1,0 +1,96 @@
+"""The training loop that every Keras model shares."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from typing import Any
+
+import keras
+import numpy as np
+
+from models.examples import Examples
+from models.learner import Epoch, Inputs, Learner
+from models.scores import balanced_fit, class_weights
+from models.splits import Split
+from pipeline.progress import Progress
+
+_PREDICTION_BATCH = 32
+
+
+class Network(Learner[Inputs]):
+    """Adam on class-weighted cross-entropy, keeping the epoch with the lowest validation loss."""
+
+    batch_size: int
+    patience: int
+    model: keras.Model
+
+    @abstractmethod
+    def build(self) -> keras.Model:
+        """With fresh weights. Its output is (batch, 1): the probability of label 1."""
+
+    @abstractmethod
+    def batch(self, inputs: Inputs, rows: np.ndarray, copies: np.ndarray) -> Any:
+        """Copy 0 of a row is the original. Each further copy is one augmentation, the same every epoch."""
+
+    @abstractmethod
+    def learning_rate(self, epoch: int) -> float: ...
+
+    @property
+    def copies(self) -> int:
+        return 1
+
+    def fit(self, inputs: Inputs, examples: Examples, split: Split, progress: Progress) -> None:
+        keras.utils.set_random_seed(self.seed)
+        self._rng = np.random.default_rng(self.seed)
+        self.model = self.build()
+        self.model.compile(keras.optimizers.Adam(), "binary_crossentropy", jit_compile=False)
+        epochs = int(self.settings["epochs"])
+        best_loss, best_weights, self._best_epoch = np.inf, self.model.get_weights(), 0
+        watched = self._rng.permutation(split.train)[: max(len(split.validation), 100)]
+        for epoch in range(epochs):
+            part = progress.part(epoch / epochs, (epoch + 1) / epochs)
+            self._epoch(inputs, examples, split.train, epoch, part, f"Epoch {epoch + 1} of at most {epochs}")
+            loss, accuracy = balanced_fit(examples.labels[split.validation], self.predict(inputs, split.validation))
+            on_training = balanced_fit(examples.labels[watched], self.predict(inputs, watched))
+            progress.deliver(Epoch(epoch + 1, *on_training, loss, accuracy))
+            if loss < best_loss:
+                best_loss, best_weights, self._best_epoch = loss, self.model.get_weights(), epoch
+            if progress.stop_requested or epoch - self._best_epoch >= self.patience:
+                break
+        self.model.set_weights(best_weights)
+
+    def refit(self, inputs: Inputs, examples: Examples, progress: Progress) -> None:
+        """Goes on from the best epoch for a quarter as long again, now with the held-out examples too."""
+        epochs = 1 if progress.stop_requested else self._best_epoch // 4 + 1
+        for extra in range(epochs):
+            part = progress.part(extra / epochs, (extra + 1) / epochs)
+            self._epoch(inputs, examples, examples.labelled, self._best_epoch + extra, part, "Refitting on all data")
+
+    def _epoch(
+        self, inputs: Inputs, examples: Examples, rows: np.ndarray, epoch: int, progress: Progress, text: str
+    ) -> None:
+        self.model.optimizer.learning_rate = self.learning_rate(epoch)
+        labels = examples.labels[rows]
+        weights = class_weights(labels).astype(np.float32)
+        order = self._rng.permutation(len(rows) * self.copies)
+        for start in range(0, len(order), self.batch_size):
+            progress.report(start / len(order), text)
+            copies, picks = np.divmod(order[start : start + self.batch_size], len(rows))
+            targets = labels[picks, None].astype(np.float32)
+            self.model.train_on_batch(self.batch(inputs, rows[picks], copies), targets, weights[picks])
+
+    def predict(self, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
+        parts = np.array_split(rows, range(_PREDICTION_BATCH, len(rows), _PREDICTION_BATCH))
+        outputs = [self.model.predict_on_batch(self.batch(inputs, part, np.zeros_like(part))) for part in parts]
+        return np.concatenate(outputs)[:, 0].astype(float)
+
+    def weights(self) -> dict[str, np.ndarray]:
+        return {f"{n:04}": array for n, array in enumerate(self.model.get_weights())}
+
+    def restore(self, weights: Mapping[str, np.ndarray]) -> None:
+        self.model = self.build()
+        self.model.set_weights([weights[f"{n:04}"] for n in range(len(weights))])
+
+
+def exponential(start: float, end: float, fraction: float) -> float:
+    """The rate `fraction` of the way from `start` to `end`."""
+    return start * (end / start) ** min(max(fraction, 0), 1)
