@@ -48,7 +48,7 @@ class Scores:
     def caution(self, group_name: str) -> str | None:
         """Why the scores are too weak to trust, if they are."""
         if self.groups < FEW_GROUPS:
-            return f"Too weak to trust: the score rests on {self.groups} held-out {group_name}, so even its interval is unsure."
+            return f"Too weak to trust: the score rests on {self.groups} held-out {group_name}."
         if (fewest := min(scores.count for scores in self.classes)) < FEW_ITEMS:
             return f"Too weak to trust: the rarer class has only {fewest} held-out examples."
         if not self.balanced_accuracy.low > 0.5:

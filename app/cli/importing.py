@@ -29,7 +29,7 @@ def labels(arguments: Namespace) -> int:
 
 
 def _apply(project: Project, sheet: Sheet, imported: Mapping[Path, str]) -> list[str]:
-    plan = plan_import(project, sheet, login_name(), imported)
+    plan = plan_import(project, sheet, imported)
     project.attempts.apply(plan.changes, f"Import {sheet.path.name}", login_name())
     print(plan)
     return plan.problems

@@ -3,7 +3,6 @@
 import multiprocessing
 import os
 import signal
-import sys
 import threading
 import time
 import traceback
@@ -77,7 +76,7 @@ def _exit_with_parent() -> None:
 def work(task: str, arguments: tuple[object, ...], pipe: Connection, log: Path) -> None:
     """Call `module:function` with the arguments and a `Progress`."""
     become_child()
-    psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else 19)
+    psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))  # Windows has classes, not numbers
     with log.open("ab") as file:
         os.dup2(file.fileno(), 1)
         os.dup2(file.fileno(), 2)

@@ -9,9 +9,10 @@ from typing import Any
 from uuid import NAMESPACE_OID, uuid5
 
 from pipeline.catch.attempts import Attempt, Change
-from pipeline.catch.label_sheet import Label, Sheet
+from pipeline.catch.label_sheet import Label, Sheet, read_sheet
 from pipeline.files import digest, folded
 from pipeline.media.index import FrameIndex
+from pipeline.progress import Progress
 from pipeline.store.project import Project
 
 SAME_ATTEMPT_WITHIN_S = 0.1
@@ -23,6 +24,7 @@ class LabelImport:
     changes: list[Change]
     unchanged: int
     problems: list[str]
+    unknown_outcomes: list[str]
 
     def __str__(self) -> str:
         added = sum(change.before is None for change in self.changes)
@@ -38,7 +40,14 @@ class _Placed:
     signature: str
 
 
-def plan_import(project: Project, sheet: Sheet, author: str, imported: Mapping[Path, str] | None = None) -> LabelImport:
+def plan_from_file(
+    root: Path, path: Path, renames: Mapping[str, str], imported: Mapping[Path, str], _: Progress
+) -> LabelImport:
+    with Project(root, writable=False) as project:
+        return plan_import(project, read_sheet(path, renames), imported)
+
+
+def plan_import(project: Project, sheet: Sheet, imported: Mapping[Path, str] | None = None) -> LabelImport:
     """`imported` are the files that came with the sheet: its names mean those before any namesakes."""
     problems = list(sheet.problems)
     finder = _RecordingFinder(project, imported or {})
@@ -46,7 +55,7 @@ def plan_import(project: Project, sheet: Sheet, author: str, imported: Mapping[P
     for label in sheet.labels:
         try:
             known = project.attempts.by_id.get(label.id)
-            by_recording[finder.find(label.file, known and known.recording)].append(label)
+            by_recording[finder.find(label.file, known.recording if known else None)].append(label)
         except ValueError as error:
             problems.append((label.line, str(error)))
     existing = defaultdict(list)
@@ -57,20 +66,20 @@ def plan_import(project: Project, sheet: Sheet, author: str, imported: Mapping[P
     for recording, labels in by_recording.items():
         rows = _place_all(labels, recording, project.recordings.index(recording), subclasses, problems)
         for row, before in _pair(rows, existing[recording], _ids(rows, recording, project)):
-            after = _merged(row, before, recording, author, project)
+            after = _merged(row, before, recording, project)
             if after == before:
                 unchanged += 1
             else:
                 changes.append(Change(before, after))
-    return LabelImport(changes, unchanged, _grouped(sheet.path, problems))
+    return LabelImport(changes, unchanged, _grouped(sheet.path, problems), sheet.unknown_outcomes)
 
 
-def _merged(row: _Placed, before: Attempt | None, recording: str, author: str, project: Project) -> Attempt:
+def _merged(row: _Placed, before: Attempt | None, recording: str, project: Project) -> Attempt:
     """An empty cell erases nothing, and a row seen before leaves later corrections alone."""
     if before and (before.sheet_row == row.signature or replace(before, **row.values) == before):
         return before
     base = before or Attempt(recording, _new_id(row.label, recording, project))
-    return replace(base, **{"author": author, **row.values}, sheet_row=row.signature)
+    return replace(base, **{"author": "", **row.values}, sheet_row=row.signature)
 
 
 def _new_id(label: Label, recording: str, project: Project) -> str:

@@ -2,16 +2,31 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from pipeline.catch.attempts import Attempt, Outcome
+from pipeline.errors import FileError
 from pipeline.files import folded
+from pipeline.progress import Progress
 from pipeline.store.project import Project
-from pipeline.tables import Cell, Row, column_name, read_table, write_table
+from pipeline.tables import WORKBOOKS, Cell, Row, column_name, read_table, write_table
 
+SHEET_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS)
 TEXT_COLUMNS = ("athlete", "location", "background", "note")
-COLUMNS = ("file", "time_s", "key_frame", "id", "outcome", "subclasses", *TEXT_COLUMNS, "annotator", "flag", "simulated")
+COLUMNS = (
+    "file",
+    "time_s",
+    "key_frame",
+    "id",
+    "outcome",
+    "subclasses",
+    *TEXT_COLUMNS,
+    "annotator",
+    "flag",
+    "simulated",
+)
 _CLOCK = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+\.?\d*(?:e-?\d+)?|\.\d+)(?: ?s)?", re.IGNORECASE)
 _YES_NO = dict.fromkeys(("1", "true", "yes", "x"), True) | dict.fromkeys(("0", "false", "no"), False)
 
@@ -39,6 +54,16 @@ class Sheet:
 
 def is_header(columns: set[str]) -> bool:
     return "file" in columns and bool(columns & {"time_s", "key_frame"})
+
+
+def sheets_in(folder: Path) -> list[Path]:
+    """The label sheets at the top of `folder`, those with outcomes first."""
+    found = {}
+    for path in sorted(folder.iterdir()):
+        if path.suffix.lower() in SHEET_SUFFIXES and not path.name.startswith((".", "~$")):
+            with suppress(FileError, OSError):
+                found[path] = any(row["outcome"] for row in read_table(path, is_header, ""))
+    return sorted(found, key=lambda path: not found[path])
 
 
 def read_sheet(path: Path, renames: Mapping[str, str]) -> Sheet:
@@ -111,6 +136,11 @@ def in_order(project: Project, attempts: Iterable[Attempt]) -> list[Attempt]:
     """By recording, as imported, then by key frame."""
     position = {recording: n for n, recording in enumerate(project.recordings.by_id)}
     return sorted(attempts, key=lambda a: (position[a.recording], a.key_frame is None, a.key_frame or 0, a.id))
+
+
+def export_sheet(root: Path, path: Path, _: Progress) -> int:
+    with Project(root, writable=False) as project:
+        return write_sheet(project, path)
 
 
 def write_sheet(project: Project, path: Path) -> int:

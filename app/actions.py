@@ -1,0 +1,103 @@
+"""The keymap as live actions, sent to whichever part of the window handles them now."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QComboBox, QLineEdit, QMainWindow, QMenu, QWidget
+
+from app.keymap import COMMANDS, MENUS
+from app.preferences import Preferences
+from widgets.theme import set_icon
+
+Handlers = Mapping[str, Callable[[], object]]
+_HELD = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
+
+
+class Actions(QObject):
+    keys_changed = Signal()
+    field_left = Signal()
+    """Enter or Esc was pressed in a text field."""
+
+    def __init__(self, window: QMainWindow, preferences: Preferences) -> None:
+        super().__init__(window)
+        self._window, self._preferences = window, preferences
+        self._handlers: Handlers = {}
+        self._actions: dict[str, QAction] = {}
+        self.menus: dict[str, QMenu] = {}
+        for title, commands in MENUS.items():
+            self.menus[title] = menu = window.menuBar().addMenu(title)
+            for command in commands:
+                if command is None:
+                    menu.addSeparator()
+                    continue
+                action = QAction(command.text, self, checkable=command.checkable, autoRepeat=command.repeats)
+                action.setIconVisibleInMenu(False)
+                action.triggered.connect(partial(self._run, command.name))
+                if command.icon:
+                    set_icon(action, command.icon)
+                menu.addAction(action)
+                self._actions[command.name] = action
+        self._bind()
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.focusChanged.connect(self._guard_field)
+
+    def __getitem__(self, name: str) -> QAction:
+        return self._actions[name]
+
+    def handle(self, handlers: Handlers) -> None:
+        """Actions without a handler are greyed out."""
+        self._handlers = handlers
+        for name, action in self._actions.items():
+            action.setEnabled(name in handlers)
+
+    def _run(self, name: str, *_: object) -> None:
+        self._handlers[name]()
+
+    def key(self, name: str) -> QKeySequence:
+        return QKeySequence(self._preferences.text(f"keys/{name}", COMMANDS[name].key))
+
+    def key_text(self, name: str) -> str:
+        return self.key(name).toString(QKeySequence.SequenceFormat.NativeText).replace("Return", "Enter")
+
+    def remap(self, name: str, key: QKeySequence) -> str | None:
+        """Returns the command that lost the key to this one, if any."""
+        loser = next((n for n in COMMANDS if n != name and not key.isEmpty() and self.key(n) == key), None)
+        if loser:
+            self._preferences.setValue(f"keys/{loser}", "")
+        self._preferences.setValue(f"keys/{name}", key.toString())
+        self._bind()
+        return loser
+
+    def reset_keys(self) -> None:
+        self._preferences.remove("keys")
+        self._bind()
+
+    def _bind(self) -> None:
+        for name, action in self._actions.items():
+            key = self.key(name)
+            action.setShortcuts([key, QKeySequence("Enter")] if key == QKeySequence("Return") else [key])
+            action.setToolTip(f"{COMMANDS[name].text}  ({self.key_text(name)})".removesuffix("  ()"))
+        self.keys_changed.emit()
+
+    def _guard_field(self, _: QWidget | None, focused: QWidget | None) -> None:
+        if isinstance(focused, QLineEdit | QAbstractSpinBox | QComboBox) and focused.window() is self._window:
+            focused.installEventFilter(self)
+
+    def eventFilter(self, field: QObject, event: QEvent) -> bool:
+        """Plain keys belong to the field being typed in, never to a label."""
+        if not isinstance(event, QKeyEvent) or event.modifiers() & _HELD:
+            return False
+        if event.type() == QEvent.Type.ShortcutOverride and event.key() not in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
+            event.accept()
+            return True
+        if event.type() == QEvent.Type.KeyPress and event.key() in (
+            Qt.Key.Key_Return,
+            Qt.Key.Key_Enter,
+            Qt.Key.Key_Escape,
+        ):
+            self.field_left.emit()
+            return True
+        return False

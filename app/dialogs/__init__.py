@@ -1,0 +1,1 @@
+"""Asking the user, kept apart from doing."""

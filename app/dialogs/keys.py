@@ -1,0 +1,56 @@
+"""The list of keys, where any can be changed."""
+
+from PySide6.QtWidgets import QDialog, QKeySequenceEdit, QWidget
+
+from app.actions import Actions
+from app.keymap import COMMANDS, MENUS
+from widgets.parts import button, column, label, row
+from widgets.text_table import TextTable
+
+
+class KeysDialog(QDialog):
+    def __init__(self, parent: QWidget, actions: Actions) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Keys")
+        self.setMinimumWidth(560)
+        self._actions = actions
+        self.table = TextTable("Keys", most_rows=16)
+        self.editor = QKeySequenceEdit(maximumSequenceLength=1, clearButtonEnabled=True)
+        self.editor.setAccessibleName("New key")
+        self._note = label("Choose an action, then click the box and press its new key.", "muted")
+        self.editor.keySequenceChanged.connect(self._remap)
+        self.table.itemSelectionChanged.connect(self._show_key)
+        reset, close = button("Reset all", self._reset), button("Close", self.accept, role="primary")
+        close.setDefault(True)
+        controls = row(label("New key"), self.editor, reset, close, grow=self.editor)
+        self.setLayout(column(self.table, self._note, controls, margin=16))
+        self._fill()
+        self.table.selectRow(0)
+
+    @property
+    def _chosen(self) -> str:
+        return list(COMMANDS)[self.table.currentRow()]
+
+    def _fill(self) -> None:
+        rows = [
+            (menu.replace("&", ""), command.text, self._actions.key_text(command.name))
+            for menu, commands in MENUS.items()
+            for command in commands
+            if command
+        ]
+        self.table.show_rows(("Menu", "Action", "Key"), rows)
+
+    def _show_key(self) -> None:
+        self.editor.blockSignals(True)
+        self.editor.setKeySequence(self._actions.key(self._chosen))
+        self.editor.blockSignals(False)
+
+    def _remap(self) -> None:
+        loser = self._actions.remap(self._chosen, self.editor.keySequence())
+        self._note.setText(f"“{COMMANDS[loser].text}” had that key, and now has none." if loser else "Saved.")
+        self._fill()
+
+    def _reset(self) -> None:
+        self._actions.reset_keys()
+        self._fill()
+        self._show_key()

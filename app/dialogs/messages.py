@@ -1,0 +1,41 @@
+"""Messages and questions, always as plain text."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+_PROBLEMS_SHOWN = 8
+
+
+def _box(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMessageBox:
+    box = QMessageBox(icon, "Sideline", "", parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    return box
+
+
+def tell(parent: QWidget | None, text: str, details: str = "", warning: bool = True) -> None:
+    """Takes no keys, so that it can appear in the middle of labelling without eating one."""
+    box = _box(parent, QMessageBox.Icon.Warning if warning else QMessageBox.Icon.Information, text)
+    box.setDetailedText(details)
+    box.setStandardButtons(QMessageBox.StandardButton.Ok)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
+    box.setModal(False)
+    box.show()
+
+
+def tell_problems(parent: QWidget, summary: str, problems: Sequence[str]) -> None:
+    if problems:
+        more = len(problems) > _PROBLEMS_SHOWN
+        lines = [*problems[:_PROBLEMS_SHOWN], *[f"…and {len(problems) - _PROBLEMS_SHOWN} more."] * more]
+        tell(parent, f"{summary}.\n\n" + "\n".join(lines), "\n".join(problems) * more)
+
+
+def confirm(parent: QWidget, text: str, yes: str) -> bool:
+    box = _box(parent, QMessageBox.Icon.Question, text)
+    accept = box.addButton(yes, QMessageBox.ButtonRole.AcceptRole)
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.exec()
+    return box.clickedButton() is accept

@@ -1,0 +1,76 @@
+"""An open project as the window sees it: edits are undoable, and every view hears of them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from app.preferences import Preferences
+from pipeline.catch.attempts import Change
+from pipeline.store.project import Project
+
+_BACKUP_EVERY_MS = 5 * 60_000
+
+
+class Document(QObject):
+    attempts_changed = Signal(object)
+    """With the list of changes."""
+    recordings_changed = Signal()
+    runs_changed = Signal()
+    reveal_attempts = Signal(object, str)
+    """Show these attempts in Label. With a title, the list holds them alone."""
+
+    def __init__(self, project: Project, preferences: Preferences) -> None:
+        super().__init__()
+        self.project = project
+        self.preferences = preferences
+        self.undo_stack = QUndoStack(self)
+        self._backups = QTimer(self, interval=_BACKUP_EVERY_MS)
+        self._backups.timeout.connect(project.back_up)
+        self._backups.start()
+
+    def edit_attempts(self, changes: Sequence[Change], text: str, signed: bool = True) -> None:
+        """Store the changes now. If `signed`, they carry the user's name as their author."""
+        changes = [change for change in changes if change.before != change.after]
+        if not changes:
+            return
+        if signed:
+            author = self.preferences.author
+            changes = [Change(c.before, c.after and replace(c.after, author=author)) for c in changes]
+        self._apply(changes, text)
+        undone = [change.reversed() for change in changes]
+        self.did(text, lambda: self._replay(changes, f"Redo: {text}"), lambda: self._replay(undone, f"Undo: {text}"))
+
+    def did(self, text: str, redo: Callable[[], None], undo: Callable[[], None]) -> None:
+        """Put an edit on the undo stack once it is stored, so that one the disk refused never is."""
+        self.undo_stack.push(_Edit(text, redo, undo))
+
+    def _apply(self, changes: Sequence[Change], text: str) -> None:
+        self.project.attempts.apply(changes, text, self.preferences.author)
+        self.attempts_changed.emit(changes)
+
+    def _replay(self, changes: Sequence[Change], text: str) -> None:
+        self._apply(changes, text)
+        first = changes[0]
+        self.reveal_attempts.emit([first.after.id if first.after else first.attempt.recording], "")
+
+    def close(self) -> None:
+        self._backups.stop()
+        self.undo_stack.clear()
+        self.project.close()
+
+
+class _Edit(QUndoCommand):
+    def __init__(self, text: str, redo: Callable[[], None], undo: Callable[[], None]) -> None:
+        super().__init__(text)
+        self._redo, self._undo = redo, undo
+        self._pushed = False
+
+    def redo(self) -> None:
+        if self._pushed:
+            self._redo()
+        self._pushed = True
+
+    def undo(self) -> None:
+        self._undo()

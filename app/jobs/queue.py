@@ -1,0 +1,157 @@
+"""Jobs in the window: each followed by a thread, one at a time in each lane."""
+
+import threading
+from collections.abc import Callable
+from enum import Enum
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from app.jobs.process import Event, JobProcess, TimeLeft
+from app.jobs.worker import Delivery, Done, Failed, Status
+from pipeline.errors import SidelineError, describe
+
+
+class Lane(Enum):
+    """An import never waits for an hour of training."""
+
+    FILES = "files"
+    MODELS = "models"
+
+
+class State(Enum):
+    WAITING = "Waiting"
+    RUNNING = "Running"
+    DONE = "Done"
+    FAILED = "Failed"
+    CANCELLED = "Cancelled"
+
+
+class Job(QObject):
+    changed = Signal()
+    ended = Signal()
+    _received = Signal(object)
+
+    def __init__(
+        self,
+        title: str,
+        lane: Lane,
+        process: JobProcess,
+        on_done: Callable[[Any], object],
+        on_delivery: Callable[[Any], object] | None = None,
+        stoppable: bool = False,
+    ) -> None:
+        """The callbacks run on the window's thread, which alone writes to the project."""
+        super().__init__()
+        self.title, self.lane, self.process, self.stoppable = title, lane, process, stoppable
+        self.state = State.WAITING
+        self.fraction = 0.0
+        self.status = "Waiting"
+        self.failure: Failed | None = None
+        self._on_done, self._on_delivery = on_done, on_delivery
+        self._time_left = TimeLeft()
+        self._thread = threading.Thread(target=self._follow, name="job")
+        self._received.connect(self._handle)
+
+    @property
+    def active(self) -> bool:
+        return self.state in (State.WAITING, State.RUNNING)
+
+    def start(self) -> None:
+        self.state, self.status = State.RUNNING, "Starting"
+        self._thread.start()
+        self.changed.emit()
+
+    def stop_early(self) -> None:
+        self.stoppable = False
+        self.process.stop_early()
+        self.changed.emit()
+
+    def cancel(self) -> None:
+        if self.active:
+            self._end(State.CANCELLED)
+
+    def wait(self) -> None:
+        if self._thread.is_alive():
+            self._thread.join()
+
+    def _follow(self) -> None:
+        try:
+            for event in self.process.events():
+                self._received.emit(event)
+        except OSError as error:
+            self._received.emit(Failed(describe(error)))
+
+    def _handle(self, event: Event) -> None:
+        if not self.active:
+            return
+        try:
+            match event:
+                case Status(fraction, text):
+                    self.fraction = fraction
+                    self.status = " · ".join(filter(None, (text, self._time_left.text(fraction))))
+                    self.changed.emit()
+                case Delivery(value) if self._on_delivery:
+                    self._on_delivery(value)
+                case Done(result):
+                    self._on_done(result)
+                    self._end(State.DONE)
+                case Failed():
+                    self._end(State.FAILED, event)
+        except SidelineError as error:
+            self._end(State.FAILED, Failed(str(error)))
+        except Exception:
+            self._end(State.CANCELLED)
+            raise
+
+    def _end(self, state: State, failure: Failed | None = None) -> None:
+        self.process.cancel()
+        self.state, self.failure, self.status = state, failure, failure.cause if failure else state.value
+        self.changed.emit()
+        self.ended.emit()
+
+
+class JobQueue(QObject):
+    changed = Signal()
+    failed = Signal(object)
+    """With the job."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.jobs: list[Job] = []
+
+    @property
+    def active(self) -> list[Job]:
+        return [job for job in self.jobs if job.active]
+
+    def add(self, job: Job) -> Job:
+        self.jobs.append(job)
+        job.changed.connect(self.changed)
+        job.ended.connect(lambda: self._ended(job))
+        self._start_next()
+        self.changed.emit()
+        return job
+
+    def cancel_newest(self) -> None:
+        for job in self.active[-1:]:
+            job.cancel()
+
+    def cancel_all(self) -> None:
+        """Returns once no worker is left."""
+        for job in reversed(self.jobs):
+            job.cancel()
+        for job in self.jobs:
+            job.wait()
+        self.jobs.clear()
+        self.changed.emit()
+
+    def _ended(self, job: Job) -> None:
+        self._start_next()
+        if job.failure:
+            self.failed.emit(job)
+
+    def _start_next(self) -> None:
+        for lane in Lane:
+            first = next((job for job in self.active if job.lane is lane), None)
+            if first and first.state is State.WAITING:
+                first.start()

@@ -1,0 +1,109 @@
+"""Every action, with its menu and default key."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    text: str
+    key: str = ""
+    icon: str = ""
+    repeats: bool = False
+    """Whether holding the key repeats it."""
+    checkable: bool = False
+
+
+SUBCLASS_KEYS = 9
+
+MENUS: dict[str, list[Command | None]] = {
+    "&File": [
+        Command("new_project", "New project…", "Ctrl+N"),
+        Command("open_project", "Open project…", "Ctrl+O"),
+        None,
+        Command("import_clips", "Import videos…", "Ctrl+I", "movie-plus-outline"),
+        Command("import_folder", "Import a folder of videos…", "Ctrl+Shift+I"),
+        Command("import_labels", "Import a label sheet…"),
+        Command("import_model", "Predict with a model file…"),
+        Command("relink", "Relink missing media…"),
+        None,
+        Command("export_labels", "Export labels…", "Ctrl+E"),
+        Command("export_frame", "Export this frame as PNG…"),
+        Command("export_model", "Export model…"),
+        None,
+        Command("quit", "Quit", "Ctrl+Q"),
+    ],
+    "&Edit": [
+        Command("undo", "Undo", "Ctrl+Z", repeats=True),
+        Command("redo", "Redo", "Ctrl+Shift+Z", repeats=True),
+        None,
+        Command("search", "Search", "Ctrl+F"),
+        Command("select_all", "Select all in the list", "Ctrl+A"),
+        None,
+        Command("edit_subclasses", "Subclasses…"),
+        Command("edit_author", "Your name…"),
+    ],
+    "&View": [
+        Command("show_label", "Label", "Ctrl+2", "tag-outline", checkable=True),
+        Command("show_train", "Train", "Ctrl+4", "chart-bell-curve-cumulative", checkable=True),
+        Command("show_review", "Review", "Ctrl+5", "clipboard-check-outline", checkable=True),
+        None,
+        Command("zoom_in", "Zoom the picture in", "+", "magnify-plus-outline", repeats=True),
+        Command("zoom_out", "Zoom the picture out", "-", "magnify-minus-outline", repeats=True),
+        Command("zoom_fit", "Fit the picture", "0", "fit-to-screen-outline"),
+        Command("time_in", "Zoom the timeline in", "]", repeats=True),
+        Command("time_out", "Zoom the timeline out", "[", repeats=True),
+        None,
+        Command("light_theme", "Light theme", "Ctrl+Shift+T", checkable=True),
+    ],
+    "&Play": [
+        Command("play", "Play or pause", "Space", "play"),
+        Command("step_back", "Back one frame", "Left", "chevron-left", repeats=True),
+        Command("step_on", "On one frame", "Right", "chevron-right", repeats=True),
+        Command("leap_back", "Back ten frames", "Shift+Left", repeats=True),
+        Command("leap_on", "On ten frames", "Shift+Right", repeats=True),
+        Command("to_start", "To the start", "Home"),
+        Command("to_end", "To the end", "End"),
+        Command("to_key_frame", "To the key frame", "G", "target"),
+        None,
+        Command("faster", "Faster", "Up", "plus"),
+        Command("slower", "Slower", "Down", "minus"),
+        Command("loop", "Loop the window", "L", "repeat", checkable=True),
+        Command("mute", "Mute", "M", "volume-off", checkable=True),
+        None,
+        Command("previous", "Previous in the list", "PgUp", "skip-previous", repeats=True),
+        Command("next", "Next in the list", "PgDown", "skip-next", repeats=True),
+    ],
+    "&Label": [
+        Command("key_frame", "Set the key frame here", "K"),
+        Command("catch", "Catch", "C"),
+        Command("drop", "Drop", "D"),
+        Command("bad_throw", "Bad throw", "X"),
+        Command("unclear", "Unclear", "U"),
+        Command("no_outcome", "Clear the outcome", "Backspace"),
+        None,
+        *(Command(f"subclass_{n}", f"Subclass {n}", str(n)) for n in range(1, SUBCLASS_KEYS + 1)),
+        None,
+        Command("athlete", "Type the athlete", "A"),
+        Command("flag", "Flag", "F", "flag-outline"),
+        Command("new_attempt", "New attempt here", "N", "plus-circle-outline"),
+        Command("delete", "Delete attempt", "Del", "delete-outline"),
+        Command("history", "History…", "H", "history"),
+        Command("confirm", "Confirm and go to the next unlabelled", "Return"),
+    ],
+    "&Model": [
+        Command("train", "Start training", "Ctrl+T"),
+        Command("stop_early", "Stop training early"),
+        Command("cancel_job", "Cancel the newest job", "Ctrl+."),
+        None,
+        Command("predict", "Predict with the model in use", "Ctrl+P"),
+        Command("use_model", "Use this run's model"),
+    ],
+    "&Help": [
+        Command("keys", "Keys…", "?"),
+        Command("open_log", "Show the log file"),
+        Command("about", "About Sideline"),
+    ],
+}
+
+COMMANDS = {command.name: command for menu in MENUS.values() for command in menu if command}

@@ -1,0 +1,92 @@
+"""The label keys: each turns the selection and the playhead into one undoable edit."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from app.actions import Handlers
+from app.keymap import SUBCLASS_KEYS
+from app.label.attempt_list import AttemptList
+from app.workspace import Shell
+from pipeline.catch import edits
+from pipeline.catch.attempts import Attempt, Change, Outcome
+from pipeline.catch.edits import Moment
+
+Edit = Callable[[list[Attempt]], list[Change]]
+
+
+class Editing:
+    def __init__(self, shell: Shell, attempts: AttemptList, moment: Callable[[], Moment | None]) -> None:
+        """`moment` is what the video shows, if it shows anything."""
+        self._shell, self._list, self._moment = shell, attempts, moment
+        self._store = shell.document.project.attempts
+
+    def handlers(self) -> Handlers:
+        return {
+            **{outcome.value: partial(self._set_outcome, outcome) for outcome in Outcome},
+            **{f"subclass_{n + 1}": partial(self._toggle_subclass, n) for n in range(SUBCLASS_KEYS)},
+            "no_outcome": lambda: self._commit(edits.set_outcome(self.selected(), None), "Clear outcome"),
+            "flag": lambda: self._edit(self._list.rows.selected, edits.toggle_flag, "Flag"),
+            "key_frame": self._set_key_frame,
+            "new_attempt": self._add_attempt,
+            "delete": lambda: self._commit([Change(attempt, None) for attempt in self.selected()], "Delete"),
+            "confirm": self._confirm,
+        }
+
+    def selected(self) -> list[Attempt]:
+        return [self._store.by_id[key] for key in self._list.rows.selected if key in self._store.by_id]
+
+    def current(self) -> Attempt | None:
+        return self._store.by_id.get(self._list.rows.current or "")
+
+    def set_text(self, keys: Sequence[str], field: str, text: str) -> None:
+        self._edit(keys, lambda attempts: edits.set_fields(attempts, **{field: text}), f"Set {field}")
+
+    def _set_outcome(self, outcome: Outcome) -> None:
+        self._edit(self._list.rows.selected, lambda attempts: edits.set_outcome(attempts, outcome), outcome.label)
+
+    def _toggle_subclass(self, position: int) -> None:
+        for name in self._store.subclasses[position : position + 1]:
+            self._edit(self._list.rows.selected, partial(edits.toggle_subclass, name=name), f"Subclass {name}")
+
+    def _edit(self, keys: Sequence[str], edit: Edit, text: str) -> None:
+        """A recording without an attempt gets one, with no key frame until somebody marks it."""
+        recordings = self._shell.document.project.recordings.by_id
+        attempts = [
+            self._store.by_id.get(key) or Attempt(key) for key in keys if key in self._store.by_id or key in recordings
+        ]
+        changes = [c if c.attempt.id in self._store.by_id else Change(None, c.after) for c in edit(attempts)]
+        self._commit(changes, text)
+
+    def _commit(self, changes: list[Change], text: str) -> None:
+        if changes:
+            text += f" ({len(changes):,} attempts)" * (len(changes) > 1)
+            self._shell.document.edit_attempts(changes, text)
+            if len(changes) > 1 or changes[0].after is None:
+                self._shell.say(f"{text}. {self._shell.actions.key_text('undo')} undoes it.")
+
+    def _set_key_frame(self) -> None:
+        attempt, moment = self.current(), self._moment()
+        if attempt and moment:
+            if not self._is_taken(moment, attempt):
+                self._commit(edits.set_key_frame(attempt, moment), "Key frame")
+        else:
+            self._add_attempt()
+
+    def _add_attempt(self) -> None:
+        moment = self._moment()
+        if moment and not self._is_taken(moment, None):
+            attempt = edits.new_attempt(moment, self.current())
+            self._commit([Change(None, attempt)], "New attempt")
+            self._list.reveal([attempt.id])
+
+    def _is_taken(self, moment: Moment, by_other_than: Attempt | None) -> bool:
+        others = (attempt for attempt in self._list.attempts_of(moment.recording) if attempt != by_other_than)
+        if taken := any(attempt.key_frame == moment.frame for attempt in others):
+            self._shell.say(f"Frame {moment.frame} is already an attempt's key frame.")
+        return taken
+
+    def _confirm(self) -> None:
+        if key := self._list.next_unlabelled():
+            self._list.rows.choose(key)
+        elif not self._list.rows.move_by(1):
+            self._shell.say("That was the last, and no other attempt in the list is unlabelled.")

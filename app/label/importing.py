@@ -1,0 +1,106 @@
+"""Importing videos and label sheets in the window, and relinking them."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from app.actions import Handlers
+from app.dialogs.files import file_to_open, file_to_save, files_to_open, folder_to_open
+from app.dialogs.importing import ask_clip_choices, ask_outcomes
+from app.dialogs.messages import tell_problems
+from app.jobs.process import JobProcess
+from app.jobs.queue import Job, Lane
+from app.workspace import Shell
+from pipeline.catch.clips import VIDEO_SUFFIXES, Clip, ClipImport, import_clips
+from pipeline.catch.label_import import LabelImport, plan_from_file
+from pipeline.catch.label_sheet import SHEET_SUFFIXES, export_sheet, sheets_in
+from pipeline.catch.relink import Relinking, find_missing
+
+_VIDEOS = f"Videos (*{' *'.join(sorted(VIDEO_SUFFIXES))})"
+_SHEETS = "Label sheets (*.csv *.tsv *.xlsx)"
+
+
+class CatchFiles:
+    def __init__(self, shell: Shell) -> None:
+        self._shell = shell
+        self._window, self._document, self._project = shell.window, shell.document, shell.document.project
+
+    def handlers(self) -> Handlers:
+        return {
+            "import_clips": lambda: self.import_paths(files_to_open(self._window, "Import videos", _VIDEOS)),
+            "import_folder": self._ask_folder,
+            "import_labels": self._ask_sheet,
+            "relink": self._ask_relink,
+            "export_labels": self._export,
+        }
+
+    def _ask_folder(self) -> None:
+        if path := folder_to_open(self._window, "Import a folder"):
+            self.import_paths([path])
+
+    def _ask_sheet(self) -> None:
+        if path := file_to_open(self._window, "Import labels", _SHEETS):
+            self.import_sheet(path)
+
+    def _ask_relink(self) -> None:
+        if path := folder_to_open(self._window, "Where is the media now?"):
+            self.relink(path)
+
+    def import_paths(self, paths: Sequence[Path]) -> None:
+        """Videos, folders and label sheets, in any mix."""
+        sheets = [path for path in paths if path.suffix.lower() in SHEET_SUFFIXES and path.is_file()]
+        media = [path for path in paths if path not in sheets]
+        if not media:
+            for sheet in sheets:
+                self.import_sheet(sheet)
+            return
+        offered = sheets or [sheet for path in media if path.is_dir() for sheet in sheets_in(path)]
+        if choices := ask_clip_choices(self._window, media, offered):
+            process = JobProcess(import_clips, self._project.root, media, choices.link)
+            finish = partial(self._clips_imported, choices.sheet)
+            self._shell.jobs.add(Job("Import", Lane.FILES, process, finish, self._store_clip))
+
+    def _store_clip(self, clip: Clip) -> None:
+        clip.store(self._project)
+        self._document.recordings_changed.emit()
+
+    def _clips_imported(self, sheet: Path | None, report: ClipImport) -> None:
+        self._report(str(report), report.problems)
+        if sheet:
+            self.import_sheet(sheet, report.recordings)
+
+    def import_sheet(
+        self, path: Path, imported: Mapping[Path, str] | None = None, renames: Mapping[str, str] | None = None
+    ) -> None:
+        process = JobProcess(plan_from_file, self._project.root, path, renames or {}, imported or {})
+
+        def finish(plan: LabelImport) -> None:
+            if plan.unknown_outcomes and renames is None:
+                if (answers := ask_outcomes(self._window, path, plan.unknown_outcomes)) is not None:
+                    self.import_sheet(path, imported, answers)
+            elif any(self._project.attempts.by_id.get(c.attempt.id) != c.before for c in plan.changes):
+                self.import_sheet(path, imported, renames)  # the user edited one of them meanwhile
+            else:
+                self._document.edit_attempts(plan.changes, f"Import {path.name}", signed=False)
+                self._report(f"{path.name}: {plan}", plan.problems)
+
+        self._shell.jobs.add(Job("Import labels", Lane.FILES, process, finish))
+
+    def relink(self, folder: Path) -> None:
+        def finish(result: Relinking) -> None:
+            result.store(self._project)
+            self._document.recordings_changed.emit()
+            self._report(str(result), result.problems)
+
+        self._shell.jobs.add(Job("Relink", Lane.FILES, JobProcess(find_missing, self._project.root, folder), finish))
+
+    def _export(self) -> None:
+        if path := file_to_save(self._window, "Export labels", "labels.csv", _SHEETS):
+            process = JobProcess(export_sheet, self._project.root, path)
+            self._shell.jobs.add(
+                Job("Export", Lane.FILES, process, lambda n: self._shell.say(f"{n} attempts written to {path}"))
+            )
+
+    def _report(self, summary: str, problems: Sequence[str]) -> None:
+        self._shell.say(summary)
+        tell_problems(self._window, summary, problems)

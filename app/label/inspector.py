@@ -1,0 +1,116 @@
+"""The labels of the selected attempts."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QFormLayout, QFrame, QGridLayout
+
+from app.keymap import SUBCLASS_KEYS
+from app.label.attempt_list import LOOKS, verdict
+from app.workspace import Shell
+from pipeline.catch.attempts import Attempt, Outcome, Recording
+from pipeline.catch.label_sheet import TEXT_COLUMNS
+from pipeline.catch.windows import is_padded
+from pipeline.store.runs import Prediction
+from widgets.key_button import KeyButton
+from widgets.parts import ElidedLabel, clear, column, label, row, scrolling, tool_button
+from widgets.playhead import clock_text
+from widgets.saving_field import SavingField
+
+
+class Inspector(QFrame):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.setMinimumWidth(270)
+        self._actions = actions = shell.actions
+        self._project = shell.document.project
+        self.title, self._where = ElidedLabel("title"), ElidedLabel("muted")
+        self._warning, self.prediction = label(role="warning", wrap=True), label(role="model", wrap=True)
+        self._key_frame = KeyButton(actions["key_frame"], "", "target")
+        self._flag = KeyButton(actions["flag"], "Flag", "flag", "warning")
+        self.outcomes = {o: KeyButton(actions[o.value], o.label, *LOOKS[o]) for o in Outcome}
+        outcomes = QGridLayout()
+        for position, choice in enumerate(self.outcomes.values()):
+            outcomes.addWidget(choice, *divmod(position, 2))
+        self._subclass_grid = QGridLayout()
+        self._subclasses: dict[str, KeyButton] = {}
+        self.fields = {n: SavingField(n, None if n == "note" else partial(self._used, n)) for n in TEXT_COLUMNS}
+        form = QFormLayout()
+        for name, field in self.fields.items():
+            form.addRow(label(name.capitalize(), "muted"), field)
+        tools = [tool_button(actions[name]) for name in ("new_attempt", "history", "delete")]
+        content = column(
+            column(self.title, self._where, spacing=2),
+            self._key_frame,
+            self._warning,
+            label("Outcome", "heading"),
+            outcomes,
+            self.prediction,
+            label("Subclasses", "heading"),
+            self._subclass_grid,
+            label("Details", "heading"),
+            form,
+            row(self._flag, *tools, grow=self._flag, spacing=4),
+            None,
+            KeyButton(actions["confirm"], "Next unlabelled", "arrow-right"),
+            margin=12,
+        )
+        self.setLayout(column(scrolling(content)))
+
+    def _used(self, name: str) -> Iterable[str]:
+        return (getattr(attempt, name) for attempt in self._project.attempts.by_id.values())
+
+    def flush(self) -> None:
+        for field in self.fields.values():
+            field.flush()
+
+    def show_attempts(
+        self,
+        attempts: Sequence[Attempt],
+        recording: Recording,
+        prediction: Prediction | None,
+        save: Callable[[str, str], None],
+    ) -> None:
+        """`save` takes a field's name and its new text."""
+        single = attempts[0] if len(attempts) == 1 else None
+        self.title.setText(f"{len(attempts):,} attempts" if len(attempts) > 1 else recording.name)
+        by = f"labelled by {single.author}" if single and single.author and single.outcome else ""
+        about = " · ".join(filter(None, (recording.session, by)))
+        self._where.setText("Edits apply to all of them" if len(attempts) > 1 else about)
+        if single and single.key_time_s is not None:
+            self._key_frame.setText(f"Key frame {single.key_frame} at {clock_text(single.key_time_s, 2)}")
+        else:
+            self._key_frame.setText("Set the key frame")
+        self._warning.setText(_warning(single, recording) if single else "")
+        self.prediction.setText(f"Model: {verdict(prediction)} ({prediction.basis})" if single and prediction else "")
+        for note in (self._warning, self.prediction):
+            note.setVisible(bool(note.text()))
+        self._offer_subclasses()
+        for outcome, choice in self.outcomes.items():
+            choice.setChecked(bool(attempts) and all(attempt.outcome is outcome for attempt in attempts))
+        for name, choice in self._subclasses.items():
+            choice.setChecked(bool(attempts) and all(name in attempt.subclasses for attempt in attempts))
+        self._flag.setChecked(bool(attempts) and all(attempt.flagged for attempt in attempts))
+        for name, field in self.fields.items():
+            field.show_values({getattr(attempt, name) for attempt in attempts}, partial(save, name))
+
+    def _offer_subclasses(self) -> None:
+        names = self._project.attempts.subclasses[:SUBCLASS_KEYS]
+        if names != tuple(self._subclasses):
+            clear(self._subclass_grid)
+            self._subclasses = {n: KeyButton(self._actions[f"subclass_{i}"], n) for i, n in enumerate(names, start=1)}
+            for position, choice in enumerate(self._subclasses.values()):
+                self._subclass_grid.addWidget(choice, *divmod(position, 2))
+            for position in range(SUBCLASS_KEYS):
+                action = self._actions[f"subclass_{position + 1}"]
+                action.setVisible(position < len(names))
+                action.setText(list(self._subclasses.values())[position].text() if position < len(names) else "")
+
+
+def _warning(attempt: Attempt, recording: Recording) -> str:
+    if attempt.key_time_s is None:
+        return "Mark the first touch, or it cannot be trained on." if attempt.outcome and attempt.outcome.counts else ""
+    if is_padded(attempt.key_time_s, recording.duration_s):
+        return "The window runs past the recording and is padded."
+    return ""

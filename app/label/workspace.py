@@ -1,0 +1,228 @@
+"""Wires the attempt list, the player, the timeline and the inspector together."""
+
+from contextlib import suppress
+from functools import partial
+
+from PySide6.QtGui import QHideEvent
+
+from app.actions import Handlers
+from app.dialogs.files import file_to_save
+from app.label.attempt_list import LOOKS, AttemptList
+from app.label.dialogs import ask_subclasses, show_history
+from app.label.editing import Editing
+from app.label.inspector import Inspector
+from app.transport import Transport
+from app.workspace import Shell, Workspace
+from pipeline.catch.attempts import WINDOW_AFTER_S, WINDOW_BEFORE_S, Recording
+from pipeline.catch.edits import Moment
+from pipeline.errors import SidelineError
+from pipeline.media.frame_server import Place
+from pipeline.media.reader import read_picture
+from pipeline.media.writer import write_png
+from widgets.empty_view import EmptyView
+from widgets.media_timeline import MediaTimeline
+from widgets.parts import button, column, holder, splitter
+from widgets.playhead import Playhead
+from widgets.timeline import Mark
+from widgets.video_player import VideoPlayer
+
+_FIRST_SPAN_S = 6.0
+
+
+class LabelWorkspace(Workspace):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        actions = shell.actions
+        self._recording: Recording | None = None
+        self._shown_key: str | None = None
+        self.playhead = Playhead(self)
+        self.list = AttemptList(self.document)
+        self.player = VideoPlayer(self.playhead)
+        self.timeline = MediaTimeline(self.playhead)
+        self.inspector = Inspector(shell)
+        self._transport = Transport(self.playhead, actions, ("to_key_frame", "loop", "mute", "zoom_fit"))
+        self._editing = Editing(shell, self.list, self._moment)
+        lower = holder(column(self._transport, self.timeline, grow=self.timeline, spacing=4, margin=8), "card")
+        centre = splitter("label-centre", {self.player: 430, lower: 250}, grow=self.player, vertical=True)
+        self._content = splitter("label", {self.list: 270, centre: 700, self.inspector: 280}, grow=centre)
+        advice = "Drop videos or a folder here, with a label sheet if you have one. Every edit is saved as you make it."
+        choose = button("Import videos…", actions["import_clips"].trigger, "movie-plus-outline", "primary")
+        folder = button("Import a folder…", actions["import_folder"].trigger, "folder-outline")
+        self.addWidget(EmptyView("movie-open-outline", "No recordings yet", advice, choose, folder))
+        self.addWidget(self._content)
+        self.list.rows.chosen.connect(self._show_selection)
+        self.playhead.moved.connect(self._show_badges)
+        self.player.sound_failed.connect(shell.say)
+        self.player.set_muted(actions["mute"].isChecked())
+        self.document.attempts_changed.connect(self._show_labels)
+        self.document.runs_changed.connect(self._show_labels)
+        self.document.recordings_changed.connect(self._recordings_changed)
+        self._recordings_changed()
+        if (last := self.document.preferences.text("last_attempt")) in self.project.attempts.by_id:
+            self.list.reveal([last])
+
+    def handlers(self) -> Handlers:
+        if self.currentWidget() is not self._content:
+            return {}
+        rows, player, timeline = self.list.rows, self.player, self.timeline
+        return {
+            **self._transport.handlers(),
+            **self._editing.handlers(),
+            "previous": lambda: rows.move_by(-1),
+            "next": lambda: rows.move_by(1),
+            "search": self.list.search.setFocus,
+            "select_all": rows.selectAll,
+            "athlete": self._type_athlete,
+            "to_key_frame": self._go_to_key_frame,
+            "loop": self._toggle_loop,
+            "mute": lambda: player.set_muted(self.shell.actions["mute"].isChecked()),
+            "zoom_in": lambda: player.zoom_by(1.25),
+            "zoom_out": lambda: player.zoom_by(0.8),
+            "zoom_fit": player.fit,
+            "time_in": lambda: timeline.zoom_by(1.5),
+            "time_out": lambda: timeline.zoom_by(1 / 1.5),
+            "history": self._show_history,
+            "edit_subclasses": self._edit_subclasses,
+            "export_frame": self._export_frame,
+        }
+
+    def take_keyboard(self) -> None:
+        self.list.rows.setFocus()
+
+    def hideEvent(self, _: QHideEvent) -> None:
+        self.playhead.pause()
+
+    def shut_down(self) -> None:
+        self.inspector.flush()
+        self.document.preferences.setValue("last_attempt", self.list.rows.current or "")
+        self.player.shut_down()
+        self.timeline.shut_down()
+
+    def _recordings_changed(self) -> None:
+        if self.project.recordings.by_id and self.currentWidget() is not self._content:
+            self.setCurrentWidget(self._content)
+            self.take_keyboard()
+            self.handlers_changed.emit()
+        if self.player.source is None:
+            self._recording = self._shown_key = None
+            self._show_selection()
+
+    def _show_selection(self) -> None:
+        self.inspector.flush()
+        key = self.list.rows.current
+        self.inspector.setEnabled(key is not None)
+        if key is None:
+            self._recording = None
+            self.player.unload("")
+            self.timeline.set_source(None)
+        elif key != self._shown_key:
+            self._open(key)
+        self._shown_key = key
+        self._show_labels()
+
+    def _open(self, key: str) -> None:
+        recording = self.project.recordings.by_id[self.list.recording_of(key)]
+        same_recording, self._recording = recording == self._recording, recording
+        try:
+            source, frame = self._place(key)
+        except SidelineError as error:
+            self.player.unload(f"{error}.\nChoose File ▸ Relink missing media. Its labels are safe.")
+            self.timeline.set_source(None)
+            return
+        attempt, timeline = self._editing.current(), self.timeline
+        if same_recording and (attempt is None or attempt.key_frame in (None, self.player.painted_frame)):
+            return  # it was made here, or has nowhere to go: the picture stays
+        if not same_recording:
+            timeline.set_source(source, recording.width * source.index.pixel_aspect / recording.height)
+        time_s, span_s = source.index.times_s[frame], timeline.span_s if same_recording else _FIRST_SPAN_S
+        if not (
+            same_recording and timeline.view_s[0] + WINDOW_BEFORE_S <= time_s <= timeline.view_s[1] - WINDOW_AFTER_S
+        ):
+            timeline.show_span(time_s - span_s / 4, span_s)
+        self.player.upcoming = self._upcoming()
+        if not self.shell.actions["loop"].isChecked():
+            self.playhead.pause()
+        self.player.load(source, frame)
+
+    def _place(self, key: str) -> Place:
+        attempt = self.project.attempts.by_id.get(key)
+        return self.project.recordings.source(self.list.recording_of(key)), (attempt and attempt.key_frame) or 0
+
+    def _upcoming(self) -> list[Place]:
+        rows, places = self.list.rows, []
+        for key in dict.fromkeys(
+            (rows.neighbour(1), rows.neighbour(2), self.list.next_unlabelled(), rows.neighbour(-1))
+        ):
+            with suppress(SidelineError):
+                places += [self._place(key)] if key else []
+        return places
+
+    def _show_labels(self) -> None:
+        if self._recording is None:
+            return
+        attempt = self._editing.current()
+        save = partial(self._editing.set_text, self.list.rows.selected)
+        prediction = self.list.prediction(attempt) if attempt else None
+        self.inspector.show_attempts(self._editing.selected(), self._recording, prediction, save)
+        marked = self.list.attempts_of(self._recording.id)
+        self.timeline.marks = [Mark(a.key_time_s, *LOOKS[a.outcome]) for a in marked if a.key_time_s is not None]
+        key_s = attempt.key_time_s if attempt else None
+        self.timeline.shaded_s = None if key_s is None else (key_s - WINDOW_BEFORE_S, key_s + WINDOW_AFTER_S)
+        self.timeline.redraw()
+        self._set_loop()
+        self._show_badges()
+
+    def _show_badges(self) -> None:
+        attempt = self._editing.current()
+        simulated = bool(self._recording and self._recording.simulated)
+        at_key_frame = attempt is not None and attempt.key_frame == self.playhead.frame
+        self.player.set_badges(["Simulated"] * simulated + ["Key frame"] * at_key_frame)
+
+    def _moment(self) -> Moment | None:
+        if not (self._recording and self.player.source):
+            return None
+        frame = self.player.frame_to_mark
+        return Moment(self._recording.id, frame, float(self.playhead.times_s[frame]))
+
+    def reveal(self, keys: list[str], title: str) -> None:
+        self.list.reveal(keys, title)
+        self._go_to_key_frame()
+
+    def _go_to_key_frame(self) -> None:
+        if (attempt := self._editing.current()) and attempt.key_frame is not None:
+            self.playhead.seek(attempt.key_frame)
+
+    def _set_loop(self) -> None:
+        whole = 0.0, self._recording.duration_s if self._recording else 0.0
+        self.playhead.loop_s = (self.timeline.shaded_s or whole) if self.shell.actions["loop"].isChecked() else None
+
+    def _toggle_loop(self) -> None:
+        self._set_loop()
+        if self.playhead.loop_s:
+            self.playhead.play()
+
+    def _type_athlete(self) -> None:
+        self.inspector.fields["athlete"].setFocus()
+        self.inspector.fields["athlete"].selectAll()
+
+    def _show_history(self) -> None:
+        if attempt := self._editing.current():
+            show_history(self, self.project.attempts.history(attempt.id))
+
+    def _edit_subclasses(self) -> None:
+        before = self.project.attempts.subclasses
+        if (after := ask_subclasses(self, before)) is not None:
+            self._set_subclasses(after)
+            self.document.did(
+                "Edit subclasses", partial(self._set_subclasses, after), partial(self._set_subclasses, list(before))
+            )
+
+    def _set_subclasses(self, names: list[str]) -> None:
+        self.project.attempts.subclasses = names
+        self._show_labels()
+
+    def _export_frame(self) -> None:
+        source, frame = self.player.source, self.player.frame_to_mark
+        if source and (path := file_to_save(self, "Export frame", f"{source.video.stem}-{frame}.png", "PNG (*.png)")):
+            write_png(path, read_picture(source, frame))
+            self.shell.say(f"Frame {frame} written to {path}")

@@ -1,0 +1,119 @@
+"""An open project's workspaces, each built when it is first shown."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QActionGroup
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from app.actions import Handlers
+from app.label.importing import CatchFiles
+from app.train.model_jobs import ModelJobs
+from app.workspace import Shell, Workspace
+from widgets.parts import column, holder, no_mnemonic, row, tool_button
+
+WORKSPACES = ("label", "train", "review")
+
+
+class ProjectView(QWidget):
+    handlers_changed = Signal()
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__()
+        self.shell = shell
+        self._preferences = shell.document.preferences
+        self.catch_files, self.model_jobs = CatchFiles(shell), ModelJobs(shell)
+        self._built: dict[str, Workspace] = {}
+        self._stack = QStackedWidget()
+        self._group = QActionGroup(self)
+        buttons = [tool_button(self._group.addAction(shell.actions[f"show_{name}"]), 24) for name in WORKSPACES]
+        for button in buttons:
+            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+            button.setFixedSize(QSize(58, 58))
+        self.setLayout(row(holder(column(*buttons, None, spacing=4, margin=6), "rail"), self._stack, spacing=0))
+        shell.document.reveal_attempts.connect(self._reveal_attempts)
+        shell.document.undo_stack.indexChanged.connect(self._show_undo)
+        shell.actions.field_left.connect(self._take_keyboard)
+        last = self._preferences.text("workspace")
+        self.show_workspace(last if last in WORKSPACES else "label")
+        self._show_undo()
+
+    @property
+    def current(self) -> Workspace:
+        workspace = self._stack.currentWidget()
+        assert isinstance(workspace, Workspace)
+        return workspace
+
+    def handlers(self) -> Handlers:
+        return {
+            **{f"show_{name}": partial(self.show_workspace, name) for name in WORKSPACES},
+            "undo": partial(self._step_history, back=True),
+            "redo": partial(self._step_history, back=False),
+            **self.catch_files.handlers(),
+            **self.model_jobs.handlers(),
+            **self.current.handlers(),
+        }
+
+    def show_workspace(self, name: str) -> Any:
+        if name not in self._built:
+            self._built[name] = workspace = self._build(name)
+            workspace.handlers_changed.connect(self.handlers_changed)
+            self._preferences.restore_layout(workspace)
+            self._stack.addWidget(workspace)
+        self._stack.setCurrentWidget(self._built[name])
+        self.shell.actions[f"show_{name}"].setChecked(True)
+        self._preferences.setValue("workspace", name)
+        self._take_keyboard()
+        self.handlers_changed.emit()
+        return self._built[name]
+
+    def _build(self, name: str) -> Workspace:
+        match name:
+            case "train":
+                from app.train.workspace import TrainWorkspace
+
+                return TrainWorkspace(self.shell, self.model_jobs)
+            case "review":
+                from app.review.workspace import ReviewWorkspace
+
+                return ReviewWorkspace(self.shell, self.model_jobs)
+        from app.label.workspace import LabelWorkspace
+
+        return LabelWorkspace(self.shell)
+
+    def import_paths(self, paths: Sequence[Path]) -> None:
+        """Whatever was dropped on the window."""
+        if len(paths) == 1 and paths[0].suffix.lower() == ".zip":
+            self.model_jobs.use_file(paths[0])
+        else:
+            self.show_workspace("label")
+            self.catch_files.import_paths(paths)
+
+    def shut_down(self) -> None:
+        for workspace in self._built.values():
+            self._preferences.save_layout(workspace)
+            workspace.shut_down()
+        self.shell.actions.field_left.disconnect(self._take_keyboard)
+        for action in self._group.actions():
+            self._group.removeAction(action)
+
+    def _take_keyboard(self) -> None:
+        self.current.take_keyboard()
+
+    def _reveal_attempts(self, ids: list[str], title: str) -> None:
+        self.show_workspace("label").reveal(ids, title)
+
+    def _step_history(self, back: bool) -> None:
+        self._take_keyboard()  # which stores anything half typed first
+        stack = self.shell.document.undo_stack
+        if text := stack.undoText() if back else stack.redoText():
+            stack.undo() if back else stack.redo()
+            self.shell.say(f"{'Undone' if back else 'Redone'}: {text}")
+
+    def _show_undo(self) -> None:
+        stack, actions = self.shell.document.undo_stack, self.shell.actions
+        actions["undo"].setText(no_mnemonic(f"Undo {stack.undoText()}"))
+        actions["redo"].setText(no_mnemonic(f"Redo {stack.redoText()}"))

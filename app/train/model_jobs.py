@@ -1,0 +1,97 @@
+"""Starting training and prediction from anywhere in the window."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from app.actions import Handlers
+from app.dialogs.files import file_to_open, file_to_save
+from app.jobs.process import JobProcess
+from app.jobs.queue import Job, Lane
+from app.workspace import Shell
+from models.learner import Epoch
+from models.options import Settings
+from models.prediction import Predicted, export_model, predict, predict_with_file
+from models.training import Trained, train
+from pipeline.errors import SidelineError
+from pipeline.store.runs import Run, Sport
+
+_MODELS = "Sideline models (*.zip)"
+
+
+class ModelJobs(QObject):
+    epochs_changed = Signal()
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell.document)
+        self._shell, self._project = shell, shell.document.project
+        self.epochs: list[Epoch] = []
+        """Of the newest training."""
+
+    def handlers(self) -> Handlers:
+        return {
+            "predict": self._predict_in_use,
+            "import_model": self._ask_file,
+            "export_model": self._export_in_use,
+            "stop_early": self._stop_early,
+        }
+
+    def train(self, model: str, settings: Settings) -> Job:
+        process = JobProcess(train, self._project.root, model, dict(settings))
+        return self._shell.jobs.add(
+            Job(f"Train {model}", Lane.MODELS, process, self._trained, self._epoch, stoppable=True)
+        )
+
+    def _epoch(self, epoch: Epoch) -> None:
+        self.epochs = [*self.epochs[: epoch.number - 1], epoch]
+        self.epochs_changed.emit()
+
+    def _trained(self, trained: Trained) -> None:
+        trained.store(self._project)
+        self._shell.document.runs_changed.emit()
+        self._shell.say(
+            f"{trained.run.id} is trained. See it in Review ({self._shell.actions.key_text('show_review')})."
+        )
+
+    def _stop_early(self) -> None:
+        for job in self._shell.jobs.active[:]:
+            if job.stoppable:
+                job.stop_early()
+                return
+
+    def _in_use(self) -> list[Run]:
+        if runs := [run for sport in Sport if (run := self._project.runs.in_use(sport))]:
+            return runs
+        raise SidelineError("The project has no model yet. Train one first.")
+
+    def _predict_in_use(self) -> None:
+        for run in self._in_use():
+            self.predict(run)
+
+    def predict(self, run: Run) -> None:
+        self._shell.jobs.add(Job("Predict", Lane.MODELS, JobProcess(predict, self._project.root, run), self._predicted))
+
+    def _ask_file(self) -> None:
+        if path := file_to_open(self._shell.window, "Predict with a model file", _MODELS):
+            self.use_file(path)
+
+    def use_file(self, path: Path) -> None:
+        process = JobProcess(predict_with_file, self._project.root, path)
+        self._shell.jobs.add(Job("Predict", Lane.MODELS, process, self._predicted))
+
+    def _predicted(self, predicted: Predicted) -> None:
+        predicted.store(self._project)
+        self._shell.document.runs_changed.emit()
+        self._shell.say(str(predicted))
+
+    def _export_in_use(self) -> None:
+        match self._in_use():
+            case [run]:
+                self.export(run)
+            case _:
+                raise SidelineError("Both sports have a model. Choose one in Review, and export it there.")
+
+    def export(self, run: Run) -> None:
+        if path := file_to_save(self._shell.window, "Export model", f"{run.id}.zip", _MODELS):
+            export_model(self._project, run, path)
+            self._shell.say(f"{run.id} written to {path}")

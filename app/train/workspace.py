@@ -1,0 +1,153 @@
+"""What data there is, the model and its settings, the job queue and live curves."""
+
+from PySide6.QtGui import QShowEvent
+
+from app.actions import Handlers
+from app.dialogs.messages import tell
+from app.jobs.queue import Job, Lane, State
+from app.train.model_jobs import ModelJobs
+from app.train.settings_form import SettingsForm
+from app.workspace import Shell, Workspace
+from models.catalogue import CLASS_NAMES, MODELS, ModelSpec
+from models.training import what_is_missing
+from widgets.parts import button, card, column, combo, holder, label, progress_bar, row, scrolling
+from widgets.plot import LinePlot
+from widgets.row_list import RowList, RowText
+from widgets.text_table import TextTable
+from widgets.theme import Tone
+
+_LOOKS: dict[State, tuple[str, Tone]] = {
+    State.WAITING: ("clock-outline", "muted"),
+    State.RUNNING: ("progress-clock", "accent"),
+    State.DONE: ("check-circle", "positive"),
+    State.FAILED: ("alert-circle", "negative"),
+    State.CANCELLED: ("cancel", "muted"),
+}
+
+
+class TrainWorkspace(Workspace):
+    def __init__(self, shell: Shell, model_jobs: ModelJobs) -> None:
+        super().__init__(shell)
+        self._model_jobs = model_jobs
+        self.model = combo("Model", {name: name for name in MODELS}, self._show_model)
+        self._summary, self.form = label(role="muted", wrap=True), SettingsForm()
+        self._counts = TextTable("Training data")
+        self._notes, self.missing = label(role="muted", wrap=True), label(role="warning", wrap=True)
+        self.start = button("Start training", self._start, "play", "primary")
+        self._status, self._progress = label(role="title"), progress_bar()
+        self._advice = label(role="muted", wrap=True)
+        self.stop = button("Stop early", shell.actions["stop_early"].trigger, "stop")
+        self.stop.setToolTip("Keep the best epoch so far, and score it")
+        self.cancel = button("Cancel", self._cancel, "close")
+        self.cancel.setToolTip("End the job and keep nothing")
+        lines: dict[str, Tone] = {"Training": "muted", "Validation": "accent"}
+        self.loss = LinePlot("Epoch", "Loss", lines)
+        self._accuracy = LinePlot("Epoch", "Balanced accuracy", lines, (0, 1))
+        self._queue = RowList("Jobs", self._describe, "Jobs that you start are listed here.")
+        self._queue.activated.connect(self._show_failure)
+        self._queue.setFixedHeight(140)
+        model = card("Model", self.model, self._summary, self.form)
+        left = holder(
+            column(scrolling(column(model, card("Data", self._counts, self._notes, self.missing), None)), self.start)
+        )
+        left.setFixedWidth(340)
+        curves = row(self.loss, self._accuracy)
+        live = card(
+            "", row(self._status, None, self.stop, self.cancel), self._advice, self._progress, curves, grow=curves
+        )
+        right = column(live, card("Jobs", self._queue), grow=live)
+        self.addWidget(holder(row(left, right, grow=right)))
+        self.form.changed.connect(self._show_data)
+        self.document.attempts_changed.connect(self._show_data)
+        shell.jobs.changed.connect(self._show_jobs)
+        model_jobs.epochs_changed.connect(self._show_curves)
+        self._show_model()
+
+    def handlers(self) -> Handlers:
+        return {"train": self._start}
+
+    def showEvent(self, _: QShowEvent) -> None:
+        self._show_data()
+        self._show_jobs()
+        self._show_curves()
+
+    @property
+    def _spec(self) -> ModelSpec:
+        return MODELS[self.model.currentData()]
+
+    @property
+    def _jobs(self) -> list[Job]:
+        return [job for job in self.shell.jobs.jobs if job.lane is Lane.MODELS]
+
+    def _show_model(self) -> None:
+        self._summary.setText(self._spec.summary)
+        self.form.offer(self._spec.options)
+        self._show_data()
+
+    def _show_data(self) -> None:
+        if not self.isVisible():
+            return
+        spec, settings = self._spec, self.form.settings
+        examples = spec.examples(self.project, settings)
+        rows = []
+        for value in (1, 0):
+            groups = [group for group, of in zip(examples.groups, examples.labels.tolist(), strict=True) if of == value]
+            share = f"{len(groups) / max(len(examples.labelled), 1):.0%}"
+            rows.append(
+                (CLASS_NAMES[spec.sport][value].capitalize(), f"{len(groups):,}", share, f"{len(set(groups)):,}")
+            )
+        self._counts.show_rows(("Class", "Count", "Share", examples.group_name.capitalize()), rows)
+        missing = what_is_missing(spec, settings, examples)
+        simulated = ["Simulated data: scores will show only that the code works."] * examples.simulated
+        self._notes.setText("" if missing else "\n".join([*simulated, *examples.notes]))
+        self.missing.setText(missing or "")
+        for note in (self._notes, self.missing):
+            note.setVisible(bool(note.text()))
+        self.start.setEnabled(not missing)
+
+    def _start(self) -> None:
+        if self.start.isEnabled():
+            self._model_jobs.train(self._spec.name, self.form.settings)
+        else:
+            self.shell.say(self.missing.text())
+
+    def _cancel(self) -> None:
+        """The job chosen in the queue if it is still going, else the one that is running."""
+        chosen = [self._jobs[int(key)] for key in self._queue.selected]
+        if job := next((job for job in chosen + self._jobs if job.active), None):
+            job.cancel()
+
+    def _show_jobs(self) -> None:
+        if not self.isVisible():
+            return
+        jobs = self._jobs
+        self._queue.set_keys([str(n) for n in reversed(range(len(jobs)))])
+        running = next((job for job in jobs if job.active), None)
+        self.stop.setEnabled(bool(running and running.stoppable))
+        self.cancel.setEnabled(running is not None)
+        self._progress.setValue(round(running.fraction * 1000) if running else 0)
+        shown = running or next(reversed(jobs), None)
+        self._status.setText(shown.title if shown else "Nothing is training")
+        self._advice.setText(
+            shown.status if shown else "Choose a model and start. You can go on labelling while it runs."
+        )
+
+    def _show_curves(self) -> None:
+        if not self.isVisible():
+            return
+        epochs = self._model_jobs.epochs
+        numbers = [epoch.number for epoch in epochs]
+        self.loss.show_line("Training", numbers, [epoch.loss for epoch in epochs])
+        self.loss.show_line("Validation", numbers, [epoch.validation_loss for epoch in epochs])
+        self._accuracy.show_line("Training", numbers, [epoch.accuracy for epoch in epochs])
+        self._accuracy.show_line("Validation", numbers, [epoch.validation_accuracy for epoch in epochs])
+        for plot in (self.loss, self._accuracy):
+            plot.count_along_x(len(epochs))
+
+    def _describe(self, key: str) -> RowText:
+        job = self._jobs[int(key)]
+        return RowText(job.title, job.status, *_LOOKS[job.state])
+
+    def _show_failure(self) -> None:
+        if failure := self._jobs[int(self._queue.current or 0)].failure:
+            tell(self, failure.cause, failure.log)

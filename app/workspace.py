@@ -1,0 +1,44 @@
+"""What a workspace is given, and what the window asks of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from app.actions import Actions, Handlers
+from app.document import Document
+from app.jobs.queue import JobQueue
+
+
+@dataclass(frozen=True)
+class Shell:
+    window: QWidget
+    document: Document
+    jobs: JobQueue
+    actions: Actions
+    say: Callable[[str], None]
+    """Shows a line in the strip."""
+
+
+class Workspace(QStackedWidget):
+    """Its pages are its content and, while it has none, advice on what to do."""
+
+    handlers_changed = Signal()
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__()
+        self.shell = shell
+        self.document = shell.document
+        self.project = shell.document.project
+        self.setContentsMargins(8, 8, 8, 8)
+
+    def handlers(self) -> Handlers:
+        """The actions that it answers to now."""
+        return {}
+
+    def take_keyboard(self) -> None:
+        self.setFocus()
+
+    def shut_down(self) -> None:
+        """Store anything half typed, and stop its threads."""

@@ -1,0 +1,1 @@
+"""Reusable views: data in, signals out."""

@@ -1,0 +1,173 @@
+"""The small pieces that every view is laid out from."""
+
+import html
+from collections.abc import Callable
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QProgressBar,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QSplitter,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from widgets.theme import set_icon
+
+Part = QWidget | QLayout | None
+"""None is stretch."""
+
+
+def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    """Always plain text, so that a name such as `<b>` shows as typed."""
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget.setProperty("role", role)
+    return widget
+
+
+def plain_tip(text: str) -> str:
+    """Tool tips guess whether they hold HTML, so users' text is always escaped into it."""
+    return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>" if text else ""
+
+
+def no_mnemonic(text: str) -> str:
+    """Buttons and menus would swallow a single `&`."""
+    return text.replace("&", "&&")
+
+
+class ElidedLabel(QLabel):
+    """One line that shortens itself rather than widen the window."""
+
+    def __init__(self, role: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self.setToolTip(plain_tip(text))
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self.width())
+        QPainter(self).drawText(self.rect(), self.alignment(), text)
+
+
+def button(text: str, on_click: Callable[[], object], icon: str = "", role: str = "") -> QPushButton:
+    """A click leaves the keyboard where it was."""
+    widget = QPushButton(no_mnemonic(text))
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    widget.setProperty("role", role)
+    widget.clicked.connect(lambda: on_click())
+    if icon:
+        set_icon(widget, icon, "on_accent" if role == "primary" else "text")
+    return widget
+
+
+def tool_button(action: QAction, size: int = 20) -> QToolButton:
+    widget = QToolButton()
+    widget.setDefaultAction(action)
+    widget.setIconSize(QSize(size, size))
+    return widget
+
+
+def combo(name: str, items: dict[str, object], on_change: Callable[[], object] | None = None) -> QComboBox:
+    """`items` maps what is shown to its data. `name` is for screen readers."""
+    widget = QComboBox(minimumContentsLength=6)
+    widget.setAccessibleName(name)
+    widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    refill(widget, items)
+    if on_change:
+        widget.currentIndexChanged.connect(lambda _: on_change())
+    return widget
+
+
+def refill(widget: QComboBox, items: dict[str, object]) -> None:
+    """Replace the items without a signal, keeping the choice if it is still there."""
+    chosen = widget.currentData()
+    blocked = widget.blockSignals(True)
+    widget.clear()
+    for text, data in items.items():
+        widget.addItem(text, data)
+    widget.setCurrentIndex(max(widget.findData(chosen), 0))
+    widget.blockSignals(blocked)
+
+
+def progress_bar() -> QProgressBar:
+    return QProgressBar(maximum=1000, textVisible=False, value=0)
+
+
+def _fill(layout: QBoxLayout, parts: tuple[Part, ...], grow: Part, spacing: int, margin: int) -> None:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part, int(part is grow))
+        else:
+            layout.addWidget(part, int(part is grow))
+
+
+def row(*parts: Part, grow: Part = None, spacing: int = 8, margin: int = 0) -> QHBoxLayout:
+    _fill(layout := QHBoxLayout(), parts, grow, spacing, margin)
+    return layout
+
+
+def column(*parts: Part, grow: Part = None, spacing: int = 8, margin: int = 0) -> QVBoxLayout:
+    _fill(layout := QVBoxLayout(), parts, grow, spacing, margin)
+    return layout
+
+
+def holder(layout: QLayout, role: str = "") -> QFrame:
+    frame = QFrame()
+    frame.setProperty("role", role)
+    frame.setLayout(layout)
+    return frame
+
+
+def card(heading: str, *parts: Part, grow: Part = None) -> QFrame:
+    headings = [label(heading, "heading")] if heading else []
+    return holder(column(*headings, *parts, grow=grow, margin=12), "card")
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    """Scrolls up and down when the window is too low for it."""
+    content = QWidget()
+    content.setObjectName("content")
+    content.setLayout(layout)
+    area = QScrollArea(widgetResizable=True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(content)
+    return area
+
+
+def splitter(name: str, panes: dict[QWidget, int], grow: QWidget, vertical: bool = False) -> QSplitter:
+    """`panes` gives each its first size. The window remembers sizes under `name`."""
+    widget = QSplitter(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal)
+    widget.setObjectName(name)
+    widget.setHandleWidth(8)
+    widget.setChildrenCollapsible(False)
+    for position, pane in enumerate(panes):
+        widget.addWidget(pane)
+        widget.setStretchFactor(position, int(pane is grow))
+    widget.setSizes(list(panes.values()))
+    return widget
+
+
+def clear(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()

@@ -1,0 +1,63 @@
+"""Line charts in the theme's colours."""
+
+from collections.abc import Sequence
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, Qt
+
+from widgets.theme import Tone, colour
+
+
+class LinePlot(pg.PlotWidget):
+    """`lines` gives each line's name and tone. Every line but the last is dashed."""
+
+    def __init__(
+        self, x_label: str, y_label: str, lines: dict[str, Tone], y_range: tuple[float, float] | None = None
+    ) -> None:
+        super().__init__(background=None, enableMenu=False)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setStyleSheet("background: transparent")
+        self.setMinimumSize(200, 150)
+        self._plot = plot = self.getPlotItem()
+        plot.setMouseEnabled(False, False)
+        plot.hideButtons()
+        plot.showGrid(y=True, alpha=0.15)
+        self._legend = pg.LegendItem(colCount=len(lines))
+        plot.layout.addItem(self._legend, 4, 1)
+        self._labels = {"bottom": x_label, "left": y_label}
+        self._tones = lines
+        self.lines = {name: plot.plot(antialias=True) for name in lines}
+        if y_range:
+            plot.setYRange(*y_range, padding=0.03)
+        self._restyle()
+
+    def show_line(self, name: str, x: Sequence[float], y: Sequence[float]) -> None:
+        self.lines[name].setData(list(x), list(y), symbol="o" if len(x) < 30 else None)
+
+    def count_along_x(self, most: int) -> None:
+        """Label the x axis with whole numbers only."""
+        step = max(most // 8, 1)
+        self._plot.getAxis("bottom").setTickSpacing(step, step)
+        self._plot.setXRange(1, max(most, 5))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange and "lines" in vars(self):
+            self._restyle()
+
+    def _restyle(self) -> None:
+        for side, text in self._labels.items():
+            axis = self._plot.getAxis(side)
+            axis.enableAutoSIPrefix(False)
+            axis.setPen(colour("muted", 0.6))
+            axis.setTextPen(colour("muted"))
+            axis.setLabel(text, color=colour("muted").name())
+        self._legend.clear()
+        self._legend.setLabelTextColor(colour("muted"))
+        for position, (name, tone) in enumerate(self._tones.items(), start=1):
+            style = Qt.PenStyle.SolidLine if position == len(self._tones) else Qt.PenStyle.DashLine
+            line = self.lines[name]
+            line.setPen(pg.mkPen(colour(tone), width=2, style=style))
+            line.setSymbolBrush(colour(tone))
+            line.setSymbolPen(None)
+            line.setSymbolSize(5)
+            self._legend.addItem(line, name)
