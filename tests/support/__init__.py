@@ -1,0 +1,1 @@
+"""What the tests and benchmarks make their inputs with, and drive the window with."""
