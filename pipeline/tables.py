@@ -5,17 +5,22 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import time, timedelta
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pipeline.errors import FileError
 from pipeline.files import replacing
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
 
 SEPARATORS = ",;\t|"
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 HEADER_WITHIN_ROWS = 30
 MAX_BYTES = 200_000_000
 NOT_UTF8 = "is not UTF-8 text; save it as “CSV UTF-8” or as XLSX"
+_END = "end"
 _FORMULA = re.compile(r"'*[=+\-@]")
 
 Cell = str | int | float | None
@@ -79,16 +84,22 @@ def _under_header(path: Path, sheet: list[list[str]], is_header: IsHeader) -> li
 
 
 def _text_rows(path: Path, is_header: IsHeader) -> list[list[str]]:
+    rows: list[list[str]] = []
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
             header = find_header(list(islice(file, HEADER_WITHIN_ROWS)), is_header)
             file.seek(0)
-            rows = csv.reader(file, delimiter=header[1] if header else ",", skipinitialspace=True)
-            return [[_unescape(cell.strip()) for cell in row] for row in rows]
+            # Only a last row of our own shows that a quote left open has not swallowed the rest.
+            lines = chain(file, ["\n", _END])
+            for row in csv.reader(lines, delimiter=header[1] if header else ",", skipinitialspace=True):
+                rows.append([_unescape(cell.strip()) for cell in row])
     except UnicodeDecodeError:
         raise FileError(path, NOT_UTF8) from None
     except csv.Error as error:
         raise FileError(path, f"is not a readable table ({error})") from None
+    if rows.pop() != [_END]:
+        raise FileError(path, f"has a quote on line {len(rows) + 1} that is never closed")
+    return rows
 
 
 def _workbook_sheets(path: Path) -> list[list[list[str]]]:
@@ -96,10 +107,19 @@ def _workbook_sheets(path: Path) -> list[list[list[str]]]:
 
     try:
         with CalamineWorkbook.from_path(path) as book:
-            sheets = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names]
+            sheets = [book.get_sheet_by_name(name, load_merged_cells=True) for name in book.sheet_names]
     except CalamineError as error:
         raise FileError(path, f"is not a readable workbook ({error})") from None
-    return [[[_cell_text(cell) for cell in row] for row in sheet] for sheet in sheets]
+    return [_sheet_rows(sheet) for sheet in sheets]
+
+
+def _sheet_rows(sheet: "CalamineSheet") -> list[list[str]]:
+    """A cell merged over several rows counts in each of them."""
+    rows = [[_cell_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+    return rows
 
 
 def _cell_text(cell: object) -> str:

@@ -2,7 +2,7 @@
 
 import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -28,7 +28,7 @@ def back_up(database: Path) -> None:
     target = database.parent / "backups" / f"project-{datetime.now(UTC):{_STAMP}}.db"
     with (
         replacing(target) as partial,
-        closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True)) as source,
+        closing(_reading(database)) as source,
         closing(sqlite3.connect(partial)) as copy,
     ):
         source.backup(copy)
@@ -37,14 +37,26 @@ def back_up(database: Path) -> None:
         old.unlink()
 
 
+def latest_sound(database: Path) -> Path | None:
+    """The newest backup that is whole: what damaged the database may have reached its backups."""
+    for backup in reversed(list_backups(database)):
+        with suppress(sqlite3.Error), closing(_reading(backup)) as connection:
+            if backup.stat().st_size and connection.execute("PRAGMA quick_check(1)").fetchone() == ("ok",):
+                return backup
+    return None
+
+
+def _reading(database: Path) -> sqlite3.Connection:
+    return sqlite3.connect(f"{database.absolute().as_uri()}?mode=ro", uri=True)
+
+
 def restore_latest(database: Path) -> Path:
-    """Put the newest backup in place of the database, and return where the old file is kept."""
-    backups = list_backups(database)
-    if not backups:
-        raise SidelineError(f"{database.parent} has no backup")
+    """Put the newest sound backup in place of the database, and return where the old file is kept."""
+    if not (backup := latest_sound(database)):
+        raise SidelineError(f"{database.parent} has no usable backup")
     kept = database.with_name(f"replaced-{datetime.now(UTC):{_STAMP}}.db")
     with replacing(database) as partial:
-        shutil.copyfile(backups[-1], partial)
+        shutil.copyfile(backup, partial)
         for ending in ("", "-wal", "-shm", "-journal"):
             if (part := Path(f"{database}{ending}")).exists():
                 part.rename(f"{kept}{ending}")

@@ -50,7 +50,7 @@ class Database:
         except sqlite3.OperationalError as error:
             raise SidelineError(f"{self.path} cannot be opened: {error}") from None
         except sqlite3.DatabaseError as error:
-            raise DamagedDatabaseError(f"{self.path} is damaged ({error})") from None
+            raise self._damaged(error) from None
 
     def _migrate(self, version: int) -> None:
         for number, script in enumerate(MIGRATIONS[version:], start=version + 1):
@@ -58,7 +58,16 @@ class Database:
             self._connection.executescript(f"BEGIN; {script} {stamp} COMMIT;")
 
     def rows(self, query: str, *values: object) -> list[Any]:
-        return self._connection.execute(query, values).fetchall()
+        try:
+            return self._connection.execute(query, values).fetchall()
+        except sqlite3.DatabaseError as error:
+            # A reader skips the check on opening, so this is where it meets damage.
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_CORRUPT:
+                raise self._damaged(error) from None
+            raise
+
+    def _damaged(self, error: sqlite3.DatabaseError) -> DamagedDatabaseError:
+        return DamagedDatabaseError(f"{self.path} is damaged ({error})")
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
