@@ -24,6 +24,7 @@ class FrameReader:
         self._frames: Iterator[Numbered] = iter(())
         self._last: Numbered | None = None
         self._wanted_stamp = 0
+        self._sought_key = 0
 
     def __enter__(self) -> Self:
         return self
@@ -65,12 +66,15 @@ class FrameReader:
         if self._last is None or self._last[0] > number:
             return False
         index = self.source.index
-        return bool(index.keyframes[index.keyframe_before(number)] <= self._last[0] + 1)
+        key = index.keyframe_before(number)
+        # A seek can land before its keyframe, and would only land there again.
+        return key == self._sought_key or bool(index.keyframes[key] <= self._last[0] + 1)
 
     def _seek(self, number: int) -> Numbered | None:
         index = self.source.index
+        self._sought_key = index.keyframe_before(number)
         # Some containers land past the keyframe asked for, so earlier ones are tried in turn.
-        for key in range(index.keyframe_before(number), 0, -1):
+        for key in range(self._sought_key, 0, -1):
             container = self._container or self._open()
             try:
                 container.seek(int(index.key_stamps[key]), stream=container.streams.video[0])
