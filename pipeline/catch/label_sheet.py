@@ -27,8 +27,8 @@ COLUMNS = (
     "flag",
     "simulated",
 )
-_CLOCK = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+\.?\d*(?:e-?\d+)?|\.\d+)(?: ?s)?", re.IGNORECASE)
-_YES_NO = dict.fromkeys(("1", "true", "yes", "x"), True) | dict.fromkeys(("0", "false", "no"), False)
+_CLOCK = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+\.?\d*(?:e[-+]?\d{1,2})?|\.\d+)(?: ?s)?", re.IGNORECASE)
+_YES_NO = dict.fromkeys(("1", "1.0", "true", "yes", "x"), True) | dict.fromkeys(("0", "0.0", "false", "no"), False)
 
 
 @dataclass(frozen=True)
@@ -90,13 +90,15 @@ class _UnknownOutcomeError(ValueError):
 
 def _label(row: Row, renames: Mapping[str, str]) -> Label:
     def renamed(text: str) -> str:
+        text = text.replace("\N{NO-BREAK SPACE}", " ")  # or one athlete would become two who look alike
         return renames.get(folded(text), text)
 
     if row.overflows:
         raise ValueError("has more cells than the header; quote values that hold the separator")
     if not row["file"]:
         raise ValueError("names no file")
-    values: dict[str, object] = {column: renamed(row[column]) for column in TEXT_COLUMNS if row[column]}
+    texts = {column: row[column] if column == "note" else renamed(row[column]) for column in TEXT_COLUMNS}
+    values: dict[str, object] = {column: text for column, text in texts.items() if text}
     if outcome := renamed(row["outcome"]):
         try:
             values["outcome"] = Outcome(column_name(outcome))

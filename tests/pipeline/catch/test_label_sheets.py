@@ -71,6 +71,7 @@ def test_any_text_survives_a_table(tmp_path, text, suffix):
         "\ufeffFile;Time (s);Outcome\r\ntake0.mp4;1,5;Catch\r\n;;\r\n",
         "Monday's session\n\nfile\tkey_frame\toutcome\nTAKE0.MP4\t15.0\t CATCH \n",
         'sep=,\n"outcome", "file", "time_s",,\n"catch", "C:\\clips\\take0.mp4", "0:01.5",,\n',
+        ",file,time_s,outcome,flag\n0,take0.mp4,1.5E+00,catch,0.0\n",
         "file,time_s,key_frame,outcome,weather\ntake0,1.5,15,catch,wet\ntake0,1.5,15,catch,wet\n",
     ],
 )
@@ -139,6 +140,11 @@ def test_words_are_mapped_and_a_row_without_an_outcome_is_unlabelled(project, lo
     )
     assert marks(project) == [(10, "catch"), (20, None), (30, "bad_throw")]
     assert attempts_of(project)[0].subclasses == ("jump", "run")
+
+
+def test_names_are_tidied_and_notes_left_as_written(project, load):
+    load("file,time_s,athlete,note\ntake0,1,wide\N{NO-BREAK SPACE}left,hit", hit="catch")
+    assert [(a.athlete, a.note) for a in attempts_of(project)] == [("wide left", "hit")]
 
 
 def test_the_same_sheet_again_leaves_later_corrections_alone(project, load):
