@@ -2,14 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from app.preferences import Preferences
 from pipeline.catch.attempts import Change
+from pipeline.soccer.match import Match
+from pipeline.soccer.possessions import Possession, Rules, Span
 from pipeline.store.project import Project
 
+T = TypeVar("T")
 _BACKUP_EVERY_MS = 5 * 60_000
 
 
@@ -20,6 +24,9 @@ class Document(QObject):
     runs_changed = Signal()
     reveal_attempts = Signal(object, str)
     """Show these attempts in Label. With a title, the list holds them alone."""
+    matches_changed = Signal()
+    reveal_possessions = Signal(object, str)
+    """The same, in Replay."""
 
     def __init__(self, project: Project, preferences: Preferences) -> None:
         super().__init__()
@@ -41,6 +48,36 @@ class Document(QObject):
         self._apply(changes, text)
         undone = [change.reversed() for change in changes]
         self.did(text, lambda: self._replay(changes, f"Redo: {text}"), lambda: self._replay(undone, f"Undo: {text}"))
+
+    def correct(self, possession: Possession, span: Span | None, text: str) -> None:
+        """None takes the possession back to what was found."""
+
+        def store(state: Span | None) -> None:
+            matches, author = self.project.matches, self.preferences.author
+            matches.correct(state, author) if state else matches.uncorrect(possession.span, author)
+
+        before = possession.span if possession.corrected else None
+        self._edit_soccer(store, before, span, text, lambda: self.reveal_possessions.emit([possession.id], ""))
+
+    def edit_match(self, match: Match, text: str) -> None:
+        self._edit_soccer(self.project.matches.put, self.project.matches.by_id[match.id], match, text)
+
+    def edit_rules(self, rules: Rules) -> None:
+        matches = self.project.matches
+        self._edit_soccer(lambda state: setattr(matches, "rules", state), matches.rules, rules, "Change the rules")
+
+    def _edit_soccer(
+        self, store: Callable[[T], None], before: T, after: T, text: str, show: Callable[[], None] = lambda: None
+    ) -> None:
+        def replay(state: T) -> None:
+            store(state)
+            self.matches_changed.emit()
+            show()
+
+        if before != after:
+            store(after)
+            self.matches_changed.emit()
+            self.did(text, lambda: replay(after), lambda: replay(before))
 
     def did(self, text: str, redo: Callable[[], None], undo: Callable[[], None]) -> None:
         """Put an edit on the undo stack once it is stored, so that one the disk refused never is."""

@@ -15,6 +15,7 @@ class Command:
 
 
 SUBCLASS_KEYS = 9
+ON_AT_START = ("attack_graph", "defence_graph", "trails")
 
 MENUS: dict[str, list[Command | None]] = {
     "&File": [
@@ -24,11 +25,19 @@ MENUS: dict[str, list[Command | None]] = {
         Command("import_clips", "Import videos…", "Ctrl+I", "movie-plus-outline"),
         Command("import_folder", "Import a folder of videos…", "Ctrl+Shift+I"),
         Command("import_labels", "Import a label sheet…"),
+        Command("import_match", "Import a match…", "Ctrl+M"),
+        Command("import_table", "Import a table with another pitch…"),
+        Command("open_matches", "Get open matches…"),
         Command("import_model", "Predict with a model file…"),
         Command("relink", "Relink missing media…"),
         None,
         Command("export_labels", "Export labels…", "Ctrl+E"),
         Command("export_frame", "Export this frame as PNG…"),
+        Command("export_replay", "Export this replay as MP4…"),
+        Command("export_passes", "Export this possession's pass network…"),
+        Command("export_match_passes", "Export this team's pass network…"),
+        Command("export_metrics", "Export metrics…"),
+        Command("export_rhythms", "Export visual rhythms…"),
         Command("export_model", "Export model…"),
         None,
         Command("quit", "Quit", "Ctrl+Q"),
@@ -45,6 +54,7 @@ MENUS: dict[str, list[Command | None]] = {
     ],
     "&View": [
         Command("show_label", "Label", "Ctrl+2", "tag-outline", checkable=True),
+        Command("show_replay", "Replay", "Ctrl+3", "soccer-field", checkable=True),
         Command("show_train", "Train", "Ctrl+4", "chart-bell-curve-cumulative", checkable=True),
         Command("show_review", "Review", "Ctrl+5", "clipboard-check-outline", checkable=True),
         None,
@@ -91,6 +101,26 @@ MENUS: dict[str, list[Command | None]] = {
         Command("history", "History…", "H", "history"),
         Command("confirm", "Confirm and go to the next unlabelled", "Return"),
     ],
+    "&Soccer": [
+        Command("attack_graph", "Attackers' pass graph", "Q", "vector-triangle", checkable=True),
+        Command("defence_graph", "Defenders' pass graph", "W", "shield-outline", checkable=True),
+        Command("trails", "Trails", "V", "shoe-print", checkable=True),
+        Command("route", "Best open route", "R", "routes", checkable=True),
+        Command("next_player", "Select the next player", "J"),
+        Command("play_through", "Play through the list", "P", "playlist-play", checkable=True),
+        None,
+        Command("start_here", "The possession starts here", "I"),
+        Command("end_here", "The possession ends here", "O"),
+        Command("swap_team", "It is the other team's", "T"),
+        Command("swap_outcome", "It has the other outcome", "S"),
+        Command("exclude", "Exclude or include it", "E"),
+        Command("uncorrect", "Remove its corrections"),
+        None,
+        Command("match_quality", "Match quality and direction…", "Ctrl+Shift+Q", "information-outline"),
+        Command("possession_rules", "Possession rules…"),
+        Command("match_video", "Choose the match video…"),
+        Command("video_offsets", "Video offsets…"),
+    ],
     "&Model": [
         Command("train", "Start training", "Ctrl+T"),
         Command("stop_early", "Stop training early"),
@@ -101,6 +131,7 @@ MENUS: dict[str, list[Command | None]] = {
     ],
     "&Help": [
         Command("keys", "Keys…", "?"),
+        Command("open_demo", "Open the demo"),
         Command("open_log", "Show the log file"),
         Command("about", "About Sideline"),
     ],

@@ -10,12 +10,17 @@ from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from app.actions import Handlers
+from app.jobs.process import JobProcess
+from app.jobs.queue import Job, Lane
 from app.label.importing import CatchFiles
+from app.replay.files import MatchFiles
 from app.train.model_jobs import ModelJobs
 from app.workspace import Shell, Workspace
+from pipeline.demo import make_demo
+from pipeline.soccer.importing import ImportedMatch, looks_like_tracking
 from widgets.parts import column, holder, no_mnemonic, row, tool_button
 
-WORKSPACES = ("label", "train", "review")
+WORKSPACES = ("label", "replay", "train", "review")
 
 
 class ProjectView(QWidget):
@@ -25,7 +30,7 @@ class ProjectView(QWidget):
         super().__init__()
         self.shell = shell
         self._preferences = shell.document.preferences
-        self.catch_files, self.model_jobs = CatchFiles(shell), ModelJobs(shell)
+        self.catch_files, self.match_files, self.model_jobs = CatchFiles(shell), MatchFiles(shell), ModelJobs(shell)
         self._built: dict[str, Workspace] = {}
         self._stack = QStackedWidget()
         self._group = QActionGroup(self)
@@ -35,6 +40,7 @@ class ProjectView(QWidget):
             button.setFixedSize(QSize(58, 58))
         self.setLayout(row(holder(column(*buttons, None, spacing=4, margin=6), "rail"), self._stack, spacing=0))
         shell.document.reveal_attempts.connect(self._reveal_attempts)
+        shell.document.reveal_possessions.connect(self._reveal_possessions)
         shell.document.undo_stack.indexChanged.connect(self._show_undo)
         shell.actions.field_left.connect(self._take_keyboard)
         last = self._preferences.text("workspace")
@@ -53,6 +59,7 @@ class ProjectView(QWidget):
             "undo": partial(self._step_history, back=True),
             "redo": partial(self._step_history, back=False),
             **self.catch_files.handlers(),
+            **self.match_files.handlers(),
             **self.model_jobs.handlers(),
             **self.current.handlers(),
         }
@@ -72,6 +79,10 @@ class ProjectView(QWidget):
 
     def _build(self, name: str) -> Workspace:
         match name:
+            case "replay":
+                from app.replay.workspace import ReplayWorkspace
+
+                return ReplayWorkspace(self.shell)
             case "train":
                 from app.train.workspace import TrainWorkspace
 
@@ -88,9 +99,29 @@ class ProjectView(QWidget):
         """Whatever was dropped on the window."""
         if len(paths) == 1 and paths[0].suffix.lower() == ".zip":
             self.model_jobs.use_file(paths[0])
+        elif looks_like_tracking(paths):
+            self.match_files.import_paths(paths)
         else:
             self.show_workspace("label")
             self.catch_files.import_paths(paths)
+
+    def complete_demo(self) -> None:
+        document = self.shell.document
+        settings = document.project.settings
+
+        def store(part: Any) -> None:
+            part.store(document.project)
+            (document.matches_changed if isinstance(part, ImportedMatch) else document.recordings_changed).emit()
+
+        def finish(_: None) -> None:
+            settings.set("demo made", True)
+            self.shell.say("The demo is ready. File ▸ New project starts your own.")
+
+        if not (settings.get("demo made") or self.shell.jobs.active):
+            self.shell.jobs.add(
+                Job("Make the demo", Lane.FILES, JobProcess(make_demo, document.project.root), finish, store)
+            )
+            self.show_workspace("replay")
 
     def shut_down(self) -> None:
         for workspace in self._built.values():
@@ -105,6 +136,9 @@ class ProjectView(QWidget):
 
     def _reveal_attempts(self, ids: list[str], title: str) -> None:
         self.show_workspace("label").reveal(ids, title)
+
+    def _reveal_possessions(self, ids: list[str], title: str) -> None:
+        self.show_workspace("replay").list.reveal(ids, title)
 
     def _step_history(self, back: bool) -> None:
         self._take_keyboard()  # which stores anything half typed first

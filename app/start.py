@@ -17,6 +17,7 @@ from app.dialogs.messages import tell
 from app.logs import log_path
 from app.preferences import Preferences
 from app.window import Window
+from pipeline.demo import demo_root
 from pipeline.errors import SidelineError, describe
 from resources import RESOURCES
 from widgets.theme import apply_theme
@@ -43,7 +44,7 @@ def _quit(window: Window) -> None:
 
 
 def open_window(project: Path | None) -> Window:
-    """With the given project, else the last one."""
+    """With the given project, else the last one, else the demo."""
     gc.disable()
     sys.setswitchinterval(0.001)  # so that a decoding thread never keeps the window waiting for long
     preferences = Preferences()
@@ -51,8 +52,8 @@ def open_window(project: Path | None) -> Window:
     QApplication.setWindowIcon(QIcon(str(RESOURCES / "icons" / "sideline.svg")))
     apply_theme(preferences.theme)
     window = Window(preferences)
-    if root := project or next(iter(preferences.recent_projects), None):
-        window.open_project(root)
+    root = project or next(iter(preferences.recent_projects), demo_root())
+    window.open_demo() if root.resolve() == demo_root().resolve() else window.open_project(root)
     window.show()
     gc.freeze()  # a full collection over a large project would pause the window
     gc.enable()

@@ -13,6 +13,8 @@ class Transport(QWidget):
         """`extras` names further actions to show at the right."""
         super().__init__()
         self._playhead, self._actions = playhead, actions
+        self.first_frame = 0
+        """The number to show for the playhead's frame 0."""
         self._clock, self._speed = label(), label()
         self._clock.setFixedWidth(190)  # a changing size would lay the window out again at every frame
 
@@ -42,7 +44,7 @@ class Transport(QWidget):
 
     def _show_position(self) -> None:
         playhead = self._playhead
-        self._clock.setText(f"{clock_text(playhead.time_s, 3)}   frame {playhead.frame}")
+        self._clock.setText(f"{clock_text(playhead.time_s, 3)}   frame {self.first_frame + playhead.frame}")
 
     def _show_state(self) -> None:
         set_icon(self._actions["play"], "pause" if self._playhead.playing else "play")

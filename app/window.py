@@ -16,10 +16,12 @@ from app.dialogs.messages import confirm, tell
 from app.document import Document
 from app.jobs.queue import Job, JobQueue
 from app.jobs.strip import JobsStrip
+from app.keymap import ON_AT_START
 from app.logs import log_path
 from app.preferences import Preferences
 from app.project_view import ProjectView
 from app.workspace import Shell
+from pipeline.demo import demo_root
 from pipeline.errors import SidelineError, describe
 from pipeline.store import backups
 from pipeline.store.database import DamagedDatabaseError
@@ -40,6 +42,8 @@ class Window(QMainWindow):
         self.jobs.failed.connect(self._show_failure)
         self.commands = Actions(self, preferences)
         self.commands["light_theme"].setChecked(preferences.theme == "light")
+        for name in ON_AT_START:
+            self.commands[name].setChecked(True)
         self._recent = QMenu("Open recent", self)
         self._recent.aboutToShow.connect(self._list_recent)
         file_menu = self.commands.menus["&File"]
@@ -67,6 +71,7 @@ class Window(QMainWindow):
         own: Handlers = {
             "new_project": self._ask_new,
             "open_project": self._ask_open,
+            "open_demo": self.open_demo,
             "quit": self.close,
             "light_theme": self._switch_theme,
             "edit_author": self._ask_author,
@@ -100,6 +105,11 @@ class Window(QMainWindow):
         self.preferences.remember_project(project.root)
         self._bind_actions()
         return True
+
+    def open_demo(self) -> None:
+        """What is not made yet is made in the background, and shows as it arrives."""
+        if self.open_project(demo_root(), create=True) and self.view:
+            self.view.complete_demo()
 
     def _offer_backup(self, root: Path, error: DamagedDatabaseError) -> bool:
         kept = backups.list_backups(root / DATABASE_NAME)

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from app.actions import Actions, Handlers
 from app.document import Document
-from app.jobs.queue import JobQueue
+from app.jobs.process import JobProcess
+from app.jobs.queue import Job, JobQueue, Lane
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,10 @@ class Shell:
     actions: Actions
     say: Callable[[str], None]
     """Shows a line in the strip."""
+
+    def export(self, path: Path, process: JobProcess) -> None:
+        """Run a task that writes `path` and returns what it wrote, in words."""
+        self.jobs.add(Job("Export", Lane.FILES, process, lambda what: self.say(f"{what} written to {path}")))
 
 
 class Workspace(QStackedWidget):

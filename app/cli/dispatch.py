@@ -4,17 +4,24 @@ import logging
 import os
 import sys
 from argparse import Namespace
+from collections.abc import Callable
 from importlib import import_module
+from typing import Any
 
 from app.logs import log_path
 from pipeline.errors import SidelineError, describe
 from pipeline.store.database import DamagedDatabaseError
 
 
+def function_named(path: str) -> Callable[..., Any]:
+    """`module:function`, in this package."""
+    module, name = path.split(":")
+    return getattr(import_module(f"app.cli.{module}"), name)
+
+
 def run_command(arguments: Namespace) -> int:
-    module, name = arguments.function.split(":")
     try:
-        return getattr(import_module(f"app.cli.{module}"), name)(arguments) or 0
+        return function_named(arguments.function)(arguments) or 0
     except BrokenPipeError:  # as under `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0

@@ -2,6 +2,8 @@
 
 from argparse import Namespace
 
+from app.cli.dispatch import function_named
+from app.cli.parser import EXPORTS
 from pipeline.store.project import Project
 
 
@@ -16,17 +18,17 @@ def frame(arguments: Namespace) -> None:
 
 def export(arguments: Namespace) -> None:
     with Project(arguments.project, writable=False) as project:
-        written = {"labels": _labels, "model": _model}[arguments.what](project, arguments)
+        written = function_named(EXPORTS[arguments.what])(project, arguments)
     print(f"{written} written to {arguments.out}")
 
 
-def _labels(project: Project, arguments: Namespace) -> str:
+def labels(project: Project, arguments: Namespace) -> str:
     from pipeline.catch.label_sheet import write_sheet
 
     return f"{write_sheet(project, arguments.out)} attempts"
 
 
-def _model(project: Project, arguments: Namespace) -> str:
+def model(project: Project, arguments: Namespace) -> str:
     from models.prediction import export_model
 
     run = project.runs.choose(arguments.run)

@@ -1,4 +1,4 @@
-"""`sideline import`."""
+"""`sideline import clips`, `import labels` and `demo`."""
 
 from argparse import Namespace
 from collections.abc import Mapping
@@ -26,6 +26,15 @@ def labels(arguments: Namespace) -> int:
     sheet = read_sheet(arguments.labels, dict(arguments.map))
     with Project(arguments.project, create=True) as project:
         return exit_status(_apply(project, sheet, {}))
+
+
+def demo(arguments: Namespace) -> None:
+    from pipeline.demo import make_demo
+
+    with Project(arguments.project, create=True) as project:
+        with ConsoleProgress(lambda part: part.store(project)) as progress:
+            make_demo(project.root, progress)
+        print(f"The demo is ready. Open it with: sideline {arguments.project}")
 
 
 def _apply(project: Project, sheet: Sheet, imported: Mapping[Path, str]) -> list[str]:

@@ -3,10 +3,11 @@
 import json
 from argparse import Namespace
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from pipeline.catch.attempts import Outcome
 from pipeline.catch.label_sheet import in_order
+from pipeline.soccer.possessions import Protocol
 from pipeline.store.project import Project
 from pipeline.store.runs import Sport
 
@@ -63,18 +64,68 @@ def _attempts(project: Project) -> Rows:
         }
 
 
+def _matches(project: Project) -> Rows:
+    for match in project.matches.by_id.values():
+        facts = project.matches.file(match.id).facts
+        yield {
+            "name": match.name,
+            "source": facts.source,
+            "teams": list(facts.teams),
+            "periods": len(facts.periods),
+            "rate_hz": facts.rate_hz,
+            "possessions": len(project.matches.possessions(match.id)),
+            "simulated": match.simulated,
+            "notes": list(facts.notes),
+            "credit": facts.credit or None,
+        }
+
+
+def _possessions(project: Project) -> Rows:
+    predictions = project.runs.shown_predictions(Sport.SOCCER)
+    rules = replace(project.matches.rules, protocol=Protocol.PAPER)
+    for match in project.matches.by_id.values():
+        forecast = project.matches.possessions(match.id, replace(rules, protocol=Protocol.FORECAST))
+        for possession in project.matches.possessions(match.id, rules).values():
+            span, prediction = possession.span, predictions.get(possession.id)
+            if prediction and prediction.frame != possession.stamp:
+                prediction = None
+            yield {
+                "id": possession.id,
+                "match": match.name,
+                "period": span.period,
+                "team": project.matches.file(match.id).facts.teams[span.team],
+                "start_s": possession.start_s,
+                "end_s": possession.end_s,
+                "success": possession.success,
+                "forecast_success": forecast[possession.id].success,
+                "why_unused": possession.why_unused or None,
+                "tags": list(span.tags),
+                "note": span.note or None,
+                "predicted": prediction and prediction.positive,
+                "probability": prediction and prediction.probability,
+                "predicted_on": prediction and prediction.basis,
+                "simulated": match.simulated,
+            }
+
+
 def _runs(project: Project) -> Rows:
     in_use = [project.runs.in_use(sport) for sport in Sport]
     return (asdict(run) | {"in_use": run in in_use} for run in project.runs.all())
 
 
-_LISTS: dict[str, Callable[[Project], Rows]] = {"recordings": _recordings, "attempts": _attempts, "runs": _runs}
+_LISTS: dict[str, Callable[[Project], Rows]] = {
+    "recordings": _recordings,
+    "attempts": _attempts,
+    "matches": _matches,
+    "possessions": _possessions,
+    "runs": _runs,
+}
 
 
 def _table(rows: list[dict[str, object]]) -> str:
-    """Columns that are empty throughout are left out."""
+    """Columns that are empty or “no” throughout are left out."""
     columns = [[name, *(_text(row[name]) for row in rows)] for name in (rows[0] if rows else ())]
-    columns = [column for column in columns if any(column[1:])]
+    columns = [column for column in columns if set(column[1:]) - {"", "no"}]
     widths = [max(map(len, column)) for column in columns]
     lines = zip(*columns, strict=True)
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
@@ -82,12 +133,14 @@ def _table(rows: list[dict[str, object]]) -> str:
 
 def _text(value: object) -> str:
     match value:
-        case None | False:
+        case None:
             return ""
+        case False:
+            return "no"
         case True:
             return "yes"
         case float():
             return f"{value:.3f}"
         case list():
-            return "+".join(value)
+            value = "+".join(value)
     return "".join(letter if letter.isprintable() else " " for letter in str(value))

@@ -1,8 +1,18 @@
 """The commands and their arguments. Each names its function, which is imported only when it runs."""
 
+import re
 from argparse import ArgumentParser, ArgumentTypeError, _SubParsersAction
 from pathlib import Path
 from typing import NoReturn
+
+EXPORTS = {
+    "labels": "exporting:labels",
+    "model": "exporting:model",
+    "metrics": "soccer:export_metrics",
+    "rhythms": "soccer:export_rhythms",
+    "passes": "soccer:export_passes",
+    "replay": "soccer:export_replay",
+}
 
 
 class _Parser(ArgumentParser):
@@ -15,6 +25,13 @@ def _pair(text: str) -> tuple[str, str]:
     if not (left and equals):
         raise ArgumentTypeError(f"{text} needs the form NAME=VALUE")
     return left.strip(), right.strip()
+
+
+def _pitch(text: str) -> tuple[float, float]:
+    found = re.fullmatch(r"(\d+\.?\d*)\s*[x×]\s*(\d+\.?\d*)", text.lower())
+    if not (found and all(10 <= float(side) <= 200 for side in found.groups())):
+        raise ArgumentTypeError(f"{text} needs the form 105x68, with sides of 10 to 200 m")
+    return float(found[1]), float(found[2])
 
 
 def _command(group: _SubParsersAction, name: str, function: str, summary: str) -> ArgumentParser:
@@ -35,10 +52,11 @@ def build_parser() -> tuple[ArgumentParser, list[str]]:
     parser.add_argument("--version", action="store_true", help="print the version")
     commands = parser.add_subparsers(metavar="COMMAND", prog="sideline")
     _command(commands, "doctor", "doctor:doctor", "check that this computer has what Sideline needs")
+    _command(commands, "demo", "importing:demo", "make a project of real and simulated examples")
     _add_imports(commands.add_parser("import", help="bring files into a project, creating it if needed"))
 
     listing = _command(commands, "list", "listing:list_items", "list what a project holds")
-    listing.add_argument("what", choices=["recordings", "attempts", "runs"])
+    listing.add_argument("what", choices=["recordings", "attempts", "matches", "possessions", "runs"])
     listing.add_argument("--json", action="store_true", help="print an array of objects")
 
     frame = _command(commands, "frame", "exporting:frame", "save one frame of a recording")
@@ -48,10 +66,16 @@ def build_parser() -> tuple[ArgumentParser, list[str]]:
 
     _add_learning(commands)
 
-    export = _command(commands, "export", "exporting:export", "write labels or a model to a file")
-    export.add_argument("what", choices=["labels", "model"])
+    export = _command(commands, "export", "exporting:export", "write a part of the project to a file")
+    export.add_argument("what", choices=EXPORTS)
     export.add_argument("out", type=Path, metavar="OUT")
     export.add_argument("--run", help="a run other than the model in use")
+    export.add_argument("--match", help="one match, by name, rather than all")
+    export.add_argument("--possession", metavar="ID", help="for a replay or its passes")
+
+    quality = _command(commands, "quality", "soccer:quality", "show a match's quality report")
+    quality.add_argument("match", metavar="MATCH")
+    quality.add_argument("--flip", type=int, action="append", default=[], metavar="PERIOD", help="reverse a direction")
 
     relink = _command(commands, "relink", "repair:relink", "find moved media again, by content")
     relink.add_argument("folder", type=Path, metavar="FOLDER")
@@ -67,6 +91,13 @@ def _add_imports(parser: ArgumentParser) -> None:
     clips.add_argument("--link", action="store_true", help="leave the files where they are")
     labels = _command(kinds, "labels", "importing:labels", "a label sheet: CSV, TSV or XLSX")
     labels.add_argument("labels", type=Path, metavar="FILE")
+    match = _command(kinds, "match", "soccer:import_files", "the files of one match; the format is recognised")
+    match.add_argument("paths", type=Path, nargs="+", metavar="FILE")
+    match.add_argument("--pitch", type=_pitch, default=(), metavar="LENGTHxWIDTH", help="of a plain table, in metres")
+    match.add_argument("--origin", choices=["centre", "corner"], default="centre", help="of a plain table")
+    match.add_argument("--unit", choices=["m", "cm", "yd", "ft"], default="m", help="of a plain table")
+    public = _command(kinds, "open", "soccer:download", "public matches, downloaded; without an ID, lists them")
+    public.add_argument("ids", nargs="*", metavar="ID")
     for command in (clips, labels):
         command.add_argument(
             "--map", type=_pair, action="append", default=[], metavar="THEIRS=OURS", help="rename a value"

@@ -13,6 +13,7 @@ from pipeline.files import remove_partial_files
 from pipeline.store import backups
 from pipeline.store.attempts import Attempts
 from pipeline.store.database import DamagedDatabaseError, Database
+from pipeline.store.matches import Matches
 from pipeline.store.recordings import Recordings
 from pipeline.store.runs import Runs
 from pipeline.store.settings import Settings
@@ -46,6 +47,7 @@ class Project:
         self.settings = Settings(self.database)
         self.recordings = Recordings(self.database)
         self.attempts = Attempts(self.database)
+        self.matches = Matches(self.database)
         self.runs = Runs(self.database)
         self._changes_backed_up = 0
         self._backup: threading.Thread | None = None

@@ -25,6 +25,14 @@ MIGRATIONS = (
     );
     CREATE INDEX history_by_attempt ON attempt_history (attempt);
 
+    CREATE TABLE matches (
+        id TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE, simulated INTEGER NOT NULL, directions TEXT NOT NULL,
+        video TEXT NOT NULL, video_offsets_s TEXT NOT NULL
+    );
+    CREATE TABLE video_indexes (match TEXT PRIMARY KEY, size_bytes INTEGER NOT NULL, arrays BLOB NOT NULL);
+    CREATE TABLE corrections (id TEXT PRIMARY KEY, match TEXT NOT NULL, span TEXT NOT NULL);
+    CREATE TABLE correction_history (possession TEXT NOT NULL, at TEXT NOT NULL, author TEXT NOT NULL, span TEXT);
+
     CREATE TABLE runs (
         id TEXT PRIMARY KEY, model TEXT NOT NULL, sport TEXT NOT NULL, created TEXT NOT NULL,
         simulated INTEGER NOT NULL, balanced_accuracy REAL

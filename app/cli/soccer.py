@@ -1,0 +1,89 @@
+"""The commands on matches: importing, downloading, checking and exporting them."""
+
+from argparse import Namespace
+from dataclasses import replace
+
+from app.cli.console import ConsoleProgress, run_job
+from pipeline.errors import SidelineError
+from pipeline.soccer.importing import ImportedMatch, import_match
+from pipeline.soccer.match import Pitch
+from pipeline.soccer.open_matches import PAPER_DATA_URL, get_open_match, open_matches
+from pipeline.soccer.quality import report_lines
+from pipeline.soccer.survey import Survey
+from pipeline.store.project import Project
+
+
+def import_files(arguments: Namespace) -> None:
+    survey = Survey(Pitch(*arguments.pitch), arguments.origin, arguments.unit)
+    with Project(arguments.project, create=True) as project:
+        with ConsoleProgress() as progress:
+            imported = import_match(project.root, arguments.paths, survey, "", progress)
+        _store(project, imported)
+
+
+def download(arguments: Namespace) -> None:
+    offered = {match.id: match for match in open_matches()}
+    if unknown := [id_ for id_ in arguments.ids if id_ not in offered]:
+        raise SidelineError(f"There is no open match {unknown[0]}; give no ID to list them")
+    if not arguments.ids:
+        print(*(f"{m.id:<21}{m.title}. {m.credit}" for m in offered.values()), sep="\n")
+        print(f"The soccer paper's own data is at {PAPER_DATA_URL}")
+    for id_ in arguments.ids:
+        with Project(arguments.project, create=True) as project:
+            with ConsoleProgress() as progress:
+                imported = get_open_match(project.root, offered[id_], progress)
+            _store(project, imported)
+
+
+def _store(project: Project, imported: ImportedMatch) -> None:
+    print(*report_lines(imported.store(project), imported.facts), sep="\n")
+
+
+def quality(arguments: Namespace) -> None:
+    with Project(arguments.project, writable=bool(arguments.flip)) as project:
+        match = project.matches.named(arguments.match)
+        if unknown := set(arguments.flip) - set(match.directions):
+            raise SidelineError(f"{match.name} has no period {min(unknown)}")
+        if arguments.flip:
+            directions = {n: -way if n in arguments.flip else way for n, way in match.directions.items()}
+            project.matches.put(match := replace(match, directions=directions))
+        print(*report_lines(match, project.matches.file(match.id).facts), sep="\n")
+
+
+def _match_ids(project: Project, arguments: Namespace) -> list[str]:
+    return [project.matches.named(arguments.match).id] if arguments.match else list(project.matches.by_id)
+
+
+def export_metrics(project: Project, arguments: Namespace) -> str:
+    from pipeline.soccer.exporting import export_metrics
+
+    with ConsoleProgress() as progress:
+        return export_metrics(project.root, _match_ids(project, arguments), arguments.out, progress)
+
+
+def export_rhythms(project: Project, arguments: Namespace) -> str:
+    from pipeline.soccer.exporting import export_rhythms
+
+    with ConsoleProgress() as progress:
+        return export_rhythms(project.root, _match_ids(project, arguments), arguments.out, progress)
+
+
+def export_replay(project: Project, arguments: Namespace) -> str:
+    if not arguments.possession:
+        raise SidelineError("Choose a possession with --possession; `list PROJECT possessions` shows their ids")
+    return run_job("app.replay.rendering:export_replay", project.root, arguments.possession, None, arguments.out)
+
+
+def export_passes(project: Project, arguments: Namespace) -> str:
+    from pipeline.soccer.networks import pass_network, write_graphml
+
+    if arguments.possession:
+        if not (possession := project.matches.possession(arguments.possession)):
+            raise SidelineError(f"The project has no possession with the id {arguments.possession}")
+        match_id, possessions = possession.span.match, [possession]
+    elif len(ids := _match_ids(project, arguments)) == 1:
+        match_id, possessions = ids[0], list(project.matches.possessions(ids[0]).values())
+    else:
+        raise SidelineError("Choose one match with --match, or one possession with --possession")
+    write_graphml(arguments.out, network := pass_network(project.matches.file(match_id), possessions))
+    return f"{network.size('passes'):.0f} passes"

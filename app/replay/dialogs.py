@@ -1,0 +1,94 @@
+"""Questions about matches: quality and direction, rules, pitch, video offsets and open data."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QListWidget, QWidget
+
+from app.dialogs.form import FormDialog
+from pipeline.soccer import quality
+from pipeline.soccer.match import Match, MatchFacts, Pitch
+from pipeline.soccer.open_matches import PAPER_DATA_URL, OpenMatch, open_matches
+from pipeline.soccer.possessions import Protocol, Rules
+from pipeline.soccer.survey import ORIGINS, PITCH_LIMITS_M, UNITS_M, Survey
+from widgets.fields import number_field
+from widgets.parts import button, combo, label
+from widgets.text_table import TextTable
+
+
+def ask_directions(parent: QWidget, match: Match, facts: MatchFacts) -> Match | None:
+    """Shows the quality report."""
+    dialog = FormDialog(parent, f"Quality of {match.name}", quality.summary(facts), "Save")
+    dialog.setMinimumWidth(600)
+    table = TextTable("Periods")
+    table.show_rows(quality.PERIOD_HEADINGS, [quality.period_cells(period) for period in facts.periods])
+    dialog.form.addRow(table)
+    choices = {}
+    for period in facts.periods:
+        choices[period.number] = choice = combo("Direction", {quality.attacks(facts, way): way for way in (1, -1)})
+        choice.setCurrentIndex(match.directions[period.number] < 0)
+        dialog.add(f"Period {period.number}", choice)
+        found = "right" if period.direction > 0 else "left"
+        dialog.add("", label(f"Found to be {found}, from {period.direction_basis}.", "muted", wrap=True))
+    dialog.form.addRow(label("\n".join([*(facts.notes or ["Nothing was left out."]), facts.credit]), wrap=True))
+    return replace(match, directions={n: c.currentData() for n, c in choices.items()}) if dialog.exec() else None
+
+
+def ask_rules(parent: QWidget, rules: Rules) -> Rules | None:
+    advice = "They apply to every match of the project. Corrected possessions are kept as they are."
+    dialog = FormDialog(parent, "Possession rules", advice, "Apply")
+    names = {"paper: in the final quarter at the end": "paper", "forecast: enters it after the window": "forecast"}
+    dialog.add("Protocol", protocol := combo("Protocol", dict(names)))
+    protocol.setCurrentIndex(protocol.findData(str(rules.protocol)))
+    ranges = {
+        "gap_s": ("Longest gap with no owner", 0, 9999, "s"),
+        "window_s": ("Feature window", 1, 30, "s"),
+        "target_s": ("Target, under paper", 1, 30, "s"),
+        "shortest_s": ("Shortest eligible, under paper", 0, 120, "s"),
+        "marking_m": ("Marked within", 0, 10, "m"),
+    }
+    fields = {
+        name: number_field(text, getattr(rules, name), low, high, unit)
+        for name, (text, low, high, unit) in ranges.items()
+    }
+    for name, field in fields.items():
+        dialog.add(ranges[name][0], field)
+    if not dialog.exec():
+        return None
+    return Rules(Protocol(protocol.currentData()), **{name: field.value() for name, field in fields.items()})
+
+
+def ask_survey(parent: QWidget) -> Survey | None:
+    dialog = FormDialog(parent, "Import a tracking table", "How does the table measure the pitch?", "Import")
+    dialog.add("Length", length := number_field("Length", Pitch().length_m, *PITCH_LIMITS_M, "m"))
+    dialog.add("Width", width := number_field("Width", Pitch().width_m, *PITCH_LIMITS_M, "m"))
+    dialog.add("Measured from", origin := combo("Origin", {name: name for name in ORIGINS}))
+    dialog.add("Unit", unit := combo("Unit", {name: name for name in UNITS_M}))
+    if not dialog.exec():
+        return None
+    return Survey(Pitch(length.value(), width.value()), origin.currentData(), unit.currentData())
+
+
+def ask_video_offsets(parent: QWidget, match: Match) -> Match | None:
+    dialog = FormDialog(parent, "Match video", "How many seconds into the video does each period kick off?", "Save")
+    fields = {n: number_field("Offset", match.video_offsets_s.get(n, 0), -36000, 36000, "s") for n in match.directions}
+    for number, field in fields.items():
+        dialog.add(f"Period {number}", field)
+    return replace(match, video_offsets_s={n: field.value() for n, field in fields.items()}) if dialog.exec() else None
+
+
+def ask_open_matches(parent: QWidget) -> list[OpenMatch]:
+    advice = "Public matches, downloaded from their owners. A Sportec match is about 400 MB."
+    dialog, offered = FormDialog(parent, "Get open matches", advice, "Download"), open_matches()
+    choices, credit = QListWidget(), label(role="muted", wrap=True)
+    choices.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
+    choices.addItems([match.title for match in offered])
+    choices.currentRowChanged.connect(lambda row: credit.setText(offered[row].credit))
+    choices.setCurrentRow(0)
+    choices.setFocus(Qt.FocusReason.OtherFocusReason)
+    paper = button("The soccer paper's own data, on figshare", lambda: QDesktopServices.openUrl(QUrl(PAPER_DATA_URL)))
+    paper.setAutoDefault(False)
+    for part in (choices, credit, paper):
+        dialog.form.addRow(part)
+    return [offered[index.row()] for index in choices.selectedIndexes()] if dialog.exec() else []

@@ -1,0 +1,60 @@
+"""A match's video, following the replay."""
+
+from PySide6.QtWidgets import QWidget
+
+from app.dialogs.files import file_to_open
+from app.jobs.process import JobProcess
+from app.jobs.queue import Job, Lane
+from app.replay.dialogs import ask_video_offsets
+from app.workspace import Shell
+from pipeline.errors import SidelineError
+from pipeline.soccer.match import Match
+from pipeline.soccer.match_video import MatchVideo, index_video
+from widgets.parts import column
+from widgets.playhead import Playhead
+from widgets.video_player import VideoPlayer
+
+
+class MatchVideoView(QWidget):
+    def __init__(self, shell: Shell, playhead: Playhead) -> None:
+        super().__init__()
+        self._shell, self._matches, self._replay = shell, shell.document.project.matches, playhead
+        self._offset_s = 0.0
+        self._shown: tuple[str, str] | None = None
+        self.player = VideoPlayer(Playhead(self))
+        self.setLayout(column(self.player))
+        self.hide()
+        playhead.moved.connect(self._follow)
+        playhead.ticked.connect(self._follow)
+
+    def show_period(self, match: Match, period: int) -> None:
+        self.setVisible(bool(match.video))
+        self._offset_s = match.video_offsets_s.get(period, 0)
+        if match.video and self._shown != (match.id, match.video):
+            try:
+                self.player.load(self._matches.video(match), 0)
+                self._shown = match.id, match.video
+            except SidelineError as error:
+                self.player.unload(str(error))
+        self._follow()
+
+    def _follow(self) -> None:
+        if (source := self.player.source) and not self.isHidden():
+            time_s = self._replay.time_s + self._offset_s
+            self.player.set_badges([] if 0 <= time_s <= source.index.duration_s else ["Outside the video"])
+            if (frame := source.index.nearest(time_s)) != self.player.playhead.frame:
+                self.player.playhead.seek(frame)
+
+    def ask_file(self, match: Match) -> None:
+        def finish(video: MatchVideo) -> None:
+            video.store(self._shell.document.project, match.id)
+            self._shown = None
+            self._shell.document.matches_changed.emit()
+            self.ask_offsets(self._matches.by_id[match.id])
+
+        if path := file_to_open(self, "Choose the match video", "Videos (*.mp4 *.mov *.mkv *.avi *.mts *.webm)"):
+            self._shell.jobs.add(Job("Index the video", Lane.FILES, JobProcess(index_video, path), finish))
+
+    def ask_offsets(self, match: Match) -> None:
+        if changed := ask_video_offsets(self, match):
+            self._shell.document.edit_match(changed, "Change the video offsets")

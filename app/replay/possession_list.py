@@ -1,0 +1,157 @@
+"""The list of possessions, with its sorting and filters."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QFrame, QLineEdit
+
+from app.document import Document
+from pipeline.errors import SidelineError
+from pipeline.files import folded
+from pipeline.soccer.possessions import Possession
+from pipeline.store.project import Project
+from pipeline.store.runs import Prediction, Sport
+from widgets.parts import button, column, combo, label, no_mnemonic, refill, row
+from widgets.playhead import clock_text
+from widgets.row_list import RowList, RowText
+from widgets.theme import Tone
+
+_LOOKS: dict[bool | None, tuple[str, Tone]] = {
+    True: ("check-circle", "positive"),
+    False: ("close-circle", "negative"),
+    None: ("minus-circle-outline", "muted"),
+}
+OUTCOME_NAMES = {True: "success", False: "failure", None: "not eligible"}
+
+
+def describe_possession(project: Project, possession: Possession, aside: str = "") -> RowText:
+    span = possession.span
+    team = project.matches.file(span.match).facts.teams[span.team]
+    state = "excluded" if span.excluded else OUTCOME_NAMES[possession.success]
+    detail = " · ".join([f"{possession.duration_s:.1f} s", state, *span.tags])
+    icon, tone = _LOOKS[None if span.excluded else possession.success]
+    title = f"P{span.period} {clock_text(possession.start_s)}  {team}"
+    return RowText(title, detail, icon, tone, aside, "model", flagged=bool(span.note))
+
+
+class PossessionList(QFrame):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.setMinimumWidth(230)
+        self._project, self._matches = document.project, document.project.matches
+        self._predictions: dict[str, Prediction] = {}
+        self._shown: dict[str, Possession] = {}
+        self._pinned: list[str] | None = None
+        self._filters: dict[str, Callable[[Possession], bool]] = {
+            "All": lambda _: True,
+            "Eligible": lambda p: p.success is not None,
+            "Successes": lambda p: p.success is True,
+            "Failures": lambda p: p.success is False,
+            "Not for training": lambda p: bool(p.why_unused),
+            "Corrected": lambda p: p.corrected,
+            "Excluded": lambda p: p.span.excluded,
+        }
+        self._orders: dict[str, Callable[[Possession], float]] = {
+            "By time": lambda _: 0,
+            "Longest": lambda p: -p.duration_s,
+            "Likeliest": lambda p: -found.probability if (found := self.prediction(p)) else 1,
+            "Surprising": lambda p: -self._surprise(p),
+        }
+        self.match = combo("Match", {}, self._match_chosen)
+        self.team = combo("Team", {}, self._refilter)
+        self.filter = combo("Filter", {name: name for name in self._filters}, self._refilter)
+        self.order = combo("Order", {name: name for name in self._orders}, self._refilter)
+        self.search = QLineEdit(placeholderText="Tag or note", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search")
+        self.search.textChanged.connect(self._refilter)
+        self._pin = button("", self._refilter, "close", "choice")
+        self.rows = RowList("Possessions", self._describe, "No possession matches the filters.")
+        self.count = label(role="muted", wrap=True)
+        choices = [row(*pair, spacing=6) for pair in ((self.team, self.filter), (self.order, self.search))]
+        for pair in choices:
+            pair.setStretch(0, 1)
+            pair.setStretch(1, 1)
+        self.setLayout(
+            column(self.match, *choices, self._pin, self.rows, self.count, grow=self.rows, spacing=6, margin=8)
+        )
+
+    @property
+    def current(self) -> Possession | None:
+        return self._shown.get(self.rows.current or "")
+
+    def prediction(self, possession: Possession) -> Prediction | None:
+        found = self._predictions.get(possession.id)
+        return found if found and found.frame == possession.stamp else None
+
+    def _surprise(self, possession: Possession) -> float:
+        found = self.prediction(possession)
+        return abs(possession.success - found.probability) if found and possession.success is not None else -1
+
+    def reload(self) -> None:
+        self._predictions = self._project.runs.shown_predictions(Sport.SOCCER)
+        refill(self.match, {match.name: match.id for match in self._matches.by_id.values()})
+        self._offer_teams()
+        self._fill(keep=self.rows.current)
+
+    def reveal(self, ids: list[str], title: str) -> None:
+        """With a title, the list holds these alone."""
+        self._pinned = ids if title else None
+        self._pin.setText(no_mnemonic(title))
+        self.match.blockSignals(True)
+        self.match.setCurrentIndex(self.match.findData(ids[0].partition("-")[0]))
+        self.match.blockSignals(False)
+        self._offer_teams()
+        self._fill(keep=ids[0])
+        if ids[0] in self._shown:
+            self.rows.choose(ids[0])
+
+    def _offer_teams(self) -> None:
+        try:
+            names = self._matches.file(self.match.currentData()).facts.teams if self.match.count() else ()
+        except SidelineError:
+            names = ()
+        refill(self.team, {"Both teams": None, **{name: index for index, name in enumerate(names)}})
+
+    def _match_chosen(self) -> None:
+        self._offer_teams()
+        self._refilter()
+
+    def _refilter(self) -> None:
+        self._pinned = None
+        self._fill(keep=None)
+
+    def _passes(self, possession: Possession) -> bool:
+        span = possession.span
+        return (
+            self.team.currentData() in (None, span.team)
+            and self._filters[self.filter.currentData()](possession)
+            and folded(self.search.text()) in folded(" ".join([*span.tags, span.note]))
+        )
+
+    def _fill(self, keep: str | None) -> None:
+        """`keep` stays in the list even if an edit has taken it out of the filter."""
+        self._pin.setVisible(self._pinned is not None)
+        try:
+            everything = self._matches.possessions(self.match.currentData()) if self.match.count() else {}
+            if self._pinned is None:
+                found = [p for p in everything.values() if p.id == keep or self._passes(p)]
+                found.sort(key=self._orders[self.order.currentData()])
+            else:
+                found = [p for id_ in self._pinned if (p := self._matches.possession(id_))]
+            wins, eligible = sum(p.success is True for p in found), sum(p.success is not None for p in found)
+            protocol = self._matches.rules.protocol
+            self.count.setText(f"{len(found)} shown · {wins} of {eligible} succeed ({protocol})")
+        except SidelineError as error:
+            found = []
+            self.count.setText(str(error))
+        self._shown = {possession.id: possession for possession in found}
+        self.rows.set_keys(list(self._shown))
+        if found and self.rows.current is None:
+            self.rows.choose(next((p for p in found if not p.why_unused), found[0]).id)
+        else:
+            self.rows.chosen.emit()
+
+    def _describe(self, key: str) -> RowText:
+        possession = self._shown[key]
+        found = self.prediction(possession)
+        return describe_possession(self._project, possession, f"{found.probability:.0%}" if found else "")

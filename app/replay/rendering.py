@@ -1,0 +1,51 @@
+"""Replays as video and picture files. A job can do this without a display."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QFont, QGuiApplication, QImage, QPainter
+
+from pipeline.errors import FileError, SidelineError
+from pipeline.media.index import frame_showing
+from pipeline.media.writer import write_mp4, write_png
+from pipeline.progress import Progress
+from pipeline.soccer.passage import Passage, read_passage
+from pipeline.store.project import Project
+from widgets.pitch_scene import Look, PitchScene
+
+_SIZE = QSize(800, 564)
+_SCALE = 2
+_RATE = 30
+
+
+def _pictures(passage: Passage, look: Look, times_s: Iterator[float]) -> Iterator[np.ndarray]:
+    scene = PitchScene(passage, look, _SIZE, QFont("Inter"), _SCALE)
+    image = QImage(_SIZE * _SCALE, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(_SCALE)
+    for time_s in times_s:
+        with QPainter(image) as painter:
+            scene.paint(painter, frame_showing(passage.times_s, time_s), time_s)
+        yield np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), -1, 4)[..., 2::-1].copy()
+
+
+def export_frame(path: Path, passage: Passage, look: Look, time_s: float) -> None:
+    write_png(path, next(_pictures(passage, look, iter([time_s]))))
+
+
+def export_replay(root: Path, possession_id: str, look: Look | None, path: Path, progress: Progress) -> str:
+    if path.suffix.lower() != ".mp4":
+        raise FileError(path, "must end in .mp4")
+    _application = QGuiApplication.instance() or QGuiApplication(["sideline", "-platform", "offscreen"])
+    with Project(root, writable=False) as project:
+        possession = project.matches.possession(possession_id)
+        if possession is None:
+            raise SidelineError(f"The project has no possession with the id {possession_id}")
+        file, marking_m = project.matches.file(possession.span.match), project.matches.rules.marking_m
+        passage = read_passage(file, possession, possession.start_s, possession.end_s, marking_m)
+    times_s = progress.over(np.arange(possession.start_s, possession.end_s + 1e-6, 1 / _RATE).tolist(), "Drawing frame")
+    write_mp4(
+        path, _pictures(passage, look or Look(), times_s), (_SIZE.width() * _SCALE, _SIZE.height() * _SCALE), _RATE
+    )
+    return f"{possession.duration_s:.1f} s of replay"

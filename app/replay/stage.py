@@ -1,0 +1,169 @@
+"""The pitch, timeline and rhythms of one possession, on one playhead."""
+
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+from PySide6.QtWidgets import QToolButton, QWidget
+
+from app.actions import Handlers
+from app.replay.match_video import MatchVideoView
+from app.transport import Transport
+from app.workspace import Shell
+from pipeline.soccer.match import NOBODY
+from pipeline.soccer.metrics import METRICS, metric_label
+from pipeline.soccer.networks import pass_network
+from pipeline.soccer.passage import Passage, read_passage
+from pipeline.soccer.possessions import Possession
+from pipeline.soccer.rhythm import visual_rhythm
+from widgets.lanes import CurveLane, PartsLane
+from widgets.parts import ElidedLabel, column, combo, holder, label, row, splitter, tool_button
+from widgets.pitch_scene import Look
+from widgets.pitch_view import PitchView
+from widgets.playhead import Playhead
+from widgets.rhythm_grid import RhythmGrid
+from widgets.theme import Tone
+from widgets.timeline import Mark, Timeline
+
+CONTEXT_S = 3.0
+"""Shown on either side, so that an end can be moved outwards."""
+_SWITCHES = ("attack_graph", "defence_graph", "trails", "route")
+_PARTS: dict[str, tuple[str, Tone]] = {
+    "window": ("Feature window", "accent"),
+    "lag": ("Lag", "muted"),
+    "target": ("Target", "warning"),
+}
+
+
+class Stage(QWidget):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__()
+        self._actions, self._matches = shell.actions, shell.document.project.matches
+        self.passage: Passage | None = None
+        self.selected = NOBODY
+        self.playhead = Playhead(self)
+        self.pitch, self.video = PitchView(self.playhead), MatchVideoView(shell, self.playhead)
+        self.rhythms = RhythmGrid(self.playhead)
+        self.rhythm_span = combo("Rhythms cover", {"Feature window": False, "Whole possession": True}, self.redraw)
+        sizes: dict[str, object] = {"Equal sizes": None, **{metric_label(name): name for name in METRICS}}
+        self.size_by = combo("Size players by", sizes, self.redraw)
+        views: dict[str, object] = {"Replay": "", "Passes played": "possession", "Passes in the match": "match"}
+        self.view = combo("View", views, self.redraw)
+        for choice in (self.size_by, self.view):
+            choice.setMinimumWidth(150)
+        self.status = ElidedLabel("warning")
+        self._parts, self.curve = PartsLane("Parts", 0.5), CurveLane("Player")
+        self.timeline = Timeline(self.playhead, [self._parts, self.curve], gutter=48)
+        self.timeline.setMinimumHeight(112)
+        self._transport = Transport(self.playhead, self._actions, ("play_through", "loop"))
+        switches: list[QToolButton] = [tool_button(self._actions[name]) for name in _SWITCHES]
+        top = row(
+            self.view, self.size_by, label(" "), *switches, None, tool_button(self._actions["match_quality"]), spacing=4
+        )
+        scene = splitter("replay-scene", {self.pitch: 500, self.video: 400}, grow=self.pitch)
+        lower = holder(column(self._transport, self.timeline, self.status, spacing=2, margin=8), "card")
+        self.setLayout(column(top, scene, lower, grow=scene, spacing=6))
+        self.pitch.player_clicked.connect(self._select)
+        self.rhythms.picked.connect(self._pick)
+
+    def handlers(self) -> Handlers:
+        return {
+            **self._transport.handlers(),
+            **dict.fromkeys(_SWITCHES, self.redraw),
+            "loop": self._set_loop,
+            "to_key_frame": self._to_start,
+            "next_player": self._select_next,
+            "time_in": lambda: self.timeline.zoom_by(1.5),
+            "time_out": lambda: self.timeline.zoom_by(1 / 1.5),
+        }
+
+    @property
+    def period_frame(self) -> int:
+        return self.playhead.frame + (self.passage.first if self.passage else 0)
+
+    def show_possession(self, possession: Possession | None) -> None:
+        before, time_s = self.passage, self.playhead.time_s
+        if possession is None:
+            self.passage = None
+            self.playhead.pause()
+            self.redraw()
+            return
+        span, rules = possession.span, self._matches.rules
+        start_s, end_s = possession.start_s - CONTEXT_S, possession.end_s + CONTEXT_S
+        self.passage = passage = read_passage(
+            self._matches.file(span.match), possession, start_s, end_s, rules.marking_m
+        )
+        if before and before.possession.span.match != span.match:
+            self.selected = NOBODY
+        self._parts.parts = [(_PARTS[n][0], *part, _PARTS[n][1]) for n, part in possession.parts_s(rules).items()]
+        period = self._matches.file(span.match).period(span.period)
+        passes = period.passes[(period.passes[:, 0] >= span.first) & (period.passes[:, 1] <= span.last), 0]
+        self.timeline.marks = [Mark(time_s, "soccer", "muted") for time_s in period.times_s[passes].tolist()]
+        self.timeline.set_extent(*passage.times_s[[0, -1]].tolist())
+        self.timeline.show_span(start_s, end_s - start_s)
+        self.redraw()
+        self._transport.first_frame = passage.first
+        self.playhead.load(passage.times_s)
+        self.playhead.seek_time(time_s if before and before.possession.id == possession.id else possession.start_s)
+        self._set_loop()
+        self.video.show_period(self._matches.by_id[span.match], span.period)
+        few = "Only zone-ball trains on it: too few players are in view in its window." * (
+            not possession.players_in_view
+        )
+        self.status.setText(f"Not used for training: {possession.why_unused}." if possession.why_unused else few)
+
+    def network(self, whole_match: bool) -> nx.DiGraph:
+        assert self.passage
+        possession = self.passage.possession
+        everything = self._matches.possessions(possession.span.match).values() if whole_match else [possession]
+        own = [each for each in everything if each.span.team == possession.span.team]
+        return pass_network(self._matches.file(possession.span.match), own)
+
+    def redraw(self) -> None:
+        attack, defence, trails, route = (self._actions[name].isChecked() for name in _SWITCHES)
+        look = Look((attack, defence), self.size_by.currentData(), trails, route, self.selected)
+        passage, self.curve.values, self.curve.note = self.passage, np.zeros(0), ""
+        if passage is None:
+            self._parts.parts, self.timeline.marks = [], []
+            self.rhythms.show_rhythm(None, (), NOBODY)
+        else:
+            if view := self.view.currentData():
+                look = replace(look, network=self.network(view == "match"))
+            possession = passage.possession
+            span_s = possession.duration_s if self.rhythm_span.currentData() else self._matches.rules.window_s
+            rhythm = visual_rhythm(passage, possession.start_s, span_s)
+            self.rhythms.show_rhythm(rhythm, passage.facts.players, self.selected)
+            self._show_curve(passage)
+        self.pitch.show_passage(passage, look)
+        self.timeline.redraw()
+
+    def _show_curve(self, passage: Passage) -> None:
+        if self.selected == NOBODY:
+            self.curve.note = f"Click a player, or press {self._actions.key_text('next_player')}, to see a curve"
+            return
+        metric = self.size_by.currentData() or METRICS[0]
+        self.curve.caption = f"{passage.facts.players[self.selected]}, {metric_label(metric)}"
+        self.curve.times_s = passage.times_s
+        self.curve.values = passage.track(self.selected, passage.graphs.metrics[..., METRICS.index(metric)])
+        self.curve.note = "The player is not seen in this possession" * bool(np.isnan(self.curve.values).all())
+
+    def _select(self, player: int) -> None:
+        self.selected = player
+        self.redraw()
+
+    def _pick(self, player: int, metric: str) -> None:
+        self.size_by.setCurrentIndex(self.size_by.findData(metric))
+        self._select(player)
+
+    def _select_next(self) -> None:
+        if self.passage:
+            present = self.passage.positions.who[self.playhead.frame].ravel().tolist()
+            self._select(min((player for player in present if player > self.selected), default=NOBODY))
+
+    def _to_start(self) -> None:
+        if self.passage:
+            self.playhead.seek_time(self.passage.possession.start_s)
+
+    def _set_loop(self) -> None:
+        possession = self.passage.possession if self.passage and self._actions["loop"].isChecked() else None
+        self.playhead.loop_s = (possession.start_s, possession.end_s) if possession and possession.duration_s else None

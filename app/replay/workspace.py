@@ -1,0 +1,158 @@
+"""Wires the possession list, the stage and the side panels together."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QTabWidget
+
+from app.actions import Handlers
+from app.dialogs.files import file_to_save
+from app.jobs.process import JobProcess
+from app.replay.corrections import Corrections
+from app.replay.dialogs import ask_directions, ask_rules
+from app.replay.possession_list import PossessionList
+from app.replay.rendering import export_frame, export_replay
+from app.replay.stage import Stage
+from app.workspace import Shell, Workspace
+from pipeline.soccer.graph import load_kernel
+from pipeline.soccer.match import Match
+from pipeline.soccer.networks import write_graphml
+from pipeline.soccer.passage import Passage
+from widgets.empty_view import EmptyView
+from widgets.parts import button, column, holder, splitter
+
+
+class ReplayWorkspace(Workspace):
+    _kernel_loaded = Signal()
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self._matches = self.project.matches
+        self.list, self.stage = PossessionList(self.document), Stage(shell)
+        self.corrections = Corrections(shell, lambda: self.stage.period_frame)
+        self.tabs = QTabWidget()
+        rhythms = column(self.stage.rhythm_span, self.stage.rhythms, grow=self.stage.rhythms, margin=4)
+        self.tabs.addTab(holder(rhythms), "Rhythms")
+        self.tabs.addTab(holder(column(self.corrections, margin=4)), "Correct")
+        side = holder(column(self.tabs, margin=6), "card")
+        self._content = splitter("replay", {self.list: 250, self.stage: 720, side: 300}, grow=self.stage)
+        advice = (
+            "Drop the files of one match here: a tracking table, DVideo or a provider's own. The format is recognised."
+        )
+        choose = button("Import a match…", shell.actions["import_match"].trigger, "soccer-field", "primary")
+        download = button("Get open matches…", shell.actions["open_matches"].trigger, "download-outline")
+        self.addWidget(EmptyView("soccer-field", "No matches yet", advice, choose, download))
+        self.addWidget(self._content)
+        self.list.rows.chosen.connect(self._show_selection)
+        self.stage.playhead.finished.connect(self._play_on)
+        self.document.matches_changed.connect(self._reload)
+        self.document.runs_changed.connect(self._reload)
+        self._ready = False
+        self._kernel_loaded.connect(self._become_ready)
+        self.stage.status.setText("Preparing pass graphs. This takes some seconds the first time.")
+        threading.Thread(target=self._load_kernel, name="kernel", daemon=True).start()
+        self._reload()
+
+    def _load_kernel(self) -> None:
+        load_kernel()
+        with suppress(RuntimeError):  # the project was closed meanwhile
+            self._kernel_loaded.emit()
+
+    def _become_ready(self) -> None:
+        self._ready = True
+        self.stage.status.setText("")
+        self._show_selection()
+        self.handlers_changed.emit()
+
+    def handlers(self) -> Handlers:
+        if self.currentWidget() is not self._content or not self._ready:
+            return {}
+        return {
+            **self.stage.handlers(),
+            **self.corrections.handlers(),
+            "previous": lambda: self.list.rows.move_by(-1),
+            "next": lambda: self.list.rows.move_by(1),
+            "play_through": self._play_through,
+            "search": self.list.search.setFocus,
+            "match_quality": self._show_quality,
+            "possession_rules": self._ask_rules,
+            "match_video": lambda: self.stage.video.ask_file(self._match),
+            "video_offsets": lambda: self.stage.video.ask_offsets(self._match),
+            "export_frame": self._with_passage(self._export_frame),
+            "export_replay": self._with_passage(self._export_replay),
+            "export_passes": self._with_passage(partial(self._export_network, whole_match=False)),
+            "export_match_passes": self._with_passage(partial(self._export_network, whole_match=True)),
+        }
+
+    def _with_passage(self, handler: Callable[[Passage], None]) -> Callable[[], None]:
+        return lambda: (
+            handler(self.stage.passage) if self.stage.passage else self.shell.say("Choose a possession first.")
+        )
+
+    @property
+    def _match(self) -> Match:
+        current = self.list.current
+        return self._matches.by_id[current.span.match if current else self.list.match.currentData()]
+
+    def take_keyboard(self) -> None:
+        self.list.rows.setFocus()
+
+    def hideEvent(self, _: QHideEvent) -> None:
+        self.stage.playhead.pause()
+
+    def shut_down(self) -> None:
+        self._kernel_loaded.disconnect()
+        self.corrections.flush()
+        self.stage.playhead.pause()
+        self.stage.video.player.shut_down()
+
+    def _reload(self) -> None:
+        if self._matches.by_id and self.currentWidget() is not self._content:
+            self.setCurrentWidget(self._content)
+            self.take_keyboard()
+            self.handlers_changed.emit()
+        self.list.reload()
+
+    def _show_selection(self) -> None:
+        if not self._ready:
+            return
+        self.corrections.flush()
+        self.stage.show_possession(self.list.current)
+        self.corrections.show_possession(self.list.current)
+
+    def _play_through(self) -> None:
+        if self.shell.actions["play_through"].isChecked():
+            self.stage.playhead.play()
+
+    def _play_on(self) -> None:
+        if self.shell.actions["play_through"].isChecked() and self.list.rows.move_by(1):
+            self.stage.playhead.play()
+
+    def _show_quality(self) -> None:
+        match = self._match
+        if changed := ask_directions(self, match, self._matches.file(match.id).facts):
+            self.document.edit_match(changed, "Correct the direction")
+
+    def _ask_rules(self) -> None:
+        if rules := ask_rules(self, self._matches.rules):
+            self.document.edit_rules(rules)
+
+    def _export_frame(self, passage: Passage) -> None:
+        if path := file_to_save(self, "Export frame", "replay.png", "PNG (*.png)"):
+            export_frame(path, passage, self.stage.pitch.look, self.stage.playhead.time_s)
+            self.shell.say(f"The frame is written to {path}")
+
+    def _export_replay(self, passage: Passage) -> None:
+        if path := file_to_save(self, "Export replay", "replay.mp4", "MP4 (*.mp4)"):
+            look = replace(self.stage.pitch.look, network=None, influence=None)
+            self.shell.export(path, JobProcess(export_replay, self.project.root, passage.possession.id, look, path))
+
+    def _export_network(self, _: Passage, whole_match: bool) -> None:
+        if path := file_to_save(self, "Export the pass network", "passes.graphml", "GraphML (*.graphml)"):
+            write_graphml(path, network := self.stage.network(whole_match))
+            self.shell.say(f"{network.size('passes'):.0f} passes written to {path}")

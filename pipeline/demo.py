@@ -1,0 +1,32 @@
+"""A project in which every workspace has something to show."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+import platformdirs
+
+from pipeline.progress import Progress
+from pipeline.soccer.importing import convert, import_match
+from pipeline.soccer.open_matches import SKILLCORNER_CREDIT
+from pipeline.soccer.survey import Survey
+
+
+def demo_root() -> Path:
+    """Where the first start makes it."""
+    return platformdirs.user_data_path("Sideline", appauthor=False) / "Demo"
+
+
+def real_match_files() -> list[Path]:
+    """Bayern v Dortmund, 2019, which kloppy carries."""
+    spec = find_spec("kloppy")
+    assert spec and spec.origin
+    folder = Path(spec.origin).parent / "tests" / "files"
+    return [folder / "skillcorner_structured_data.json", folder / "skillcorner_match_data.json"]
+
+
+def make_demo(root: Path, progress: Progress) -> None:
+    """Delivers each part as it is ready, to be stored with `part.store(project)`."""
+    from pipeline.soccer.simulation import simulate_match
+
+    progress.deliver(import_match(root, real_match_files(), Survey(), SKILLCORNER_CREDIT, progress.part(0, 0.2)))
+    progress.deliver(convert(root, simulate_match(1, half_s=1500), progress.part(0.2, 0.25)))

@@ -1,0 +1,1 @@
+"""Soccer tracking: matches, possessions, pass graphs and visual rhythms."""

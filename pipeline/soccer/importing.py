@@ -1,0 +1,68 @@
+"""Bringing a match into a project."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pipeline.catch.clips import VIDEO_SUFFIXES
+from pipeline.errors import FileError
+from pipeline.files import folded, free_name
+from pipeline.progress import Progress
+from pipeline.soccer.match import Match, MatchFacts
+from pipeline.soccer.match_file import write_match
+from pipeline.soccer.survey import Survey
+from pipeline.store.matches import match_path
+from pipeline.store.project import Project
+
+if TYPE_CHECKING:  # the window imports this module, and has no need of the readers' libraries
+    from pipeline.soccer.reading.tracking import Tracking
+
+
+@dataclass(frozen=True)
+class ImportedMatch:
+    """A match whose file is in place, ready to be stored."""
+
+    id: str
+    facts: MatchFacts
+
+    def store(self, project: Project) -> Match:
+        """A match that the project has already keeps its name and corrections."""
+        if self.id not in project.matches.by_id:
+            taken = {folded(match.name) for match in project.matches.by_id.values()}
+            name = free_name(f"{self.facts.name}.", lambda name: folded(name[:-1]) in taken)[:-1]
+            directions = {period.number: period.direction for period in self.facts.periods}
+            project.matches.put(Match(self.id, name, self.facts.simulated, directions))
+        return project.matches.by_id[self.id]
+
+
+def _files(paths: Sequence[Path]) -> list[Path]:
+    return [file for path in paths for file in (sorted(path.glob("[!.]*.*")) if path.is_dir() else [path])]
+
+
+def looks_like_tracking(paths: Sequence[Path]) -> bool:
+    """Whether dropped files are a match, rather than videos or labels."""
+    from pipeline.soccer.reading.recognition import is_tracking
+
+    files = _files(paths)
+    return not any(file.suffix.lower() in VIDEO_SUFFIXES for file in files) and any(map(is_tracking, files))
+
+
+def import_match(root: Path, paths: Sequence[Path], survey: Survey, credit: str, progress: Progress) -> ImportedMatch:
+    """`paths` are the files of one match, or a folder that holds them."""
+    from pipeline.soccer.reading.recognition import read_match
+
+    progress.report(0, "Reading the match")
+    if not (files := _files(paths)):
+        raise FileError(paths[0], "has no files in it")
+    return convert(root, replace(read_match(files, survey), credit=credit), progress.part(0.6, 1))
+
+
+def convert(root: Path, tracking: "Tracking", progress: Progress) -> ImportedMatch:
+    from pipeline.soccer.reading.assembly import assemble
+
+    progress.report(0, "Finding possessions")
+    assembled = assemble(tracking)
+    imported = ImportedMatch(assembled.id, assembled.facts)
+    write_match(match_path(root, imported.id), assembled.facts, assembled.periods)
+    return imported

@@ -1,0 +1,63 @@
+"""One write-once HDF5 file a match. Positions are read a passage at a time."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from functools import cached_property
+from pathlib import Path
+
+import h5py
+
+from pipeline.errors import FileError
+from pipeline.files import replacing
+from pipeline.soccer.match import MatchFacts, Period, PeriodQuality, Pitch, Player, Positions
+
+_ARRAYS = ("times_s", "ball", "owner", "in_view", "passes")
+
+
+def write_match(path: Path, facts: MatchFacts, periods: Sequence[tuple[Period, Positions]]) -> None:
+    with replacing(path) as partial, h5py.File(partial, "w") as file:
+        file["facts"] = json.dumps(asdict(facts))
+        for period, positions in periods:
+            group = file.create_group(str(period.number))
+            group["who"], group["xy"] = positions.who, positions.xy
+            for name in _ARRAYS:
+                group[name] = getattr(period, name)
+
+
+class MatchFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._periods: dict[int, Period] = {}
+
+    @contextmanager
+    def _open(self) -> Iterator[h5py.File]:
+        try:
+            with h5py.File(self.path, "r", locking=False) as file:
+                yield file
+        except (OSError, KeyError, ValueError):
+            raise FileError(self.path, "is missing or damaged; import the match again") from None
+
+    @cached_property
+    def facts(self) -> MatchFacts:
+        with self._open() as file:
+            values = json.loads(file["facts"][()])
+        values.update(
+            teams=tuple(values["teams"]),
+            pitch=Pitch(**values["pitch"]),
+            players=tuple(Player(**player) for player in values["players"]),
+            periods=tuple(PeriodQuality(**period) for period in values["periods"]),
+            notes=tuple(values["notes"]),
+        )
+        return MatchFacts(**values)
+
+    def period(self, number: int) -> Period:
+        if number not in self._periods:
+            with self._open() as file:
+                self._periods[number] = Period(number, *(file[f"{number}/{name}"][()] for name in _ARRAYS))
+        return self._periods[number]
+
+    def positions(self, period: int, frames: slice) -> Positions:
+        with self._open() as file:
+            return Positions(file[f"{period}/who"][frames], file[f"{period}/xy"][frames])

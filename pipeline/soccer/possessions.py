@@ -1,0 +1,141 @@
+"""Possessions, their three parts, and their outcomes under both protocols."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+import numpy as np
+
+from pipeline.soccer.match import NOBODY, Match, MatchFacts, Period
+
+EPSILON_S = 1e-4
+MIN_SEEN = 0.5
+MIN_IN_VIEW = 3
+_SETTLED = -2
+
+
+class Protocol(StrEnum):
+    PAPER = "paper"
+    FORECAST = "forecast"
+
+
+@dataclass(frozen=True)
+class Rules:
+    protocol: Protocol = Protocol.PAPER
+    gap_s: float = 2.0
+    window_s: float = 5.0
+    target_s: float = 5.0
+    shortest_s: float = 10.0
+    marking_m: float = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """A possession as found, or as an analyst corrected it. A corrected one is kept whatever the rules become."""
+
+    match: str
+    period: int
+    found_first: int
+    found_last: int
+    team: int
+    first: int
+    last: int
+    """Frames of the period, both included."""
+    success: bool | None = None
+    """The analyst's word, over the ball's."""
+    excluded: bool = False
+    tags: tuple[str, ...] = ()
+    note: str = ""
+
+    @property
+    def id(self) -> str:
+        return f"{self.match}-{self.period}-{self.found_first}"
+
+
+@dataclass(frozen=True, slots=True)
+class Possession:
+    span: Span
+    corrected: bool
+    direction: int
+    """1 if its team attacks +x, else −1."""
+    start_s: float
+    end_s: float
+    success: bool | None
+    """None if it is not eligible."""
+    why_unused: str
+    """Why no model trains on it, if none does."""
+    players_in_view: bool
+    """Whether its window shows enough of both teams for pass graphs."""
+
+    @property
+    def id(self) -> str:
+        return self.span.id
+
+    @property
+    def duration_s(self) -> float:
+        return self.end_s - self.start_s
+
+    @property
+    def stamp(self) -> int:
+        """Changes with anything that changes what a model sees of it."""
+        return self.span.first * 4 + self.span.team * 2 + (self.direction > 0)
+
+    def parts_s(self, rules: Rules) -> dict[str, tuple[float, float]]:
+        """Those of the feature window, the lag and the target that it is long enough to have."""
+        window_end = min(self.start_s + rules.window_s, self.end_s)
+        target = max(self.end_s - rules.target_s, window_end) if rules.protocol is Protocol.PAPER else window_end
+        parts = {"window": (self.start_s, window_end), "lag": (window_end, target), "target": (target, self.end_s)}
+        return {name: (start, end) for name, (start, end) in parts.items() if end > start or name == "window"}
+
+
+def find_possessions(
+    match: Match, facts: MatchFacts, period: Period, rules: Rules, corrected: Sequence[Span]
+) -> list[Possession]:
+    """In order of time. `corrected` are this period's."""
+    owner = period.owner.copy()
+    for span in corrected:
+        owner[span.found_first : span.found_last + 1] = owner[span.first : span.last + 1] = _SETTLED
+    runs = _runs(period.times_s, owner, rules.gap_s + 1 / facts.rate_hz)
+    found = [Span(match.id, period.number, first, last, team, first, last) for team, first, last in runs]
+    judged = [_judge(match, facts, period, rules, span) for span in found]
+    judged += [replace(_judge(match, facts, period, rules, span), corrected=True) for span in corrected]
+    return sorted(judged, key=lambda possession: possession.start_s)
+
+
+def _runs(times_s: np.ndarray, owner: np.ndarray, longest_step_s: float) -> Iterator[tuple[int, int, int]]:
+    owned = np.flatnonzero(owner != NOBODY)
+    if not len(owned):
+        return iter(())
+    breaks = np.flatnonzero((np.diff(owner[owned]) != 0) | (np.diff(times_s[owned]) > longest_step_s + EPSILON_S))
+    firsts, lasts = owned[np.r_[0, breaks + 1]], owned[np.r_[breaks, -1]]
+    runs = zip(owner[firsts].tolist(), firsts.tolist(), lasts.tolist(), strict=True)
+    return (run for run in runs if run[0] != _SETTLED)
+
+
+def _judge(match: Match, facts: MatchFacts, period: Period, rules: Rules, span: Span) -> Possession:
+    frames, direction = slice(span.first, span.last + 1), match.direction(span.period, span.team)
+    times_s, depth_m = period.times_s[frames], period.ball[frames, 0] * direction
+    start_s, end_s = float(times_s[0]), float(times_s[-1])
+    window = int(times_s.searchsorted(start_s + rules.window_s + EPSILON_S))
+    seen, arrived = ~np.isnan(depth_m), depth_m >= facts.pitch.final_quarter_m
+    if rules.protocol is Protocol.PAPER:
+        # A longer window needs a longer possession, or it would overlap the target.
+        shortest_s = max(rules.shortest_s, rules.window_s + rules.target_s)
+        target = int(times_s.searchsorted(end_s - rules.target_s - EPSILON_S))
+        ineligible = f"it lasts under {shortest_s:g} s" * (end_s - start_s < shortest_s - EPSILON_S)
+    else:
+        target = window
+        ineligible = f"it is over within {rules.window_s:g} s" * (window == len(times_s))
+        ineligible = ineligible or "the ball is in the final quarter already" * bool(arrived[:window].any())
+    success = span.success
+    if success is None and seen[target:].any():
+        success = bool(arrived[target:].any())
+    needed = MIN_SEEN * rules.window_s * facts.rate_hz
+    why_unused = (
+        "it is excluded" * span.excluded
+        or ineligible
+        or "the ball is not seen in its target" * (success is None)
+        or "the ball is seen in under half of its window" * bool(seen[:window].sum() < needed)
+    )
+    in_view = bool((period.in_view[frames][:window].min(axis=1) >= MIN_IN_VIEW).sum() >= needed)
+    return Possession(span, False, direction, start_s, end_s, None if ineligible else success, why_unused, in_view)

@@ -1,0 +1,80 @@
+"""DVideo, the soccer paper's format: a `.2d` file of positions and an `.ant` file of events for each half."""
+
+import re
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from pipeline.errors import FileError, SidelineError
+from pipeline.soccer.match import Pitch
+from pipeline.soccer.reading.tracking import BALL, Tracking, typed
+
+PITCH = Pitch(110, 73.8)
+_RATE_HZ = 30
+_FIRST_TEAM_SLOTS = 14
+_MOST_SLOTS = 30
+_STOPPAGES = (12, 13, 14)  # offside, foul, goal
+_CENTRE = np.array([PITCH.length_m, PITCH.width_m]) / 2
+
+
+def read_dvideo(positions: Sequence[Path], events: Sequence[Path]) -> Tracking:
+    if len(positions) != len(events):
+        given = f"{len(positions)} .2d and {len(events)} .ant"
+        raise SidelineError(f"DVideo needs a .2d and an .ant file for each half, but was given {given}")
+    named = [int(found[1]) for path in positions if (found := re.search(r"T([1-4])(?!\d)", path.stem))]
+    numbers = named if len(set(named)) == len(positions) else range(1, len(positions) + 1)
+    halves = [_half(*half) for half in zip(numbers, positions, events, strict=True)]
+    roster = {str(slot): ("", str(slot)) for slot in range(1, _MOST_SLOTS + 1)}
+    notes = ("The ball is not tracked. Replay moves it between events; models see its last known position.",)
+    return Tracking(positions[0].stem, "DVideo", ("home", "away"), PITCH, pl.concat(halves), roster, notes)
+
+
+def _numbers(path: Path) -> np.ndarray:
+    try:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # an empty file is refused below
+            values = np.loadtxt(path, ndmin=2, encoding="utf-8-sig")
+    except ValueError as error:
+        raise FileError(path, f"is not rows of numbers of one length ({str(error).split(';')[0]})") from None
+    if not values.size:
+        raise FileError(path, "is empty")
+    return values
+
+
+def _half(period: int, positions: Path, events: Path) -> pl.DataFrame:
+    table, log = _numbers(positions), _numbers(events)
+    slots, spare = divmod(table.shape[1] - 1, 2)
+    if spare or not 0 < slots <= _MOST_SLOTS:
+        raise FileError(positions, f"needs a frame number, then x and y for up to {_MOST_SLOTS} players, in each row")
+    if log.shape[1] != 6 or not ((log[:, 1] >= 1) & (log[:, 1] <= slots)).all():
+        raise FileError(events, f"needs frame, player (1 to {slots}), x, y, action and success in each row")
+    frames, log = table[:, 0], log[np.argsort(log[:, 0], kind="stable")]
+    times_s = (frames - frames.min()) / _RATE_HZ
+    xy = table[:, 1:].reshape(-1, 2)
+    xy = np.where((xy <= -100).any(axis=1, keepdims=True), np.nan, xy - _CENTRE)
+    slot = np.tile(np.arange(1, slots + 1), len(frames))
+    players = pl.DataFrame(
+        {
+            "time_s": times_s.repeat(slots),
+            "team": slot > _FIRST_TEAM_SLOTS,
+            "player": slot,
+            "x": xy[:, 0],
+            "y": xy[:, 1],
+        }
+    ).with_columns(pl.col("player").cast(pl.String))
+    latest = log[:, 0].searchsorted(frames, "right") - 1
+    begun, event = latest >= 0, log[latest[latest >= 0]]
+    in_play, player = ~np.isin(event[:, 4], _STOPPAGES), event[:, 1].astype(int)
+    ball = pl.DataFrame(
+        {
+            "time_s": times_s[begun],
+            "x": event[:, 2] - _CENTRE[0],
+            "y": event[:, 3] - _CENTRE[1],
+            "in_play": in_play,
+            "owner": player > _FIRST_TEAM_SLOTS,
+            "toucher": pl.Series(player.astype(str)).set(pl.Series(event[:, 0] != frames[begun]), None),
+        }
+    ).with_columns(team=BALL)
+    return pl.concat(typed(rows.with_columns(period=period)) for rows in (players, ball))

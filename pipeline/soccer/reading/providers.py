@@ -1,0 +1,57 @@
+"""The providers that fast-forward-football reads."""
+
+import html
+import re
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from pipeline.soccer.match import Pitch
+from pipeline.soccer.reading.tracking import BALL, Tracking
+
+_EXTRAS: dict[str, dict[str, object]] = {
+    "secondspectrum": {"exclude_missing_ball_frames": False},
+    "gradientsports": {"include_incomplete_frames": True},
+    "statsperform": {"pitch_length": Pitch().length_m, "pitch_width": Pitch().width_m},
+}
+
+
+def read_provider(module: str, source: str, *files: Path | Sequence[Path]) -> Tracking:
+    """`files` are in the order in which the library's `load_tracking` takes them."""
+    names = [str(file) if isinstance(file, Path) else list(map(str, file)) for file in files]
+    options = {"only_alive": False, "include_game_id": False, "coordinates": "cdf", **_EXTRAS.get(module, {})}
+    data = import_module(f"fastforward.{module}").load_tracking(*names, **options)
+    by_ground = {team["ground"]: team for team in data.teams.iter_rows(named=True)}
+    home, away = by_ground["home"], by_ground["away"]
+    index = {home["team_id"]: 0, away["team_id"]: 1}
+    rows = data.tracking.select(
+        "x",
+        "y",
+        "z",
+        period="period_id",
+        time_s=pl.col("timestamp").dt.total_milliseconds() / 1000,
+        team=pl.col("team_id").replace_strict(index | {"ball": BALL}, default=None, return_dtype=pl.Int8),
+        player=pl.col("player_id").cast(pl.Categorical),
+        in_play=pl.col("ball_state") != "dead",
+        owner=pl.col("ball_owning_team_id").cast(pl.String).replace_strict(index, default=None, return_dtype=pl.Int8),
+    )
+    others = rows["team"].null_count()
+    notes = (f"Left out: {others:,} positions of people in neither team.",) * bool(others)
+    roster = {
+        player["player_id"]: (html.unescape(player["name"] or ""), str(player["jersey_number"] or ""))
+        for player in data.players.iter_rows(named=True)
+    }
+    facts = data.metadata.row(0, named=True)
+    pitch = Pitch(round(facts["pitch_length"], 2), round(facts["pitch_width"], 2))
+    teams = html.unescape(home["name"]), html.unescape(away["name"])
+    return Tracking(
+        fixture_name(teams, facts["game_date"]), source, teams, pitch, rows.drop_nulls("team"), roster, notes
+    )
+
+
+def fixture_name(teams: tuple[str, str], date: Any) -> str:
+    day = re.match(r"\d{4}-\d\d-\d\d", str(date))
+    return " v ".join(teams) + (f", {day[0]}" if day else "")

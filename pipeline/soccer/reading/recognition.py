@@ -1,0 +1,152 @@
+"""Telling from its first lines what each file is, and so which reader the set needs."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from pipeline.errors import FileError, SidelineError
+from pipeline.soccer.reading import table
+from pipeline.soccer.reading.dvideo import read_dvideo
+from pipeline.soccer.reading.metrica import read_metrica_csv, read_metrica_epts
+from pipeline.soccer.reading.providers import read_provider
+from pipeline.soccer.reading.skillcorner import read_skillcorner
+from pipeline.soccer.reading.tracking import Tracking
+from pipeline.soccer.survey import Survey
+from pipeline.tables import HEADER_WITHIN_ROWS, find_header
+
+MAX_BYTES = 2_000_000_000
+_HEAD_BYTES = 200_000
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str
+    pattern: str
+    """Found in the file's name, a line break and its first bytes."""
+    several: bool = False
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    parts: tuple[Part, ...]
+    read: Callable[..., Tracking]
+
+
+def _provider(name: str, module: str, *parts: Part) -> Format:
+    return Format(name, parts, partial(read_provider, module, name))
+
+
+FORMATS = (
+    Format("DVideo", (Part(".2d", r"\A.*\.2[dD]\n", True), Part(".ant", r"\A.*\.(ant|ANT)\n", True)), read_dvideo),
+    _provider("Sportec", "sportec", Part("positions", r"<Positions\b"), Part("match information", "<MatchInformation")),
+    _provider(
+        "Tracab",
+        "tracab",
+        Part("tracking", r'\A.*\n\d+:-?\d+,-?\d+,|"FrameData"'),
+        Part("metadata", "TracabMetaData|OptaMetaData|PitchShortSide"),
+    ),
+    _provider(
+        "Second Spectrum",
+        "secondspectrum",
+        Part("tracking", '"frameIdx"'),
+        Part("metadata", '"pitchLength"|<MetaData sVersion'),
+    ),
+    _provider("Stats Perform", "statsperform", Part("tracking", r"\A.*\n\d{13};"), Part("MA1 metadata", "matchInfo")),
+    _provider(
+        "PFF/Gradient",
+        "gradientsports",
+        Part("tracking", '"gameRefId"'),
+        Part("metadata", '"awayTeamKit"'),
+        Part("roster", r'\A.*\n\s*\[\s*\{[^\[]{0,600}"shirtNumber"'),
+    ),
+    _provider(
+        "Hawk-Eye",
+        "hawkeye",
+        Part("ball", r"\A.*samples\.ball\n", True),
+        Part("centroids", r"\A.*samples\.centroids\n", True),
+        Part("metadata", '"KickOffTime"|<kickOffTime>'),
+    ),
+    _provider(
+        "Signality",
+        "signality",
+        Part("metadata", '"team_home_name"'),
+        Part("tracking", '"utc_time"', True),
+        Part("venue", '"pitch_size"'),
+    ),
+    Format(
+        "SkillCorner",
+        (Part("tracking", r'"possession":\s*\{'), Part("match", r'"home_team_kit"|"home_team_side"|"home_team_score"')),
+        read_skillcorner,
+    ),
+    Format("Metrica CSV", (Part("home team", r"\A.*\n,,,Home"), Part("away team", r"\A.*\n,,,Away")), read_metrica_csv),
+    Format(
+        "Metrica EPTS",
+        (Part("tracking", r"\A.*\n\d+:(-?\d\.\d+|NaN),"), Part("metadata", "FIFADataTransferFormatEPTS")),
+        read_metrica_epts,
+    ),
+)
+
+
+def read_match(paths: Sequence[Path], survey: Survey) -> Tracking:
+    """Files beside a match that it does not need, such as its events, are passed over and named."""
+    paths = sorted(set(paths), key=lambda path: [part.zfill(9) for part in re.split(r"(\d+)", path.name.casefold())])
+    heads = {path: _head(path) for path in paths}
+    found = {form: _sorted_into_parts(form, heads) for form in FORMATS}
+    form = max(FORMATS, key=lambda form: (all(found[form]), sum(map(bool, found[form]))))
+    tables = [path for path in paths if _is_table(path, heads[path])]
+    if len(tables) > 1:
+        raise SidelineError(f"{tables[0].name} and {tables[1].name} are each a match; import them one at a time")
+    if tables and not all(found[form]):
+        return table.read_table(tables[0], survey).passing_over(set(paths) - set(tables))
+    if not any(found[form]):
+        columns = ", ".join(table.NEEDED)
+        raise FileError(paths[0], f"is not a provider's tracking file, nor a UTF-8 table with the columns {columns}")
+    used = [path for files in found[form] for path in files]
+    _check_set(form, found[form], used)
+    try:
+        tracking = form.read(*(f if part.several else f[0] for part, f in zip(form.parts, found[form], strict=True)))
+    except (SidelineError, OSError, MemoryError):
+        raise
+    except Exception as error:  # the libraries raise whatever a damaged file leads them into
+        cause = f"{type(error).__name__}: {str(error).strip().splitlines()[0] if str(error).strip() else ''}"
+        names = ", ".join(path.name for path in used[:4])
+        raise SidelineError(f"{names} cannot be read as {form.name} ({cause[:200]})") from None
+    return tracking.passing_over(set(paths) - set(used))
+
+
+def is_tracking(path: Path) -> bool:
+    if not (path.is_file() and 0 < path.stat().st_size <= MAX_BYTES):
+        return False
+    head = _head(path)
+    return _is_table(path, head) or any(re.search(part.pattern, head) for form in FORMATS for part in form.parts)
+
+
+def _head(path: Path) -> str:
+    if not (size := path.stat().st_size):
+        raise FileError(path, "is empty")
+    if size > MAX_BYTES:
+        raise FileError(path, f"is larger than the limit of {MAX_BYTES // 10**9} GB")
+    with path.open("rb") as file:
+        return f"{path.name}\n{file.read(_HEAD_BYTES).decode('utf-8-sig', 'replace')}"
+
+
+def _sorted_into_parts(form: Format, heads: dict[Path, str]) -> list[list[Path]]:
+    fits = {path: next((p for p in form.parts if re.search(p.pattern, head)), None) for path, head in heads.items()}
+    return [[path for path in heads if fits[path] is part] for part in form.parts]
+
+
+def _is_table(path: Path, head: str) -> bool:
+    lines = [line[:2000] for line in head.splitlines()[1:HEADER_WITHIN_ROWS]]
+    return path.name.lower().endswith((".parquet", ".csv.gz", ".tsv.gz")) or bool(find_header(lines, table.is_header))
+
+
+def _check_set(form: Format, files: list[list[Path]], used: list[Path]) -> None:
+    if missing := [part.name for part, paths in zip(form.parts, files, strict=True) if not paths]:
+        raise FileError(used[0], f"is part of a {form.name} match, whose {' and '.join(missing)} file is missing")
+    for part, paths in zip(form.parts, files, strict=True):
+        if len(paths) > 1 and not part.several:
+            both = f"{paths[0].name} and {paths[1].name}"
+            raise SidelineError(f"{both} are both {form.name} {part.name} files; import one match at a time")

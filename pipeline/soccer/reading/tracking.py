@@ -1,0 +1,54 @@
+"""What every reader returns."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import polars as pl
+
+from pipeline.soccer.match import Pitch
+
+BALL = 2
+"""Its value in `team`."""
+
+COLUMNS = {
+    "period": pl.Int16,
+    "time_s": pl.Float64,
+    "team": pl.Int8,
+    "player": pl.Categorical,
+    "x": pl.Float32,
+    "y": pl.Float32,
+    "z": pl.Float32,
+    "in_play": pl.Boolean,
+    "owner": pl.Int8,
+    "direction": pl.Int8,
+    "toucher": pl.Categorical,
+}
+"""`direction` is team 0's. `toucher` is the player at the ball, where the file has events."""
+
+
+@dataclass(frozen=True)
+class Tracking:
+    name: str
+    source: str
+    teams: tuple[str, str]
+    pitch: Pitch
+    rows: pl.DataFrame
+    """A row an object and frame, in any order and with any faults. Columns after `y` are optional."""
+    roster: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    """By player: name and shirt number."""
+    notes: tuple[str, ...] = ()
+    credit: str = ""
+    simulated: bool = False
+
+    def passing_over(self, paths: Collection[Path]) -> "Tracking":
+        note = f"Not needed, so not read: {', '.join(sorted(path.name for path in paths))}."
+        return replace(self, notes=(*self.notes, note)) if paths else self
+
+
+def typed(rows: pl.DataFrame) -> pl.DataFrame:
+    """With every column, in its type."""
+    return rows.select(
+        (pl.col(name) if name in rows.columns else pl.lit(None)).cast(kind).alias(name)
+        for name, kind in COLUMNS.items()
+    )

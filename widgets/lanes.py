@@ -1,0 +1,52 @@
+"""Timeline lanes of named stretches and of curves."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPen
+
+from widgets.theme import Tone, colour
+from widgets.timeline import Lane, ToX
+
+
+@dataclass(eq=False)
+class PartsLane(Lane):
+    parts: list[tuple[str, float, float, Tone]] = field(default_factory=list)
+    """Name, start, end and tone."""
+
+    def paint(self, painter: QPainter, rect: QRectF, to_x: ToX) -> None:
+        for name, start_s, end_s, tone in self.parts:
+            box = QRectF(to_x(start_s), rect.top(), max(to_x(end_s) - to_x(start_s) - 1, 2), rect.height())
+            painter.fillRect(box, colour(tone, 0.35))
+            painter.setPen(colour("text"))
+            text = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, int(box.width()))
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+
+
+@dataclass(eq=False)
+class CurveLane(Lane):
+    tone: Tone = "accent"
+    caption: str = ""
+    times_s: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    values: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    """NaN breaks the line."""
+    limits: tuple[float, float] | None = None
+
+    def paint(self, painter: QPainter, rect: QRectF, to_x: ToX) -> None:
+        if np.isnan(self.values).all():
+            return
+        low, high = self.limits or (float(np.nanmin(self.values)), float(np.nanmax(self.values)))
+        ys = rect.bottom() - 3 - (self.values - low) / max(high - low, 1e-9) * (rect.height() - 6)
+        points = np.stack([[to_x(time_s) for time_s in self.times_s.tolist()], ys], axis=1)
+        segments = np.hstack([points[:-1], points[1:]])
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(colour(self.tone), 1.5))
+        painter.drawLines([QLineF(*ends) for ends in segments[~np.isnan(segments).any(axis=1)].tolist()])
+        text = f"{self.caption}: {low:.3g} to {high:.3g}"
+        painter.fillRect(
+            QRectF(rect.topLeft(), rect.topLeft() + QPointF(painter.fontMetrics().horizontalAdvance(text) + 8, 15)),
+            colour("window", 0.75),
+        )
+        painter.setPen(colour("muted"))
+        painter.drawText(rect.topLeft() + QPointF(4, 12), text)
