@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QColor, QFont, QIcon, QPalette
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from resources import RESOURCES
+from widgets.glyphs import glyph_icon
 
 Tone = Literal[
     "window", "panel", "raised", "border", "text", "muted", "accent", "on_accent",
@@ -36,11 +37,9 @@ def colour(tone: Tone, opacity: float = 1) -> QColor:
 
 def icon(name: str, tone: Tone = "text") -> QIcon:
     """A Material Design icon."""
-    import qtawesome
-
     key = name, _colours[tone]
     if key not in _icons:
-        _icons[key] = qtawesome.icon(f"mdi6.{name}", color=colour(tone), color_disabled=colour("muted", 0.5))
+        _icons[key] = glyph_icon(name, colour(tone), colour("muted", 0.5))
     return _icons[key]
 
 
