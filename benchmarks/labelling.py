@@ -97,10 +97,11 @@ class Inputs:
             for n in range(CLIPS):
                 repeat(video, clips / f"{n:02}.mp4", 1)
             frames = np.random.default_rng(0).choice(np.arange(30, FRAMES - 90), (CLIPS, 2), replace=False)
-            self._sheet(clips / "labels.csv", [(n, frame) for n, pair in enumerate(frames) for frame in pair])
+            self.sheet("clips/labels.csv", [(n, frame) for n, pair in enumerate(frames) for frame in pair])
         return clips
 
-    def _sheet(self, path, marks):
+    def sheet(self, name, marks):
+        path = self.folder / name
         rows = [f"{n:02},{frame},{outcome}" for (n, frame), outcome in zip(marks, cycle(("catch", "drop")))]
         path.write_text("\n".join(["file,key_frame,outcome", *rows]))
         return path
@@ -125,7 +126,7 @@ class Inputs:
             first = self.rig_clips() / "00.mp4"
             add_clips(project, *(repeat(first, self.folder / f"{n:02}.mp4", 1) for n in range(50)), link=True)
             marks = [(n, 50 + frame) for n in range(50) for frame in range(500)]
-            add_sheet(project, self._sheet(self.folder / "large.csv", marks))
+            add_sheet(project, self.sheet("large.csv", marks))
 
         return self._project("large", fill)
 
@@ -252,6 +253,9 @@ def pauses(inputs):
         yield _pauses("import", user, partial(user.window.view.import_paths, [clips]), ["Right"])
         train = partial(user.window.view.model_jobs.train, "catch-audio", {"epochs": 5})
         yield _pauses("training", user, train, ["PgDown", "Right", "F", "PgUp"])
+        sheet = inputs.sheet("many.csv", [(n, frame) for n in range(CLIPS) for frame in range(FRAMES)])
+        import_sheet = partial(user.window.view.import_paths, [sheet])
+        yield _pauses(f"import of a {CLIPS * FRAMES:,}-row sheet", user, import_sheet, ["Right"])
         user.window.close()
 
 

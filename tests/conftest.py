@@ -64,6 +64,13 @@ def project(tmp_path):
         yield opened
 
 
+@pytest.fixture
+def empty(tmp_path):
+    """The root of a closed project with nothing in it."""
+    Project(tmp_path / "empty", create=True).close()
+    return tmp_path / "empty"
+
+
 @pytest.fixture(scope="session")
 def practice(tmp_path_factory):
     """A folder of six small recordings and their label sheet. Leave it as it is."""

@@ -1,6 +1,6 @@
 """The list of keys, where any can be changed."""
 
-from PySide6.QtWidgets import QDialog, QKeySequenceEdit, QWidget
+from PySide6.QtWidgets import QDialog, QKeySequenceEdit, QLineEdit, QWidget
 
 from app.actions import Actions
 from app.keymap import COMMANDS, MENUS
@@ -14,6 +14,9 @@ class KeysDialog(QDialog):
         self.setWindowTitle("Keys")
         self.setMinimumWidth(560)
         self._actions = actions
+        self.search = QLineEdit(placeholderText="Search for a menu, an action or a key", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search")
+        self.search.textChanged.connect(self._filter)
         self.table = TextTable("Keys", most_rows=16)
         self.editor = QKeySequenceEdit(maximumSequenceLength=1, clearButtonEnabled=True)
         self.editor.setAccessibleName("New key")
@@ -23,7 +26,7 @@ class KeysDialog(QDialog):
         reset, close = button("Reset all", self._reset), button("Close", self.accept, role="primary")
         close.setDefault(True)
         controls = row(label("New key"), self.editor, reset, close, grow=self.editor)
-        self.setLayout(column(self.table, self._note, controls, margin=16))
+        self.setLayout(column(self.search, self.table, self._note, controls, margin=16))
         self._fill()
         self.table.selectRow(0)
 
@@ -32,13 +35,22 @@ class KeysDialog(QDialog):
         return list(COMMANDS)[self.table.currentRow()]
 
     def _fill(self) -> None:
-        rows = [
+        self._rows = [
             (menu.replace("&", ""), command.text, self._actions.key_text(command.name))
             for menu, commands in MENUS.items()
             for command in commands
             if command
         ]
-        self.table.show_rows(("Menu", "Action", "Key"), rows)
+        self.table.show_rows(("Menu", "Action", "Key"), self._rows)
+
+    def _filter(self) -> None:
+        words = self.search.text().casefold().split()
+        shown = [n for n, cells in enumerate(self._rows) if all(word in " ".join(cells).casefold() for word in words)]
+        for n in range(len(self._rows)):
+            self.table.setRowHidden(n, n not in shown)
+        self.editor.setEnabled(bool(shown))
+        if shown and self.table.currentRow() not in shown:
+            self.table.selectRow(shown[0])
 
     def _show_key(self) -> None:
         self.editor.blockSignals(True)

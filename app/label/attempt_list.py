@@ -45,6 +45,7 @@ class AttemptList(QFrame):
         self._of_recording: dict[str, list[str]] = defaultdict(list)
         for attempt in sorted(self._attempts.values(), key=_by_key_frame):
             self._of_recording[attempt.recording].append(attempt.id)
+        self._labelled = {attempt.id for attempt in self._attempts.values() if attempt.labelled}
         self._pinned: list[str] | None = None
         self._hidden: set[str] = set()
         self._filters: dict[str, Callable[[Attempt], bool]] = {
@@ -88,7 +89,7 @@ class AttemptList(QFrame):
     def next_unlabelled(self) -> str | None:
         """Onwards from the current row, then round from the top."""
         keys, at = self.rows.keys, self.rows.currentIndex().row()
-        return next((key for key in keys[at + 1 :] + keys[: max(at, 0)] if not self._is_labelled(key)), None)
+        return next((key for key in keys[at + 1 :] + keys[: max(at, 0)] if key not in self._labelled), None)
 
     def reveal(self, keys: Sequence[str], title: str = "") -> None:
         """Go to the first, lifting any filter that hides it. With a title, list these alone."""
@@ -112,9 +113,6 @@ class AttemptList(QFrame):
         self.search.clear()
         self.filter.setCurrentIndex(0)
         self._refilter()
-
-    def _is_labelled(self, key: str) -> bool:
-        return key in self._attempts and self._attempts[key].labelled
 
     def _is_disputed(self, attempt: Attempt) -> bool:
         prediction = self.prediction(attempt)
@@ -145,6 +143,10 @@ class AttemptList(QFrame):
     def _follow(self, changes: Sequence[Change]) -> None:
         moved = defaultdict(list)
         for change in changes:
+            if change.after and change.after.labelled:
+                self._labelled.add(change.attempt.id)
+            else:
+                self._labelled.discard(change.attempt.id)
             if not (change.before and change.after and change.before.key_frame == change.after.key_frame):
                 moved[change.attempt.recording].append(change.attempt.id)
         for recording, ids in moved.items():
@@ -174,7 +176,7 @@ class AttemptList(QFrame):
         self._show_progress()
 
     def _show_progress(self) -> None:
-        done, total = sum(attempt.labelled for attempt in self._attempts.values()), len(self._all)
+        done, total = len(self._labelled), len(self._all)
         shown = f" · {len(self.rows.keys):,} shown" * (len(self.rows.keys) != total)
         self.progress_text.setText(f"{done:,} of {total:,} labelled{shown}")
         self._progress.setValue(1000 * done // max(total, 1))
@@ -186,15 +188,15 @@ class AttemptList(QFrame):
     def _describe(self, key: str) -> RowText:
         attempt = self._attempts.get(key)
         recording = self._project.recordings.by_id[self.recording_of(key)]
-        simulated = ["Simulated"] * recording.simulated
+        about = "Simulated · " * recording.simulated + recording.name
         if attempt is None:
-            return RowText(recording.name, " · ".join([*simulated, "No attempt marked yet"]), "movie-outline")
+            return RowText("No attempt marked yet", about, "movie-outline")
         when = "No key frame" if attempt.key_time_s is None else clock_text(attempt.key_time_s, 2)
-        details = [*simulated, when, attempt.outcome.label if attempt.outcome else "", attempt.athlete]
+        labels = [when, attempt.outcome.label if attempt.outcome else "", attempt.athlete, *attempt.subclasses]
         prediction = self.prediction(attempt)
         return RowText(
-            recording.name,
-            " · ".join(filter(None, details)),
+            " · ".join(filter(None, labels)),
+            about,
             *LOOKS[attempt.outcome],
             aside=verdict(prediction) if prediction else "",
             aside_tone="model",

@@ -39,20 +39,21 @@ class Inspector(QFrame):
         form = QFormLayout()
         for name, field in self.fields.items():
             form.addRow(label(name.capitalize(), "muted"), field)
-        tools = [tool_button(actions[name]) for name in ("new_attempt", "history", "delete")]
+        tools = [tool_button(actions[name]) for name in ("history", "delete")]
         content = column(
             column(self.title, self._where, spacing=2),
             self._key_frame,
-            self._warning,
             label("Outcome", "heading"),
             outcomes,
-            self.prediction,
             label("Subclasses", "heading"),
             self._subclass_grid,
             label("Details", "heading"),
             form,
             row(self._flag, *tools, grow=self._flag, spacing=4),
+            self.prediction,  # these two come and go, so they stand where they move no button
+            self._warning,
             None,
+            KeyButton(actions["new_attempt"], "New attempt here", "plus-circle-outline"),
             KeyButton(actions["confirm"], "Next unlabelled", "arrow-right"),
             margin=12,
         )
@@ -68,21 +69,22 @@ class Inspector(QFrame):
     def show_attempts(
         self,
         attempts: Sequence[Attempt],
-        recording: Recording,
+        recording: Recording | None,
         prediction: Prediction | None,
         save: Callable[[str, str], None],
     ) -> None:
         """`save` takes a field's name and its new text."""
         single = attempts[0] if len(attempts) == 1 else None
-        self.title.setText(f"{len(attempts):,} attempts" if len(attempts) > 1 else recording.name)
-        by = f"labelled by {single.author}" if single and single.author and single.outcome else ""
-        about = " · ".join(filter(None, (recording.session, by)))
+        name, session = (recording.name, f"Session {recording.session}") if recording else ("No attempt", "")
+        self.title.setText(f"{len(attempts):,} attempts" if len(attempts) > 1 else name)
+        by = f"edited by {single.author}" if single and single.author else ""
+        about = " · ".join(filter(None, (session, by)))
         self._where.setText("Edits apply to all of them" if len(attempts) > 1 else about)
         if single and single.key_time_s is not None:
             self._key_frame.setText(f"Key frame {single.key_frame} at {clock_text(single.key_time_s, 2)}")
         else:
             self._key_frame.setText("Set the key frame")
-        self._warning.setText(_warning(single, recording) if single else "")
+        self._warning.setText(_warning(single, recording) if single and recording else "")
         self.prediction.setText(f"Model: {verdict(prediction)} ({prediction.basis})" if single and prediction else "")
         for note in (self._warning, self.prediction):
             note.setVisible(bool(note.text()))

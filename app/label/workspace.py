@@ -23,6 +23,7 @@ from widgets.empty_view import EmptyView
 from widgets.media_timeline import MediaTimeline
 from widgets.parts import button, column, holder, splitter
 from widgets.playhead import Playhead
+from widgets.theme import set_icon
 from widgets.timeline import Mark
 from widgets.video_player import VideoPlayer
 
@@ -53,7 +54,7 @@ class LabelWorkspace(Workspace):
         self.list.rows.chosen.connect(self._show_selection)
         self.playhead.moved.connect(self._show_badges)
         self.player.sound_failed.connect(shell.say)
-        self.player.set_muted(actions["mute"].isChecked())
+        self._follow_mute()
         self.document.attempts_changed.connect(self._show_labels)
         self.document.runs_changed.connect(self._show_labels)
         self.document.recordings_changed.connect(self._recordings_changed)
@@ -75,7 +76,7 @@ class LabelWorkspace(Workspace):
             "athlete": self._type_athlete,
             "to_key_frame": self._go_to_key_frame,
             "loop": self._toggle_loop,
-            "mute": lambda: player.set_muted(self.shell.actions["mute"].isChecked()),
+            "mute": self._follow_mute,
             "zoom_in": lambda: player.zoom_by(1.25),
             "zoom_out": lambda: player.zoom_by(0.8),
             "zoom_fit": player.fit,
@@ -158,13 +159,11 @@ class LabelWorkspace(Workspace):
         return places
 
     def _show_labels(self) -> None:
-        if self._recording is None:
-            return
         attempt = self._editing.current()
         save = partial(self._editing.set_text, self.list.rows.selected)
         prediction = self.list.prediction(attempt) if attempt else None
         self.inspector.show_attempts(self._editing.selected(), self._recording, prediction, save)
-        marked = self.list.attempts_of(self._recording.id)
+        marked = self.list.attempts_of(self._recording.id) if self._recording else []
         self.timeline.marks = [Mark(a.key_time_s, *LOOKS[a.outcome]) for a in marked if a.key_time_s is not None]
         key_s = attempt.key_time_s if attempt else None
         self.timeline.shaded_s = None if key_s is None else (key_s - WINDOW_BEFORE_S, key_s + WINDOW_AFTER_S)
@@ -200,6 +199,11 @@ class LabelWorkspace(Workspace):
         self._set_loop()
         if self.playhead.loop_s:
             self.playhead.play()
+
+    def _follow_mute(self) -> None:
+        mute = self.shell.actions["mute"]
+        self.player.set_muted(mute.isChecked())
+        set_icon(mute, "volume-off" if mute.isChecked() else "volume-high")
 
     def _type_athlete(self) -> None:
         self.inspector.fields["athlete"].setFocus()

@@ -32,10 +32,10 @@ def map_outcomes(dialog):
     click_button(dialog, "Import")
 
 
-def test_import_label_train_and_open_a_mistake(alone, window, practice, cli, tmp_path):
+def test_import_label_train_and_open_a_mistake(alone, window, empty, practice, cli, tmp_path):
     if not alone:
         return
-    user = window()
+    user = window(empty)
     user.will_answer(pick(tmp_path / "team"))
     user.press("Ctrl+N")
     user.will_answer(pick(practice), "Import", map_outcomes)

@@ -5,7 +5,7 @@ import time
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLineEdit, QMessageBox
 
 
 def pause(seconds):
@@ -46,6 +46,7 @@ class User:
         self._answers = []
         self._watch = QTimer(window, interval=10)
         self._watch.timeout.connect(self._answer)
+        self._watch.start()
 
     @property
     def workspace(self):
@@ -86,12 +87,18 @@ class User:
     def will_answer(self, *answers):
         """For the next modal dialogs, in order: a button's text, or a function of the dialog."""
         self._answers += answers
-        self._watch.start()
 
     def _answer(self):
-        if self._answers and (dialog := QApplication.activeModalWidget()):
+        dialog = QApplication.activeModalWidget()
+        if dialog is None or dialog not in self.window.findChildren(QDialog):
+            return
+        try:
+            assert self._answers, f"the test has no answer to “{dialog.windowTitle()}”: {self.messages}"
             answer = self._answers.pop(0)
             click_button(dialog, answer) if isinstance(answer, str) else answer(dialog)
+        except Exception:
+            dialog.done(0)  # or the test would wait for ever instead of failing
+            raise
 
     def wait_for_jobs(self, timeout_s=240):
         wait_until(lambda: not self.window.jobs.active, timeout_s)

@@ -22,11 +22,11 @@ def shown_number(user):
     return number_in(player.picture)
 
 
-def test_a_dropped_folder_shows_its_good_video_and_names_the_broken_one(window, tmp_path):
+def test_a_dropped_folder_shows_its_good_video_and_names_the_broken_one(window, empty, tmp_path):
     make_video(tmp_path / "card" / "good.mp4", 5, first_number=42)
     (tmp_path / "card" / "bad.mp4").touch()
-    user = window()
-    user.will_answer(pick(tmp_path / "new"), "Import")
+    user = window(empty)
+    user.will_answer("Import")
     drop(user, tmp_path / "card")
     [message] = wait_until(lambda: user.messages)
     assert "bad.mp4: is empty" in message
@@ -55,11 +55,11 @@ def test_missing_media_keeps_its_labels_and_one_folder_pick_brings_it_back(windo
     assert shown_number(user) == 10
 
 
-def test_a_damaged_database_is_kept_and_its_backup_offered(window, labelled):
+def test_a_damaged_database_is_kept_and_its_backup_offered(window, empty, labelled):
     (labelled / "project.db").write_bytes(b"damaged" * 1000)
-    user = window()
-    user.will_answer("Restore the backup")
-    user.window.open_project(labelled)
+    user = window(empty)
+    user.will_answer(pick(labelled), "Restore the backup")
+    user.press("Ctrl+O")
     assert len(attempts_of(user.project)) == 24
     assert [kept.read_bytes() for kept in labelled.glob("replaced-*.db")] == [b"damaged" * 1000]
 

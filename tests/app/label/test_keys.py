@@ -125,6 +125,31 @@ def test_enter_goes_to_the_next_unlabelled_and_progress_follows(window, labelled
     assert user.workspace.list.progress_text.text() == "24 of 24 labelled"
 
 
+def test_a_search_that_finds_nothing_shows_and_edits_nothing(window, labelled):
+    user = window(labelled)
+    before = on_disk(user)
+    user.press("Ctrl+F")
+    user.type("nobody")
+    user.press("Return", "D", "K", "N", "Del")
+    assert (user.workspace.inspector.title.text(), user.workspace.timeline.marks) == ("No attempt", [])
+    assert on_disk(user) == before
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_run_of_keys_keeps_list_and_disk_in_step_and_undoes_to_the_start(window, labelled, seed):
+    user = window(labelled)
+    before, attempts = on_disk(user), user.workspace.list
+    keys = [*"CDXUKKNNFGL12", "Space", "Return", "Backspace", "Del", "Del", "PgUp", "PgDown", "Shift+Right", "End"]
+    keys += ["Ctrl+A", "Ctrl+Z", "Ctrl+Z", "Ctrl+Shift+Z"]
+    for key in np.random.default_rng(seed).choice(keys, 150):
+        user.press(str(key))
+        stored = on_disk(user)
+        assert [row for row in attempts.rows.keys if attempts.recording_of(row) != row] == [a.id for a in stored]
+        assert attempts.progress_text.text().startswith(f"{sum(a.labelled for a in stored)} of ")
+    user.press(*["Ctrl+Z"] * 150)
+    assert on_disk(user) == before
+
+
 def test_a_click_on_the_timeline_shows_that_moment(fresh):
     timeline = fresh.workspace.timeline
     point = timeline.rect().center()
@@ -157,7 +182,7 @@ def test_space_plays_the_sound_and_m_mutes_it(window, tmp_path, loopback):
 
 def test_a_remapped_key_labels_after_a_restart(window, labelled):
     def remap(dialog):
-        dialog.table.setCurrentItem(dialog.table.findItems("Drop   ", Qt.MatchFlag.MatchExactly)[0])
+        QTest.keyClicks(dialog.search, "label drop")
         QTest.keyClick(dialog.editor, Qt.Key.Key_J)
         dialog.accept()
 
