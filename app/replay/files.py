@@ -53,7 +53,8 @@ class MatchFiles:
         document.matches_changed.emit()
         document.reveal_possessions.emit([f"{match.id}-"], "")
         key, notes = self._shell.actions.key_text("match_quality"), len(imported.facts.notes)
-        self._shell.say(f"{match.name} is imported{f', with {notes} notes' * (notes > 1)}. {key} shows its quality.")
+        remarks = f" and {notes} note{'s' * (notes > 1)} from the import" * bool(notes)
+        self._shell.say(f"{match.name} is imported. {key or 'The Soccer menu'} shows its quality{remarks}.")
 
     def _export(self, what: str, name: str, kinds: str) -> None:
         if path := file_to_save(self._window, f"Export the {what} of every match", name, kinds):

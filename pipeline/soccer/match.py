@@ -65,7 +65,7 @@ class PeriodQuality:
     """1 if team 0 attacks +x, else −1."""
     direction_basis: str
     players_in_view: float
-    """The median."""
+    """The median, over frames that show any."""
     ball_seen: float
     """A share of the frames."""
     gaps: int

@@ -125,10 +125,10 @@ def _judge(match: Match, facts: MatchFacts, period: Period, rules: Rules, span: 
         ineligible = f"it lasts under {shortest_s:g} s" * (end_s - start_s < shortest_s - EPSILON_S)
     else:
         target = window
-        ineligible = f"it is over within {rules.window_s:g} s" * (window == len(times_s))
+        ineligible = f"it is over within {rules.window_s:g} s" * (end_s - start_s < rules.window_s - EPSILON_S)
         ineligible = ineligible or "the ball is in the final quarter already" * bool(arrived[:window].any())
     success = span.success
-    if success is None and seen[target:].any():
+    if success is None and (seen[target:].any() or target == len(seen)):
         success = bool(arrived[target:].any())
     needed = MIN_SEEN * rules.window_s * facts.rate_hz
     why_unused = (

@@ -160,13 +160,14 @@ def _rate_hz(times_s: list[np.ndarray]) -> float:
 def _quality(period: Period, rate_hz: float, direction: int, basis: str) -> PeriodQuality:
     ball_seen = ~np.isnan(period.ball[:, 0])
     steps = np.diff(period.times_s[ball_seen | period.in_view.any(axis=1)])
+    players = period.in_view.sum(axis=1)
     gaps = steps[steps > 1.5 / rate_hz] - 1 / rate_hz
     return PeriodQuality(
         number=period.number,
         duration_s=float(period.times_s[-1] - period.times_s[0]),
         direction=direction,
         direction_basis=basis,
-        players_in_view=float(np.median(period.in_view.sum(axis=1))),
+        players_in_view=float(np.median(players[players > 0])) if players.any() else 0,
         ball_seen=float(ball_seen.mean()),
         gaps=len(gaps),
         gaps_s=float(gaps.sum()),

@@ -24,12 +24,22 @@ def read_dvideo(positions: Sequence[Path], events: Sequence[Path]) -> Tracking:
     if len(positions) != len(events):
         given = f"{len(positions)} .2d and {len(events)} .ant"
         raise SidelineError(f"DVideo needs a .2d and an .ant file for each half, but was given {given}")
-    named = [int(found[1]) for path in positions if (found := re.search(r"T([1-4])(?!\d)", path.stem))]
-    numbers = named if len(set(named)) == len(positions) else range(1, len(positions) + 1)
+    for pair in zip(positions, events, strict=True):
+        if len({_named_half(path) for path in pair} - {0}) > 1:
+            raise FileError(pair[0], f"has no .ant file of its half; {pair[1].name} is of another")
+    numbers = [_named_half(path) or number for number, path in enumerate(positions, start=1)]
+    if len(set(numbers)) < len(numbers):
+        raise SidelineError("Two .2d files are of the same half; import one match at a time")
     halves = [_half(*half) for half in zip(numbers, positions, events, strict=True)]
     roster = {str(slot): ("", str(slot)) for slot in range(1, _MOST_SLOTS + 1)}
     notes = ("The ball is not tracked. Replay moves it between events; models see its last known position.",)
     return Tracking(positions[0].stem, "DVideo", ("home", "away"), PITCH, pl.concat(halves), roster, notes)
+
+
+def _named_half(path: Path) -> int:
+    """The paper's files carry T1 or T2 in their names. 0 for other names."""
+    found = re.search(r"T([1-4])(?!\d)", path.stem)
+    return int(found[1]) if found else 0
 
 
 def _numbers(path: Path) -> np.ndarray:
@@ -46,7 +56,7 @@ def _numbers(path: Path) -> np.ndarray:
 def _half(period: int, positions: Path, events: Path) -> pl.DataFrame:
     table, log = _numbers(positions), _numbers(events)
     slots, spare = divmod(table.shape[1] - 1, 2)
-    if spare or not 0 < slots <= _MOST_SLOTS:
+    if spare or not 0 < slots <= _MOST_SLOTS or not np.isfinite(table[:, 0]).all():
         raise FileError(positions, f"needs a frame number, then x and y for up to {_MOST_SLOTS} players, in each row")
     if log.shape[1] != 6 or not ((log[:, 1] >= 1) & (log[:, 1] <= slots)).all():
         raise FileError(events, f"needs frame, player (1 to {slots}), x, y, action and success in each row")

@@ -27,8 +27,10 @@ def read_provider(module: str, source: str, *files: Path | Sequence[Path]) -> Tr
     by_ground = {team["ground"]: team for team in data.teams.iter_rows(named=True)}
     home, away = by_ground["home"], by_ground["away"]
     index = {home["team_id"]: 0, away["team_id"]: 1}
+    # The library puts a ball that the file lacks on the centre spot.
+    lost = (pl.col("team_id") == "ball") & pl.all_horizontal(pl.col("x", "y", "z") == 0)
     rows = data.tracking.select(
-        "x",
+        pl.when(~lost).then(pl.col("x")).alias("x"),
         "y",
         "z",
         period="period_id",

@@ -12,6 +12,7 @@ from pipeline.soccer.reading.dvideo import read_dvideo
 from pipeline.soccer.reading.metrica import read_metrica_csv, read_metrica_epts
 from pipeline.soccer.reading.providers import read_provider
 from pipeline.soccer.reading.skillcorner import read_skillcorner
+from pipeline.soccer.reading.sportec import read_sportec
 from pipeline.soccer.reading.tracking import Tracking
 from pipeline.soccer.survey import Survey
 from pipeline.tables import HEADER_WITHIN_ROWS, find_header
@@ -41,7 +42,9 @@ def _provider(name: str, module: str, *parts: Part) -> Format:
 
 FORMATS = (
     Format("DVideo", (Part(".2d", r"\A.*\.2[dD]\n", True), Part(".ant", r"\A.*\.(ant|ANT)\n", True)), read_dvideo),
-    _provider("Sportec", "sportec", Part("positions", r"<Positions\b"), Part("match information", "<MatchInformation")),
+    Format(
+        "Sportec", (Part("positions", r"<Positions\b"), Part("match information", "<MatchInformation")), read_sportec
+    ),
     _provider(
         "Tracab",
         "tracab",
@@ -84,7 +87,7 @@ FORMATS = (
     Format("Metrica CSV", (Part("home team", r"\A.*\n,,,Home"), Part("away team", r"\A.*\n,,,Away")), read_metrica_csv),
     Format(
         "Metrica EPTS",
-        (Part("tracking", r"\A.*\n\d+:(-?\d\.\d+|NaN),"), Part("metadata", "FIFADataTransferFormatEPTS")),
+        (Part("tracking", r"\A.*\n\d+:(-?\d\.\d+|NaN)?,"), Part("metadata", "FIFADataTransferFormatEPTS")),
         read_metrica_epts,
     ),
 )

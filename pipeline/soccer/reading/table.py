@@ -61,7 +61,8 @@ def _csv(path: Path) -> tuple[pl.DataFrame, int]:
         data = file.read(MAX_TEXT_BYTES + 1)
     if len(data) > MAX_TEXT_BYTES:
         raise FileError(path, f"holds more than the limit of {MAX_TEXT_BYTES // 10**9} GB of text")
-    lines = data[:65536].decode("utf-8-sig", "replace").split("\n")[:HEADER_WITHIN_ROWS]
+    line_end = "\n" if b"\n" in data[:65536] else "\r"
+    lines = data[:65536].decode("utf-8-sig", "replace").split(line_end)[:HEADER_WITHIN_ROWS]
     header = find_header(lines, is_header)
     if header is None:
         raise FileError(path, f"has no header row with {', '.join(NEEDED)}")
@@ -70,7 +71,13 @@ def _csv(path: Path) -> tuple[pl.DataFrame, int]:
     _check(path, columns)
     schema = {name if name in _KNOWN else f"_{n}": pl.String for n, name in enumerate([*columns, "", ""])}
     cells = pl.read_csv(
-        data, has_header=False, schema=schema, separator=separator, skip_lines=index + 1, missing_columns="insert"
+        data,
+        has_header=False,
+        schema=schema,
+        separator=separator,
+        eol_char=line_end,
+        skip_lines=index + 1,
+        missing_columns="insert",
     )
     numbered = cells.with_row_index("line", index + 2)
     overflows = pl.col(f"_{len(columns)}").str.strip_chars() != ""
@@ -102,9 +109,11 @@ def _values(path: Path, cells: pl.DataFrame) -> pl.DataFrame:
     cells = cells.filter(pl.any_horizontal(pl.col(NEEDED).is_not_null()), ~is_repeat)
     for name in _NUMBERS:
         text = cells[name]
-        number = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+        number = text.str.replace_many([",", "−"], [".", "-"]).cast(pl.Float64, strict=False)
         odd = cells.filter(number.is_null() & text.is_not_null())
-        _refuse(path, odd, ~pl.col(name).str.to_lowercase().is_in(_EMPTY), f"a {name} that is not a number", name)
+        _refuse(
+            path, odd, ~pl.col(name).str.to_lowercase().is_in(_EMPTY), f"a value of {name} that is not a number", name
+        )
         cells = cells.with_columns(number.fill_nan(None))
     for name in ("period", "time_s", "team"):
         _refuse(path, cells, pl.col(name).is_null(), f"no {name}")
