@@ -81,6 +81,8 @@ class Job(QObject):
                 self._received.emit(event)
         except OSError as error:
             self._received.emit(Failed(describe(error)))
+        except Exception as error:  # or the job would seem to run for ever
+            self._received.emit(Failed.unexpectedly(error))
 
     def _handle(self, event: Event) -> None:
         if not self.active:

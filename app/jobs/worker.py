@@ -42,6 +42,11 @@ class Failed:
     log: str = ""
     """The end of the worker's output, where the cause was not expected."""
 
+    @classmethod
+    def unexpectedly(cls, error: Exception) -> "Failed":
+        cause = f"Unexpected {type(error).__name__}: {error}".splitlines()[0]
+        return cls(cause, "".join(traceback.format_exception(error)))
+
 
 class _PipeProgress(Progress):
     def __init__(self, pipe: Connection) -> None:
@@ -88,5 +93,5 @@ def work(task: str, arguments: tuple[object, ...], pipe: Connection, log: Path) 
     except (SidelineError, OSError) as error:
         pipe.send(Failed(describe(error)))
     except Exception as error:
-        pipe.send(Failed(f"Unexpected {type(error).__name__}: {error}".splitlines()[0], traceback.format_exc()))
+        pipe.send(Failed.unexpectedly(error))
     os._exit(0)  # TensorFlow takes seconds to wind down

@@ -79,6 +79,13 @@ def test_a_dead_worker_is_reported_with_its_log(window, labelled):
     assert "last words of a native library" in user.window.findChild(QMessageBox).detailedText()
 
 
+def test_a_job_that_cannot_start_fails_instead_of_waiting(window, labelled):
+    user = window(labelled)
+    job = user.window.jobs.add(Job("Odd", Lane.FILES, JobProcess(tasks.refuse, lambda: "cannot be sent"), print))
+    user.wait_for_jobs(timeout_s=30)
+    assert job.state is State.FAILED
+
+
 def test_quitting_asks_about_a_running_job_and_leaves_no_process(window, labelled):
     user = window(labelled)
     job = hanging(user)
