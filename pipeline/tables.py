@@ -88,10 +88,12 @@ def _text_rows(path: Path, is_header: IsHeader) -> list[list[str]]:
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
             header = find_header(list(islice(file, HEADER_WITHIN_ROWS)), is_header)
+            if header is None:
+                return []
             file.seek(0)
             # Only a last row of our own shows that a quote left open has not swallowed the rest.
             lines = chain(file, ["\n", _END])
-            for row in csv.reader(lines, delimiter=header[1] if header else ",", skipinitialspace=True):
+            for row in csv.reader(lines, delimiter=header[1], skipinitialspace=True):
                 rows.append([_unescape(cell.strip()) for cell in row])
     except UnicodeDecodeError:
         raise FileError(path, NOT_UTF8) from None

@@ -11,7 +11,7 @@ from pipeline.latest import LatestWorker
 from pipeline.media.index import Source
 from pipeline.media.reader import FrameReader
 
-BUDGET_BYTES = 320_000_000
+BUDGET_BYTES = 240_000_000
 _MAX_BLOCK_FRAMES = 64
 _BLOCKS_IN_BUDGET = 7
 _OPEN_READERS = 3
