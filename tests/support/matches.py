@@ -53,7 +53,7 @@ def passage_of(project, possession):
 
 
 def ball_rows(*spells, rate=10, period=1, direction=1):
-    """Spells of (team or None, seconds, x) follow one another. An x of None is a lost ball; home attacks `direction`."""
+    """Spells of (team or None, seconds, x), one after another. An x of None is a lost ball."""
     frames = [(team, x) for team, seconds, x in spells for _ in range(round(seconds * rate))]
     ways = {"home": direction, "away": -direction, None: None}
     return pl.DataFrame(

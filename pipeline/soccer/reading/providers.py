@@ -40,8 +40,6 @@ def read_provider(module: str, source: str, *files: Path | Sequence[Path]) -> Tr
         in_play=pl.col("ball_state") != "dead",
         owner=pl.col("ball_owning_team_id").cast(pl.String).replace_strict(index, default=None, return_dtype=pl.Int8),
     )
-    others = rows["team"].null_count()
-    notes = (f"Left out: {others:,} positions of people in neither team.",) * bool(others)
     roster = {
         player["player_id"]: (html.unescape(player["name"] or ""), str(player["jersey_number"] or ""))
         for player in data.players.iter_rows(named=True)
@@ -49,9 +47,14 @@ def read_provider(module: str, source: str, *files: Path | Sequence[Path]) -> Tr
     facts = data.metadata.row(0, named=True)
     pitch = Pitch(round(facts["pitch_length"], 2), round(facts["pitch_width"], 2))
     teams = html.unescape(home["name"]), html.unescape(away["name"])
-    return Tracking(
-        fixture_name(teams, facts["game_date"]), source, teams, pitch, rows.drop_nulls("team"), roster, notes
-    )
+    name = fixture_name(teams, facts["game_date"])
+    return Tracking(name, source, teams, pitch, rows.drop_nulls("team"), roster, outsiders_note(rows))
+
+
+def outsiders_note(rows: pl.DataFrame) -> tuple[str, ...]:
+    """On the rows that have no team, such as the referees'."""
+    others = rows["team"].null_count()
+    return (f"Left out: {others:,} positions of people in neither team.",) * bool(others)
 
 
 def fixture_name(teams: tuple[str, str], date: Any) -> str:

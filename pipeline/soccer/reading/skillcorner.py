@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from pipeline.soccer.match import Pitch
-from pipeline.soccer.reading.providers import fixture_name
+from pipeline.soccer.reading.providers import fixture_name, outsiders_note
 from pipeline.soccer.reading.tracking import BALL, Tracking
 
 _KICK_OFF_MIN = {1: 0, 2: 45, 3: 90, 4: 105, 5: 120}
@@ -37,12 +37,10 @@ def read_skillcorner(tracking: Path, metadata: Path) -> Tracking:
         known["trackable_object", player["trackable_object"]] = known["player_id", player["id"]] = identity
         roster[identity[1]] = f"{player['first_name']} {player['last_name']}".strip(), str(player["number"] or "")
     rows = pl.DataFrame(list(_rows(tracking, known)), _SCHEMA, orient="row")
-    others = rows["team"].null_count()
-    notes = (f"Left out: {others:,} positions of people in neither team.",) * bool(others)
     home, away = (side.get("short_name") or side["name"] for side in sides)
     name = fixture_name((home, away), match.get("date_time"))
     pitch = Pitch(match["pitch_length"], match["pitch_width"])
-    return Tracking(name, "SkillCorner", (home, away), pitch, rows.drop_nulls("team"), roster, notes)
+    return Tracking(name, "SkillCorner", (home, away), pitch, rows.drop_nulls("team"), roster, outsiders_note(rows))
 
 
 def _frames(path: Path) -> list[Any]:

@@ -1,23 +1,71 @@
-"""Sportec/DFL, with the checks that the library leaves out."""
+"""Sportec/DFL, read a player at a time. The libraries need over 1.4 GB for a match, and accept a cut file."""
 
-import re
+from collections.abc import Iterator
 from pathlib import Path
+from xml.etree import ElementTree
+
+import polars as pl
 
 from pipeline.errors import FileError
-from pipeline.soccer.reading.providers import read_provider
-from pipeline.soccer.reading.tracking import Tracking
+from pipeline.soccer.match import Pitch
+from pipeline.soccer.reading.providers import fixture_name, outsiders_note
+from pipeline.soccer.reading.tracking import BALL, Tracking, typed
 
-_END_BYTES = 100_000
+_RATE_HZ = 25
+_SECTIONS = {
+    "firstHalf": (1, 10_000),
+    "secondHalf": (2, 100_000),
+    "firstHalfExtra": (3, 200_000),
+    "secondHalfExtra": (4, 250_000),
+}
+"""The period, and the number of its first frame."""
+_BLOCK_BYTES = 1 << 24
 
 
 def read_sportec(positions: Path, information: Path) -> Tracking:
-    with positions.open("rb") as file:
-        head = file.read(_END_BYTES)
-        file.seek(max(positions.stat().st_size - _END_BYTES, 0))
-        # The file lists one player after another, so a part of it would pass for a match with fewer players.
-        if b"</Positions>" not in file.read():
-            raise FileError(positions, "breaks off before its end; copy or download it again")
-    ids = [re.search(rb'\bMatchId="([^"]+)"', text) for text in (head, information.read_bytes())]
-    if len({found[1] for found in ids if found}) > 1:
-        raise FileError(positions, f"is not of the same match as {information.name}")
-    return read_provider("sportec", "Sportec", positions, information)
+    root = ElementTree.parse(information).getroot()
+    general, ground = (root.findall(f".//{name}")[0].attrib for name in ("General", "Environment"))
+    home, away = sorted(root.iterfind(".//Team"), key=lambda team: team.get("Role") != "home")
+    index = {home.get("TeamId"): 0, away.get("TeamId"): 1, "BALL": BALL, "Ball": BALL}
+    tables = []
+    for names, text in _frame_sets(positions):
+        if len({names.get("MatchId"), general.get("MatchId")} - {None}) > 1:
+            raise FileError(positions, f"is not of the same match as {information.name}")
+        tables.append(_rows(text, names, index.get(names["TeamId"])))
+    rows = pl.concat(tables)
+    roster = {
+        player.attrib["PersonId"]: (
+            f"{player.get('FirstName', '')} {player.get('LastName', '')}".strip(),
+            player.get("ShirtNumber", ""),
+        )
+        for player in root.iterfind(".//Player")
+    }
+    teams = home.attrib["TeamName"], away.attrib["TeamName"]
+    name, pitch = fixture_name(teams, general.get("KickoffTime")), Pitch(*(float(ground[f"Pitch{a}"]) for a in "XY"))
+    return Tracking(name, "Sportec", teams, pitch, rows.drop_nulls("team"), roster, outsiders_note(rows))
+
+
+def _frame_sets(path: Path) -> Iterator[tuple[dict[str, str], str]]:
+    """The attributes and the text of each: one object in one period."""
+    rest = b""
+    with path.open("rb") as file:
+        while block := file.read(_BLOCK_BYTES):
+            *whole, rest = (rest + block).split(b"</FrameSet>")
+            for data in whole:
+                opening, _, text = data[data.rindex(b"<FrameSet") :].decode().partition(">")
+                yield ElementTree.fromstring(f"{opening}/>").attrib, text
+    if b"</Positions>" not in rest:
+        raise FileError(path, "breaks off before its end; copy or download it again")
+
+
+def _rows(text: str, names: dict[str, str], team: int | None) -> pl.DataFrame:
+    def number(attribute: str) -> pl.Expr:
+        return pl.col("tag").str.extract(rf"""\s{attribute}=["']([^"']+)""").cast(pl.Float64)
+
+    period, first = _SECTIONS.get(names["GameSection"], (0, 0))
+    columns = {"time_s": (number("N") - first) / _RATE_HZ, "x": number("X"), "y": number("Y")}
+    if team == BALL:
+        owner = number("BallPossession").replace_strict({1: 0, 2: 1}, default=None)
+        columns |= {"z": number("Z"), "in_play": number("BallStatus") == 1, "owner": owner}
+    tags = pl.DataFrame({"tag": text.split("<Frame")[1:]}, {"tag": pl.String})
+    return typed(tags.with_columns(**columns, period=period, team=pl.lit(team), player=pl.lit(names.get("PersonId"))))
