@@ -103,6 +103,7 @@ class RhythmGrid(QWidget):
             painter.drawPixmap(0, 0, self._backdrop)
             for cell in map(self._cell, range(len(CHANNELS))) if self._cursor is not None else ():
                 x = cell.left() + (self._cursor or 0) * (cell.width() - 2)
+                painter.fillRect(QRectF(x - 1, cell.top(), 4, cell.height()), Qt.GlobalColor.black)
                 painter.fillRect(QRectF(x, cell.top(), 2, cell.height()), Qt.GlobalColor.white)
 
     def resizeEvent(self, _: QResizeEvent) -> None:

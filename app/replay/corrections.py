@@ -11,6 +11,7 @@ from app.actions import Handlers
 from app.replay.possession_list import OUTCOME_NAMES
 from app.workspace import Shell
 from pipeline.soccer.possessions import Possession
+from pipeline.store.matches import RefusedCorrectionError
 from widgets.parts import button, column, label, row
 from widgets.playhead import clock_text
 from widgets.saving_field import SavingField
@@ -62,10 +63,12 @@ class Corrections(QWidget):
                 self._save(possession.id, text, **values(possession))
 
     def _save(self, id_: str, text: str, **values: Any) -> None:
-        if (possession := self._matches.possession(id_)) and (
-            span := replace(possession.span, **values)
-        ) != possession.span:
-            self._shell.document.correct(possession, span, text)
+        possession = self._matches.possession(id_)
+        if possession and (span := replace(possession.span, **values)) != possession.span:
+            try:
+                self._shell.document.correct(possession, span, text)
+            except RefusedCorrectionError as error:
+                self._shell.say(f"{error}.")
 
     def _uncorrect(self) -> None:
         if self._possession and self._possession.corrected:
@@ -79,6 +82,7 @@ class Corrections(QWidget):
         self._possession = possession
         self.setEnabled(possession is not None)
         if possession is None:
+            self._facts.setText("")
             return
         span, id_ = possession.span, possession.id
         team = self._matches.file(span.match).facts.teams[span.team]

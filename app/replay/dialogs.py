@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QListWidget, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QListWidget, QWidget
 
 from app.dialogs.form import FormDialog
 from pipeline.soccer import quality
@@ -15,6 +15,8 @@ from pipeline.soccer.survey import ORIGINS, PITCH_LIMITS_M, UNITS_M, Survey
 from widgets.fields import number_field
 from widgets.parts import button, combo, label
 from widgets.text_table import TextTable
+
+_REMOVED = 2
 
 
 def ask_directions(parent: QWidget, match: Match, facts: MatchFacts) -> Match | None:
@@ -75,7 +77,11 @@ def ask_video_offsets(parent: QWidget, match: Match) -> Match | None:
     fields = {n: number_field("Offset", match.video_offsets_s.get(n, 0), -36000, 36000, "s") for n in match.directions}
     for number, field in fields.items():
         dialog.add(f"Period {number}", field)
-    return replace(match, video_offsets_s={n: field.value() for n, field in fields.items()}) if dialog.exec() else None
+    remove = dialog.buttons.addButton("Remove the video", QDialogButtonBox.ButtonRole.ResetRole)
+    remove.clicked.connect(lambda: dialog.done(_REMOVED))
+    if (answer := dialog.exec()) == _REMOVED:
+        return replace(match, video="")
+    return replace(match, video_offsets_s={n: field.value() for n, field in fields.items()}) if answer else None
 
 
 def ask_open_matches(parent: QWidget) -> list[OpenMatch]:

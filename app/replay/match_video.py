@@ -56,5 +56,9 @@ class MatchVideoView(QWidget):
             self._shell.jobs.add(Job("Index the video", Lane.FILES, JobProcess(index_video, path), finish))
 
     def ask_offsets(self, match: Match) -> None:
-        if changed := ask_video_offsets(self, match):
-            self._shell.document.edit_match(changed, "Change the video offsets")
+        if not match.video:
+            self.ask_file(match)
+        elif changed := ask_video_offsets(self, match):
+            self._shell.document.edit_match(
+                changed, "Change the video offsets" if changed.video else "Remove the video"
+            )

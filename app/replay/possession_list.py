@@ -20,6 +20,7 @@ _LOOKS: dict[bool | None, tuple[str, Tone]] = {
     False: ("close-circle", "negative"),
     None: ("minus-circle-outline", "muted"),
 }
+_NONE_FOUND = "No possession was found in this match. Soccer ▸ Match quality says why."
 OUTCOME_NAMES = {True: "success", False: "failure", None: "not eligible"}
 
 
@@ -65,7 +66,7 @@ class PossessionList(QFrame):
         self.search.setAccessibleName("Search")
         self.search.textChanged.connect(self._refilter)
         self._pin = button("", self._refilter, "close", "choice")
-        self.rows = RowList("Possessions", self._describe, "No possession matches the filters.")
+        self.rows = RowList("Possessions", self._describe)
         self.count = label(role="muted", wrap=True)
         choices = [row(*pair, spacing=6) for pair in ((self.team, self.filter), (self.order, self.search))]
         for pair in choices:
@@ -133,6 +134,7 @@ class PossessionList(QFrame):
         self._pin.setVisible(self._pinned is not None)
         try:
             everything = self._matches.possessions(self.match.currentData()) if self.match.count() else {}
+            self.rows.when_empty = "No possession matches the filters." if everything else _NONE_FOUND
             if self._pinned is None:
                 found = [p for p in everything.values() if p.id == keep or self._passes(p)]
                 found.sort(key=self._orders[self.order.currentData()])

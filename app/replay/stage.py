@@ -86,6 +86,9 @@ class Stage(QWidget):
         if possession is None:
             self.passage = None
             self.playhead.pause()
+            self.playhead.load(np.zeros(1))
+            self.status.setText("")
+            self.video.hide()
             self.redraw()
             return
         span, rules = possession.span, self._matches.rules
@@ -107,9 +110,7 @@ class Stage(QWidget):
         self.playhead.seek_time(time_s if before and before.possession.id == possession.id else possession.start_s)
         self._set_loop()
         self.video.show_period(self._matches.by_id[span.match], span.period)
-        few = "Only zone-ball trains on it: too few players are in view in its window." * (
-            not possession.players_in_view
-        )
+        few = "" if possession.players_in_view else "Only zone-ball trains on it: too few players are in view."
         self.status.setText(f"Not used for training: {possession.why_unused}." if possession.why_unused else few)
 
     def network(self, whole_match: bool) -> nx.DiGraph:

@@ -49,8 +49,9 @@ def _kernel(xy: np.ndarray, marking_m: float, links: np.ndarray, marked: np.ndar
     slot_of, near, order = np.empty(slots, np.int64), np.empty(slots, np.int64), np.empty((2, slots), np.int64)
     x, y = np.empty(slots), np.empty(slots)
     values, work = np.empty((slots, 8)), np.empty((slots + 2, slots + 1))
-    for frame in range(len(xy)):
-        for team in range(2):
+    measured, measured_n = np.zeros(slots, np.int64), 0
+    for team in range(2):
+        for frame in range(len(xy)):
             n = free = 0
             for slot in range(slots):
                 x[n], y[n] = xy[frame, team, slot, 0], xy[frame, team, slot, 1]
@@ -63,11 +64,15 @@ def _kernel(xy: np.ndarray, marking_m: float, links: np.ndarray, marked: np.ndar
                 slot_of[n] = slot
                 n += 1
             _triangulate(x, y, n, near)
+            changed, measured_n = n != measured_n, n
             for v in range(n):
                 near[v] &= free * (free >> v & 1)
-            _path_metrics(near, n, values, order, work)
-            _neighbourhood_metrics(near, n, values, work)
-            _pagerank(near, n, values, work)
+                changed |= near[v] != measured[v]
+                measured[v] = near[v]
+            if changed:  # players move in every frame, but their graph seldom does
+                _path_metrics(near, n, values, order, work)
+                _neighbourhood_metrics(near, n, values, work)
+                _pagerank(near, n, values, work)
             for v in range(n):
                 for w in range(n):
                     links[frame, team, slot_of[v]] |= (near[v] >> w & 1) << slot_of[w]

@@ -16,6 +16,10 @@ from pipeline.store.database import Database
 from pipeline.store.settings import Settings
 
 
+class RefusedCorrectionError(SidelineError):
+    """A slip of the analyst's, as against a failure to store."""
+
+
 def match_path(root: Path, match_id: str) -> Path:
     return root / "matches" / f"{safe_name(match_id)}.h5"
 
@@ -100,11 +104,11 @@ class Matches:
 
     def correct(self, span: Span, author: str) -> None:
         if span.first > span.last:
-            raise SidelineError("A possession cannot end before it starts")
+            raise RefusedCorrectionError("A possession cannot end before it starts")
         for other in self._corrections(span.match):
             overlaps = other.period == span.period and other.first <= span.last and span.first <= other.last
             if overlaps and other.id != span.id:
-                raise SidelineError("That would overlap another corrected possession; shorten that one first")
+                raise RefusedCorrectionError("That would overlap another corrected possession; shorten that one first")
         self._store(span, json.dumps(asdict(span)), author)
 
     def uncorrect(self, span: Span, author: str) -> None:

@@ -69,6 +69,15 @@ def test_players_on_one_circle_are_fully_triangulated(team):
     assert nx.is_planar(graph)
 
 
+@given(st.lists(ON_A_GRID, min_size=2, max_size=4))
+def test_a_frame_gives_the_same_values_whatever_came_before_it(teams):
+    teams = [*teams, teams[-1], teams[-1][:-1]]
+    xy = np.full((len(teams), 2, 11, 2), np.nan)
+    for frame, team in enumerate(teams):
+        xy[frame, 0, : len(team)] = np.reshape(team, (-1, 2))
+    np.testing.assert_array_equal(pass_graphs(xy, 0.5).metrics, [graphs_of(team)[0].metrics[0] for team in teams])
+
+
 def test_coincident_players_share_their_options():
     graph = graphs_of([(0, 0), (0, 0), (10, 0), (3, 9), (20, 20)])[1]
     assert (set(graph[0]), set(graph[1])) == ({1, 2, 3}, {0, 2, 3})

@@ -1,0 +1,250 @@
+from dataclasses import replace
+
+import av
+import networkx as nx
+import numpy as np
+import pytest
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QComboBox, QDoubleSpinBox, QLabel, QToolTip
+
+from pipeline.soccer.match import NOBODY
+from pipeline.store.project import Project
+from tests.support.matches import KLOPPY, add_simulated, add_table, ball_rows, joined, player_rows
+from tests.support.user import click_button, pick, wait_until
+from tests.support.videos import make_video
+
+LEFT = Qt.MouseButton.LeftButton
+SPELLS = ("home", 0.5, -40), ("home", 5.5, -25), ("home", 6, 30), ("away", 12, 0), ("home", 1, 0), ("away", 1, 0)
+
+
+def at_replay(window, root):
+    user = window(root)
+    user.press("Ctrl+3")
+    if user.project.matches.by_id:
+        wait_until(lambda: user.workspace.stage.passage, 120)
+    return user
+
+
+@pytest.fixture
+def user(window, tmp_path):
+    """In front of a success, a failure and two short possessions, and a fifth in the second period."""
+    second = player_rows(3, period=2, direction=-1), ball_rows(("home", 3, 0), period=2, direction=-1)
+    with Project(tmp_path / "p", create=True) as project:
+        add_table(project, joined(player_rows(26), ball_rows(*SPELLS), *second))
+    return at_replay(window, project.root)
+
+
+def shown(user):
+    return user.workspace.stage.passage.possession
+
+
+def choose(box, text):
+    QTest.mouseClick(box, LEFT)
+    for key in (Qt.Key.Key_Home, *[Qt.Key.Key_Down] * box.findText(text), Qt.Key.Key_Return):
+        QTest.keyClick(box.view(), key)
+    assert box.currentText() == text
+
+
+def from_menu(user, name, *answers):
+    user.will_answer(*answers)
+    user.window.commands[name].trigger()
+
+
+def filling(values, button):
+    def answer(dialog):
+        for field, value in zip(dialog.findChildren(QDoubleSpinBox), values, strict=False):
+            field.setValue(value)
+        click_button(dialog, button)
+
+    return answer
+
+
+def picture(widget):
+    return widget.grab().toImage()
+
+
+def drop(user, *paths):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(path) for path in paths])
+    how = Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier
+    QApplication.sendEvent(user.window, QDragEnterEvent(QPointF(500, 300), *how))
+    QApplication.sendEvent(user.window, QDropEvent(QPointF(500, 300), *how))
+
+
+def test_dropped_files_are_replayed_and_a_partial_set_says_what_is_missing(window, tmp_path):
+    Project(tmp_path / "p", create=True).close()
+    user = window(tmp_path / "p")
+    drop(user, KLOPPY / "sportec_positional_w_referee.xml")
+    assert "match information file is missing" in wait_until(lambda: user.messages)[0]
+    drop(user, KLOPPY / "sportec_positional_w_referee.xml", KLOPPY / "sportec_meta.xml")
+    wait_until(lambda: hasattr(user.workspace, "stage") and user.workspace.stage.passage, 120)
+    assert "Ctrl+Shift+Q shows its quality and 1 note" in user.window.strip.message.text()
+
+
+def test_keys_step_play_and_walk_the_list(user):
+    stage = user.workspace.stage
+    user.press("PgDown", "Shift+Right", "Left")
+    assert (shown(user).start_s, stage.playhead.time_s) == (12, 12.9)
+    user.press("G", "Space")
+    wait_until(lambda: stage.playhead.time_s > 12.1)
+    user.press("Space", "PgDown")
+    assert not stage.playhead.playing
+    assert stage.status.text() == "Not used for training: it lasts under 10 s."
+
+
+@pytest.mark.parametrize("key", ["Q", "W", "V", "R", "J"])
+def test_each_layer_is_switched_by_its_key(user, key):
+    user.press("Shift+Right")
+    before = picture(user.workspace.stage.pitch)
+    user.press(key)
+    assert picture(user.workspace.stage.pitch) != before
+
+
+def test_a_player_shows_values_on_hover_and_a_curve_on_a_click(user):
+    stage = user.workspace.stage
+    choose(stage.size_by, "Entropy")
+    keeper = QPointF(*stage.pitch._scene._pixels(stage.passage.positions.xy[0, 0, 0])).toPoint()
+    QTest.mouseMove(stage.pitch, keeper)
+    assert all(word in QToolTip.text() for word in ("h1 (home)", "Betweenness", "Vulnerability"))
+    QTest.mouseClick(stage.pitch, LEFT, pos=keeper)
+    assert stage.curve.caption == "h1, Entropy"
+    np.testing.assert_array_equal(stage.curve.values, stage.passage.graphs.metrics[:, 0, 0, 3])
+    QTest.mouseClick(stage.pitch, LEFT, pos=QPoint(2, 40))
+    assert stage.selected == NOBODY
+
+
+def test_rhythms_and_timeline_share_the_playhead(user):
+    stage = user.workspace.stage
+    size = stage.rhythms.size()
+    QTest.mouseClick(stage.rhythms, LEFT, pos=QPoint(size.width() * 3 // 4, size.height() - 3))
+    assert stage.curve.caption == "a1, Vulnerability"
+    assert stage.playhead.time_s == pytest.approx(2.5, abs=0.3)
+    before = picture(stage.rhythms)
+    QTest.mouseClick(stage.timeline, LEFT, pos=QPoint(round(stage.timeline.to_x(4.05)), 40))
+    assert stage.playhead.time_s == 4
+    assert picture(stage.rhythms) != before
+
+
+def test_play_goes_on_through_the_filtered_list(user):
+    choices, playhead = user.workspace.list, user.workspace.stage.playhead
+    choose(choices.team, "away")
+    choose(choices.order, "Longest")
+    assert (len(choices.rows.keys), shown(user).start_s) == (2, 12)
+    user.press("End", "Left", "P")
+    wait_until(lambda: shown(user).start_s == 25)
+    assert playhead.playing
+
+
+def test_an_empty_list_leaves_nothing_of_the_last_possession(user):
+    user.press("PgDown", "PgDown")
+    choose(user.workspace.list.filter, "Not for training")
+    user.press("Ctrl+F")
+    user.type("nothing")
+    user.workspace.take_keyboard()
+    user.press("Space", "T")
+    stage = user.workspace.stage
+    assert (stage.passage, stage.status.text(), len(stage.playhead.times_s)) == (None, "", 1)
+    assert not user.window.view.shell.document.undo_stack.count()
+
+
+def test_corrections_outlive_a_change_of_rules_and_are_undone_in_turn(user):
+    found = shown(user)
+    user.press("Shift+Right", "I", "End", "O", "S", "T", "E")
+    corrected = replace(found.span, first=10, last=149, success=False, team=1, excluded=True)
+    assert shown(user).span == corrected
+    from_menu(user, "possession_rules", filling([0, 3], "Apply"))
+    assert (user.project.matches.rules.window_s, shown(user).span) == (3, corrected)
+    user.press(*["Ctrl+Z"] * 6)
+    assert (user.project.matches.rules.window_s, shown(user)) == (5, found)
+    user.press(*["Ctrl+Shift+Z"] * 5)
+    assert shown(user).span == corrected
+
+
+def test_an_end_before_the_start_is_refused_in_the_strip(user):
+    user.press("PgDown", "Home", "O")
+    assert not shown(user).corrected
+    assert "cannot end before it starts" in user.window.strip.message.text()
+
+
+def test_tags_and_notes_are_stored_without_saving_and_can_be_searched(user):
+    workspace = user.workspace
+    workspace.tabs.setCurrentIndex(1)
+    for field, text in ((workspace.corrections.tags, "set piece, wide"), (workspace.corrections.note, "<b>see it")):
+        user.click(field)
+        user.type(text)
+    user.press("Ctrl+F")
+    user.type("PIECE")
+    assert len(workspace.list.rows.keys) == 1
+    assert (shown(user).span.tags, shown(user).span.note) == (("set piece", "wide"), "<b>see it")
+
+
+def test_the_quality_report_corrects_a_direction_with_undo(user):
+    def flip(dialog):
+        assert any("10 Hz" in label.text() for label in dialog.findChildren(QLabel))
+        choose(dialog.findChildren(QComboBox)[0], "home attack to the left")
+        click_button(dialog, "Save")
+
+    user.will_answer(flip)
+    user.press("Ctrl+Shift+Q")
+    assert (shown(user).direction, shown(user).success) == (-1, False)
+    user.press("Ctrl+Z")
+    assert (shown(user).direction, shown(user).success) == (1, True)
+
+
+def test_the_match_video_keeps_step_by_each_periods_offset(user, tmp_path):
+    video, player = make_video(tmp_path / "match.mp4", 400, rate=10), user.workspace.stage.video.player
+    from_menu(user, "match_video", pick(video), filling([2, 35], "Save"))
+    wait_until(lambda: player.painted_frame == 20)
+    user.press("PgDown", "Shift+Right")
+    wait_until(lambda: player.painted_frame == 150)
+    user.press("Space")
+    wait_until(lambda: player.painted_frame > 151)
+    user.press("Space", *["PgDown"] * 3)
+    assert (shown(user).span.period, wait_until(lambda: player.painted_frame == 350)) == (2, True)
+    from_menu(user, "video_offsets", "Remove the video")
+    assert not player.isVisible()
+    user.press("Ctrl+Z")
+    assert player.isVisible()
+
+
+def test_a_frame_and_a_replay_are_exported(user, tmp_path):
+    user.press("PgDown", "PgDown")
+    from_menu(user, "export_frame", pick(tmp_path / "frame.png"))
+    assert QImage(tmp_path / "frame.png").pixelColor(500, 150).greenF() > 0.3
+    from_menu(user, "export_replay", pick(tmp_path / "replay.mp4"))
+    user.wait_for_jobs()
+    with av.open(tmp_path / "replay.mp4") as container:
+        assert (container.streams.video[0].frames, container.streams.video[0].width) == (28, 1600)
+
+
+def test_the_passes_played_are_shown_and_exported(window, tmp_path):
+    with Project(tmp_path / "p", create=True) as project:
+        add_simulated(project)
+    stage = (user := at_replay(window, project.root)).workspace.stage
+    counts = []
+    for view, action in (("Passes played", "export_passes"), ("Passes in the match", "export_match_passes")):
+        choose(stage.view, view)
+        picture(stage.pitch)
+        from_menu(user, action, pick(tmp_path / f"{action}.graphml"))
+        counts.append(nx.read_graphml(tmp_path / f"{action}.graphml").size("passes"))
+        assert stage.pitch.look.network.size("passes") == counts[-1]
+    assert 0 < counts[0] < counts[1]
+
+
+def test_a_match_of_the_ball_alone_replays_and_says_what_it_lacks(window, tmp_path):
+    with Project(tmp_path / "p", create=True) as project:
+        add_table(project, ball_rows(*SPELLS))
+    stage = (user := at_replay(window, project.root)).workspace.stage
+    user.press("R", "J", "Shift+Right")
+    choose(stage.size_by, "PageRank")
+    assert not picture(user.window).isNull()
+    assert "too few players" in stage.status.text()
+
+
+def test_a_missing_match_file_is_named_in_the_list(window, tmp_path):
+    with Project(tmp_path / "p", create=True) as project:
+        project.matches.file(add_table(project, ball_rows(*SPELLS)).id).path.unlink()
+    (user := window(project.root)).press("Ctrl+3")
+    assert "import the match again" in user.workspace.list.count.text()
