@@ -9,6 +9,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from app.preferences import Preferences
 from pipeline.catch.attempts import Change
+from pipeline.rig.takes import Take
 from pipeline.soccer.match import Match
 from pipeline.soccer.possessions import Possession, Rules, Span
 from pipeline.store.project import Project
@@ -48,6 +49,14 @@ class Document(QObject):
         self._apply(changes, text)
         undone = [change.reversed() for change in changes]
         self.did(text, lambda: self._replay(changes, f"Redo: {text}"), lambda: self._replay(undone, f"Undo: {text}"))
+
+    def file_take(self, take: Take) -> None:
+        """Not undoable: Ctrl+Z must never lose a throw."""
+        known = take.attempt.recording in self.project.recordings.by_id
+        take.store(self.project, self.preferences.author)
+        self.recordings_changed.emit()
+        if not known:
+            self.attempts_changed.emit([Change(None, take.attempt)])
 
     def correct(self, possession: Possession, span: Span | None, text: str) -> None:
         """None takes the possession back to what was found."""

@@ -53,6 +53,7 @@ MENUS: dict[str, list[Command | None]] = {
         Command("edit_author", "Your name…"),
     ],
     "&View": [
+        Command("show_record", "Record", "Ctrl+1", "record-circle-outline", checkable=True),
         Command("show_label", "Label", "Ctrl+2", "tag-outline", checkable=True),
         Command("show_replay", "Replay", "Ctrl+3", "soccer-field", checkable=True),
         Command("show_train", "Train", "Ctrl+4", "chart-bell-curve-cumulative", checkable=True),
@@ -83,6 +84,20 @@ MENUS: dict[str, list[Command | None]] = {
         None,
         Command("previous", "Previous in the list", "PgUp", "skip-previous", repeats=True),
         Command("next", "Next in the list", "PgDown", "skip-next", repeats=True),
+    ],
+    "&Rig": [
+        Command("arm", "Arm…", "F2"),
+        Command("throw", "Throw", "F5"),
+        Command("stop", "Stop", "Esc"),
+        None,
+        Command("drill", "Start, pause or resume the drill; ready", "F6"),
+        Command("end_drill", "End the drill", "F7"),
+        Command("record_now", "Record a take now", "F8"),
+        None,
+        Command("rig_setup", "Rig set-up…", icon="cog-outline"),
+        Command("simulated_rig", "Connect the simulated rig"),
+        Command("calibrate", "Calibrate sound with claps…", icon="hand-clap"),
+        Command("disconnect", "Disconnect the rig", icon="power-plug-off-outline"),
     ],
     "&Label": [
         Command("key_frame", "Set the key frame here", "K"),

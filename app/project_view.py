@@ -17,10 +17,11 @@ from app.replay.files import MatchFiles
 from app.train.model_jobs import ModelJobs
 from app.workspace import Shell, Workspace
 from pipeline.demo import make_demo
+from pipeline.rig.takes import Take
 from pipeline.soccer.importing import ImportedMatch, looks_like_tracking
 from widgets.parts import column, holder, no_mnemonic, row, tool_button
 
-WORKSPACES = ("label", "replay", "train", "review")
+WORKSPACES = ("record", "label", "replay", "train", "review")
 
 
 class ProjectView(QWidget):
@@ -79,6 +80,10 @@ class ProjectView(QWidget):
 
     def _build(self, name: str) -> Workspace:
         match name:
+            case "record":
+                from app.record.workspace import RecordWorkspace
+
+                return RecordWorkspace(self.shell)
             case "replay":
                 from app.replay.workspace import ReplayWorkspace
 
@@ -109,9 +114,12 @@ class ProjectView(QWidget):
         document = self.shell.document
         settings = document.project.settings
 
-        def store(part: Any) -> None:
-            part.store(document.project)
-            (document.matches_changed if isinstance(part, ImportedMatch) else document.recordings_changed).emit()
+        def store(part: Take | ImportedMatch) -> None:
+            if isinstance(part, Take):
+                document.file_take(part)
+            else:
+                part.store(document.project)
+                document.matches_changed.emit()
 
         def finish(_: None) -> None:
             settings.set("demo made", True)

@@ -23,6 +23,7 @@ from app.project_view import ProjectView
 from app.workspace import Shell
 from pipeline.demo import demo_root
 from pipeline.errors import SidelineError, describe
+from pipeline.rig.takes import recover_takes
 from pipeline.store import backups
 from pipeline.store.database import DamagedDatabaseError
 from pipeline.store.project import DATABASE_NAME, Project, is_project, restore_backup
@@ -96,6 +97,8 @@ class Window(QMainWindow):
         if not self._close_project():
             project.close()
             return False
+        if recovered := recover_takes(project):
+            self.strip.say(f"{recovered} interrupted takes were recovered, and are flagged in Label.")
         document = Document(project, self.preferences)
         self.view = ProjectView(Shell(self, document, self.jobs, self.commands, self.strip.say))
         self.view.handlers_changed.connect(self._bind_actions)

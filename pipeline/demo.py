@@ -10,6 +10,8 @@ from pipeline.soccer.importing import convert, import_match
 from pipeline.soccer.open_matches import SKILLCORNER_CREDIT
 from pipeline.soccer.survey import Survey
 
+_THROWS = 60
+
 
 def demo_root() -> Path:
     """Where the first start makes it."""
@@ -26,7 +28,9 @@ def real_match_files() -> list[Path]:
 
 def make_demo(root: Path, progress: Progress) -> None:
     """Delivers each part as it is ready, to be stored with `part.store(project)`."""
+    from pipeline.rig.simulator.takes import simulate_session
     from pipeline.soccer.simulation import simulate_match
 
     progress.deliver(import_match(root, real_match_files(), Survey(), SKILLCORNER_CREDIT, progress.part(0, 0.2)))
     progress.deliver(convert(root, simulate_match(1, half_s=1500), progress.part(0.2, 0.25)))
+    simulate_session(root, _THROWS, progress.part(0.25, 1))

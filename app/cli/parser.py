@@ -64,6 +64,7 @@ def build_parser() -> tuple[ArgumentParser, list[str]]:
     frame.add_argument("index", type=int, metavar="INDEX", help="counted from 0")
     frame.add_argument("out", type=Path, metavar="OUT.png")
 
+    _add_recording(commands)
     _add_learning(commands)
 
     export = _command(commands, "export", "exporting:export", "write a part of the project to a file")
@@ -102,6 +103,20 @@ def _add_imports(parser: ArgumentParser) -> None:
         command.add_argument(
             "--map", type=_pair, action="append", default=[], metavar="THEIRS=OURS", help="rename a value"
         )
+
+
+def _add_recording(commands: _SubParsersAction) -> None:
+    record = _command(commands, "record", "recording:record", "run a drill and record it, without a display")
+    record.add_argument("--rig", required=True, metavar="simulated|RIG.toml")
+    record.add_argument("--passes", type=int, required=True, metavar="N")
+    record.add_argument("--arm", action="store_true", help="needed for a real machine: the field is clear")
+    record.add_argument("--athlete", action="append", default=[], metavar="NAME", help="several take turns")
+    record.add_argument("--turn", type=int, default=5, metavar="N", help="throws before the next athlete")
+    record.add_argument("--preset", metavar="NAME", help="a saved pass; the first one unless given")
+    record.add_argument("--interval", type=float, metavar="SECONDS", help="between throws")
+    record.add_argument("--quadrants", action="store_true", help="spread the passes around the chest")
+    record.add_argument("--location", default="")
+    record.add_argument("--background", default="")
 
 
 def _add_learning(commands: _SubParsersAction) -> None:

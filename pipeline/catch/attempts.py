@@ -4,6 +4,8 @@ import uuid
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from pipeline.catch.passes import Pass
+
 WINDOW_BEFORE_S = 0.5
 WINDOW_AFTER_S = 1.5
 DEFAULT_SUBCLASSES = ("jump", "one-handed", "run", "stand")
@@ -63,6 +65,7 @@ class Attempt:
     author: str = ""
     sheet_row: str = ""
     """Digest of the sheet row that last set it: the same row again must not undo later corrections."""
+    thrown: Pass | None = None
 
     @property
     def labelled(self) -> bool:

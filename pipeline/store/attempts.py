@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from datetime import UTC, datetime
 from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
 from pipeline.catch.attempts import DEFAULT_SUBCLASSES, Attempt, Change, Outcome
+from pipeline.catch.passes import Pass
 from pipeline.store.database import Database
 from pipeline.store.settings import Settings
 
@@ -74,12 +75,23 @@ class Attempts:
 
 def _to_row(attempt: Attempt) -> tuple[object, ...]:
     values = _values(attempt)
-    return (*values[:5], "+".join(attempt.subclasses), *values[6:])
+    return (
+        *values[:5],
+        "+".join(attempt.subclasses),
+        *values[6:-1],
+        attempt.thrown and json.dumps(asdict(attempt.thrown)),
+    )
 
 
 def _from_row(row: Sequence[Any]) -> Attempt:
-    recording, id_, frame, time_s, outcome, subclasses, athlete, location, background, flagged, *rest = row
+    recording, id_, frame, time_s, outcome, subclasses, athlete, location, background, flagged, *rest, thrown = row
     names = tuple(subclasses.split("+")) if subclasses else ()
-    return Attempt(
-        recording, id_, frame, time_s, _OUTCOMES[outcome], names, athlete, location, background, bool(flagged), *rest
+    details: tuple[Any, ...] = (
+        athlete,
+        location,
+        background,
+        bool(flagged),
+        *rest,
+        thrown and Pass(**json.loads(thrown)),
     )
+    return Attempt(recording, id_, frame, time_s, _OUTCOMES[outcome], names, *details)

@@ -18,7 +18,7 @@ MIGRATIONS = (
         recording TEXT NOT NULL REFERENCES recordings, id TEXT PRIMARY KEY, key_frame INTEGER,
         key_time_s REAL, outcome TEXT, subclasses TEXT NOT NULL, athlete TEXT NOT NULL,
         location TEXT NOT NULL, background TEXT NOT NULL, flagged INTEGER NOT NULL, note TEXT NOT NULL,
-        author TEXT NOT NULL, sheet_row TEXT NOT NULL
+        author TEXT NOT NULL, sheet_row TEXT NOT NULL, thrown TEXT
     );
     CREATE TABLE attempt_history (
         attempt TEXT NOT NULL, at TEXT NOT NULL, author TEXT NOT NULL, action TEXT NOT NULL, state TEXT

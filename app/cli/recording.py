@@ -1,0 +1,124 @@
+"""`sideline record`."""
+
+import signal
+import sys
+import threading
+import time
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from app.cli.console import warn
+from pipeline.catch.passes import QUADRANTS
+from pipeline.errors import SidelineError
+from pipeline.files import folded
+from pipeline.rig.drill import MAX_THROWS, DrillPlan
+from pipeline.rig.presets import presets
+from pipeline.rig.session import TICK_S, Session
+from pipeline.rig.setup import SIMULATED, RigSetup, load_setup
+from pipeline.rig.takes import Take, recover_takes
+from pipeline.store.project import Project
+
+_CONNECT_WITHIN_S = 15
+
+
+def record(arguments: Namespace) -> None:
+    setup = SIMULATED if arguments.rig == "simulated" else load_setup(Path(arguments.rig))
+    if setup.has_machine and not (setup.simulated or arguments.arm):
+        raise SidelineError("This rig has a real machine. Clear the field, then add --arm")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with Project(arguments.project, create=True) as project:
+        plan = _plan(project, setup, arguments)
+        if recovered := recover_takes(project):
+            warn(f"{recovered} interrupted takes were recovered")
+        session = Session(project.root, setup)
+        session.slip = replace(session.slip, location=arguments.location, background=arguments.background)
+        try:
+            _Operator(project, session).run(plan)
+        finally:
+            for take in session.close():
+                take.store(project)
+    print(f"{plan.throws} {'simulated ' * setup.simulated}takes recorded")
+
+
+def _plan(project: Project, setup: RigSetup, arguments: Namespace) -> DrillPlan:
+    if not (0 < arguments.passes <= MAX_THROWS and arguments.turn > 0):
+        raise SidelineError(f"--passes and --turn take 1 to {MAX_THROWS:,}")
+    saved = presets(project)
+    aimed = next((each for each in saved if folded(arguments.preset or each.name) == folded(each.name)), None)
+    if aimed is None:
+        raise SidelineError(f"There is no preset {arguments.preset}; there are {', '.join(p.name for p in saved)}")
+    interval_s = arguments.interval or setup.timing.interval_s
+    athletes, quadrants = arguments.athlete or [""], QUADRANTS * arguments.quadrants
+    return DrillPlan(aimed, arguments.passes, interval_s, athletes, arguments.turn, quadrants)
+
+
+class _Operator:
+    def __init__(self, project: Project, session: Session) -> None:
+        self._project, self._session = project, session
+        self._typed: list[str] = []
+        self._warned = ""
+
+    def run(self, plan: DrillPlan) -> None:
+        session = self._session
+        deadline_s = time.monotonic() + _CONNECT_WITHIN_S
+        while (session.problem or not session.health.rate) and time.monotonic() < deadline_s:
+            self._tick()
+        if problem := session.health.microphone_problem:
+            raise SidelineError(f"{problem}; leave its source empty to record without sound")
+        session.arm()
+        session.start_drill(plan)
+        drill, (width, height) = session.drill, session.health.size
+        assert drill
+        warn(f"the camera gives {width}×{height} at {session.health.rate:.1f} fps; Ctrl+C stops")
+        threading.Thread(target=self._read_lines, daemon=True).start()
+        while session.takes_due or not (drill.finished or session.alarm):
+            if not session.capture.process.is_alive():
+                raise SidelineError(session.problem)
+            self._tick()
+            if drill.awaits_ready and not drill.paused:
+                self._await_ready(drill.coming[0])
+            elif not drill.finished and not session.machine and session.setup.trigger.kind == "key":
+                self._await_key()
+            elif "" not in self._typed:
+                self._typed.clear()  # a word typed early answers no later question
+        if session.alarm:
+            raise SidelineError(f"{session.alarm}; stopped after {drill.done} of {plan.throws} passes")
+
+    def _tick(self) -> None:
+        time.sleep(TICK_S)
+        for take in self._session.tick():
+            if isinstance(take, Take):
+                take.store(self._project)
+                warn(f"recorded {take.clip.recording.name}, {take.clip.recording.dropped_frames} frames dropped")
+        trigger = self._session.trigger
+        if self._session.armed and (
+            problem := (trigger and trigger.problem) or self._session.health.microphone_problem
+        ):
+            self._say(problem)
+
+    def _say(self, text: str) -> None:
+        if text != self._warned:
+            warn(text)
+        self._warned = text
+
+    def _read_lines(self) -> None:
+        """Unbuffered, so that this thread holds no lock when the program ends. An empty line marks the end."""
+        with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as lines:
+            for line in lines:
+                self._typed.append(line.decode(errors="replace"))
+        self._typed.append("")
+
+    def _next_line(self, prompt: str) -> str | None:
+        self._say(prompt)
+        if self._typed[:1] == [""] and not self._session.takes_due:
+            raise SidelineError(f"there is no input to read, and the drill needs it ({prompt})")
+        return self._typed.pop(0) if self._typed and self._typed[0] else None
+
+    def _await_ready(self, athlete: str) -> None:
+        if folded(self._next_line(f"type ready when {athlete} is in place") or "") == "ready":
+            self._session.resume()
+
+    def _await_key(self) -> None:
+        if not self._session.recording and self._next_line("press Enter as each ball is thrown"):
+            self._session.release(time.monotonic())

@@ -1,0 +1,83 @@
+"""This session's throws: instant replay, and a label by one key."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from app.actions import Handlers
+from app.label.attempt_list import LOOKS
+from app.workspace import Shell
+from pipeline.catch.attempts import Attempt, Outcome
+from pipeline.catch.edits import set_outcome, toggle_flag
+from pipeline.errors import SidelineError
+from widgets.parts import button, card, column, label, row
+from widgets.playhead import Playhead
+from widgets.row_list import RowList, RowText
+from widgets.video_player import VideoPlayer
+
+
+class LastThrows(QWidget):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__()
+        self._shell, self._document, self._project = shell, shell.document, shell.document.project
+        self._ids: list[str] = []
+        self.playhead = Playhead(self)
+        self.player = VideoPlayer(self.playhead)
+        self.player.set_muted(True)  # the microphone would record it
+        self.player.unload("The last throw is replayed here.")
+        self.rows = RowList("Last throws", self._describe, "No throws yet.")
+        self.tally = label(role="muted", wrap=True)
+        outcomes = (
+            button(f"{name.capitalize()}  {shell.actions.key_text(name)}", shell.actions[name].trigger)
+            for name in ("catch", "drop")
+        )
+        self.setLayout(column(card("Last throws", self.rows, self.tally, row(*outcomes), grow=self.rows)))
+        self.rows.chosen.connect(self._replay)
+        self._document.attempts_changed.connect(self._refresh)
+
+    def handlers(self) -> Handlers:
+        return {
+            **{outcome.value: partial(self._label, outcome) for outcome in Outcome},
+            "flag": lambda: self._document.edit_attempts(toggle_flag(self._chosen), "Flag"),
+            "play": self.playhead.toggle,
+            "previous": lambda: self.rows.move_by(-1),
+            "next": lambda: self.rows.move_by(1),
+        }
+
+    @property
+    def _chosen(self) -> list[Attempt]:
+        return [self._project.attempts.by_id[id_] for id_ in self.rows.selected]
+
+    def add(self, attempt_id: str) -> None:
+        self._ids.insert(0, attempt_id)
+        self._refresh()
+        self.rows.choose(attempt_id)
+
+    def _refresh(self) -> None:
+        attempts = [attempt for id_ in self._ids if (attempt := self._project.attempts.by_id.get(id_))]
+        self.rows.set_keys([attempt.id for attempt in attempts])
+        outcomes = [attempt.outcome for attempt in attempts]
+        self.tally.setText(f"Labelled: {outcomes.count(Outcome.CATCH)} caught, {outcomes.count(Outcome.DROP)} dropped")
+
+    def _describe(self, key: str) -> RowText:
+        attempt = self._project.attempts.by_id[key]
+        title = f"{len(self._ids) - self._ids.index(key)}  {attempt.athlete}"
+        dropped = self._project.recordings.by_id[attempt.recording].dropped_frames
+        detail = " · ".join(filter(None, (f"{dropped} frames lost" * bool(dropped), str(attempt.thrown or ""))))
+        return RowText(title, detail, *LOOKS[attempt.outcome], flagged=attempt.flagged)
+
+    def _replay(self) -> None:
+        for attempt in self._chosen[:1]:
+            recording = self._project.recordings.by_id[attempt.recording]
+            try:
+                self.player.load(self._project.recordings.source(recording.id), 0)
+            except SidelineError as error:
+                self.player.unload(str(error))
+                return
+            self.player.set_badges(["Replay"] + ["Simulated"] * recording.simulated)
+            thrown = attempt.thrown
+            self.playhead.seek_time((thrown.release_s or 0) + thrown.flight_s - 0.7 if thrown else 0)
+            self.playhead.play()
+
+    def _label(self, outcome: Outcome) -> None:
+        self._document.edit_attempts(set_outcome(self._chosen, outcome), outcome.label)

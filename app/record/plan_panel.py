@@ -1,0 +1,133 @@
+"""Who is catching, which pass they get, and the drill."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
+
+from app.dialogs.form import FormDialog
+from pipeline.catch.passes import QUADRANTS, Pass
+from pipeline.rig.drill import MAX_THROWS, DrillPlan
+from pipeline.rig.presets import presets, save_presets
+from pipeline.rig.setup import Limits, RigSetup
+from pipeline.rig.takes import Slip
+from pipeline.store.project import Project
+from widgets.fields import number_field
+from widgets.parts import button, card, column, combo, label, refill, row, scrolling
+
+_PASS_FIELDS = {
+    "distance_m": ("Distance", "m"),
+    "speed_m_s": ("Speed", "m/s"),
+    "elevation_deg": ("Elevation", "°"),
+    "azimuth_deg": ("Azimuth", "°"),
+    "spin_rpm": ("Spin", "rpm"),
+}
+
+
+def _form(fields: dict[str, QWidget]) -> QFormLayout:
+    form = QFormLayout()
+    form.setVerticalSpacing(4)
+    for name, field in fields.items():
+        form.addRow(label(name, "muted"), field)
+    return form
+
+
+class PlanPanel(QWidget):
+    def __init__(self, project: Project) -> None:
+        super().__init__()
+        self._project = project
+        self.athlete = combo("Athlete", {})
+        self.athlete.setEditable(True)
+        self.athlete.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self._places = {
+            name: QLineEdit(project.settings.get(f"last {name}", "")) for name in ("location", "background")
+        }
+        self.preset = combo("Preset", {}, self._show_preset)
+        ranges = Limits().ranges
+        self._pass = {n: number_field(text, 0, *ranges[n], unit, 1) for n, (text, unit) in _PASS_FIELDS.items()}
+        self.throws, self._turn = (
+            number_field("Throws", 20, 1, MAX_THROWS, "", 0),
+            number_field("Turn", 5, 1, 999, "", 0),
+        )
+        self.interval = number_field("Interval", 8, 2, 600, "s", 1)
+        self._reach = number_field("Reach", 0.6, 0.1, 2, "m", 1)
+        self.who = combo("Athletes", {"This athlete": False, "Roster in turn": True})
+        targets: dict[str, object] = {"Chest": "", "Four quadrants": "+".join(QUADRANTS)}
+        self.target = combo("Target", targets | {name.capitalize(): name for name in QUADRANTS})
+        who = _form({name.capitalize(): field for name, field in self._places.items()})
+        who.insertRow(0, row(self.athlete, button("Roster…", self._edit_roster), grow=self.athlete))
+        passes = _form({_PASS_FIELDS[name][0]: field for name, field in self._pass.items()})
+        passes.insertRow(0, row(self.preset, button("Save…", self._save_preset), grow=self.preset))
+        drill = {"Throws": self.throws, "Every": self.interval, "For": self.who, "Turn of": self._turn}
+        drill |= {"Aim at": self.target, "Reach": self._reach}
+        cards = card("Athlete", who), card("Pass", passes), card("Drill", _form(drill))
+        self.setLayout(column(scrolling(column(*cards, None, spacing=6))))
+        self.setFixedWidth(270)
+        self._offer()
+
+    @property
+    def _roster(self) -> list[str]:
+        return self._project.settings.get("roster", [])
+
+    def _offer(self) -> None:
+        refill(self.athlete, {name: name for name in self._roster})
+        refill(self.preset, {each.name: each.name for each in presets(self._project)})
+        self._show_preset()
+
+    def use_rig(self, setup: RigSetup) -> None:
+        for name, field in self._pass.items():
+            field.setRange(*setup.limits.ranges[name])
+        self.interval.setValue(setup.timing.interval_s)
+        self._show_preset()
+
+    def _show_preset(self) -> None:
+        chosen = presets(self._project)[self.preset.currentIndex()]
+        for name, field in self._pass.items():
+            field.setValue(getattr(chosen, name))
+
+    @property
+    def aimed(self) -> Pass:
+        values: dict[str, Any] = {name: field.value() for name, field in self._pass.items()}
+        return Pass(self.preset.currentText(), **values)
+
+    def slip(self, simulated: bool) -> Slip:
+        location, background = (field.text().strip() for field in self._places.values())
+        return Slip(self.aimed, self.athlete.currentText().strip(), location, background, simulated)
+
+    def drill(self) -> DrillPlan:
+        athletes = (self.who.currentData() and self._roster) or [self.athlete.currentText().strip()]
+        quadrants = list(filter(None, self.target.currentData().split("+")))
+        throws, turn = round(self.throws.value()), round(self._turn.value())
+        return DrillPlan(self.aimed, throws, self.interval.value(), athletes, turn, quadrants, self._reach.value())
+
+    def aim_at(self, athlete: str, quadrant: str) -> None:
+        self.athlete.setCurrentText(athlete)
+        self.who.setCurrentIndex(0)
+        self.target.setCurrentIndex(self.target.findData(quadrant))
+
+    def remember(self) -> None:
+        for name, field in self._places.items():
+            if field.text().strip() != self._project.settings.get(f"last {name}", ""):
+                self._project.settings.set(f"last {name}", field.text().strip())
+
+    def _edit_roster(self) -> None:
+        dialog = FormDialog(self, "Roster", "One athlete a line, in the order of their turns.", "Save")
+        dialog.form.addRow(names := QPlainTextEdit(tabChangesFocus=True))
+        names.setPlainText("\n".join(self._roster))
+        if dialog.exec():
+            self._project.settings.set("roster", _distinct(names.toPlainText().splitlines()))
+            refill(self.athlete, {name: name for name in self._roster})
+
+    def _save_preset(self) -> None:
+        dialog = FormDialog(self, "Save the pass", "Aim it at the chest. A name that exists is replaced.", "Save")
+        dialog.add("Name", name := QLineEdit(self.preset.currentText()))
+        if dialog.exec() and (text := name.text().strip()):
+            saved = {each.name: each for each in presets(self._project)} | {text: replace(self.aimed, name=text)}
+            save_presets(self._project, list(saved.values()))
+            refill(self.preset, {each: each for each in saved})
+            self.preset.setCurrentText(text)
+
+
+def _distinct(lines: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(str.strip, lines))))

@@ -1,0 +1,108 @@
+"""The form for a rig's set-up, made from its settings."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import Field, fields
+from typing import Any
+
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QTabWidget, QWidget
+
+from app.dialogs.files import file_to_open, file_to_save
+from app.dialogs.form import FormDialog
+from pipeline.errors import SidelineError
+from pipeline.rig.machine import port_names
+from pipeline.rig.microphone import microphone_names
+from pipeline.rig.setup import SECTIONS, RigSetup, load_setup, save_setup, setup_from
+from widgets.fields import number_field
+from widgets.parts import button, combo, label, row
+
+_FILES = "Rig files (*.toml)"
+
+
+def _camera_names() -> list[str]:
+    from pipeline.rig.camera import camera_names
+
+    return camera_names()
+
+
+_FOUND: dict[tuple[str, str], Callable[[], list[str]]] = {
+    ("camera", "source"): _camera_names,
+    ("microphone", "source"): microphone_names,
+    ("machine", "port"): port_names,
+    ("trigger", "port"): port_names,
+}
+
+
+class RigDialog(FormDialog):
+    def __init__(self, parent: QWidget, setup: RigSetup) -> None:
+        super().__init__(parent, "Rig set-up", "Devices are found by name, so a replug never swaps them.", "Connect")
+        self.setMinimumWidth(620)
+        self.fields: dict[tuple[str, str], QWidget] = {}
+        tabs = QTabWidget()
+        for section, kind in SECTIONS.items():
+            form = QFormLayout(page := QWidget())
+            for setting in fields(kind):
+                self.fields[section, setting.name] = field = _field(section, setting)
+                form.addRow(label(setting.metadata["label"]), field)
+            tabs.addTab(page, section.capitalize())
+        self._problem = label(role="warning", wrap=True)
+        files = button("Load a rig file…", self._load), button("Save a copy…", self._save_copy)
+        for each in files:
+            each.setAutoDefault(False)
+        self.form.addRow(tabs)
+        self.form.addRow(row(*files, None))
+        self.form.addRow(self._problem)
+        self._show(setup)
+
+    def _show(self, setup: RigSetup) -> None:
+        for (section, name), field in self.fields.items():
+            value = getattr(getattr(setup, section), name)
+            if isinstance(field, QComboBox):
+                field.setCurrentText(value or field.itemText(0) * (section == "camera"))
+            else:
+                field.setProperty(_value_name(field), value)
+
+    def setup(self) -> RigSetup:
+        values: dict[str, dict[str, Any]] = {section: {} for section in SECTIONS}
+        for (section, name), field in self.fields.items():
+            value = field.property(_value_name(field))
+            whole = isinstance(field, QDoubleSpinBox) and not field.decimals()
+            values[section][name] = round(value) if whole else value
+        return setup_from(values)
+
+    def accept(self) -> None:
+        try:
+            self.setup()
+        except SidelineError as error:
+            self._problem.setText(f"{error}.")
+        else:
+            super().accept()
+
+    def _load(self) -> None:
+        if path := file_to_open(self, "Load a rig file", _FILES):
+            self._show(load_setup(path))
+
+    def _save_copy(self) -> None:
+        setup = self.setup()
+        if path := file_to_save(self, "Save the rig file", "rig.toml", _FILES):
+            save_setup(path, setup)
+
+
+def _value_name(field: QWidget) -> str:
+    return str(field.metaObject().userProperty().name())
+
+
+def _field(section: str, setting: Field) -> QWidget:
+    name, limits, unit = (setting.metadata[key] for key in ("label", "limits", "unit"))
+    if find := _FOUND.get((section, setting.name)):
+        choice = combo(name, {})
+        choice.setEditable(True)
+        with suppress(SidelineError):  # without PortAudio there are no microphones to offer
+            choice.addItems(find())
+        return choice
+    if isinstance(setting.default, bool):
+        return QCheckBox()
+    if isinstance(setting.default, str):
+        return combo(name, {text: text for text in limits}) if limits else QLineEdit()
+    decimals = 0 if isinstance(setting.default, int) else 3 if unit == "s" else 2
+    return number_field(name, 0, limits[0], limits[1], unit, decimals)

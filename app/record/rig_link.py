@@ -1,0 +1,77 @@
+"""A session in the window: its heartbeat comes from the event loop, and Esc or losing focus stops it."""
+
+import time
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication
+
+from app.document import Document
+from pipeline.rig.session import TICK_S, Session
+from pipeline.rig.setup import RigSetup
+from pipeline.rig.takes import Take
+
+_HANDOVER_S = 0.3  # no window has the focus while it passes from a dialog to its parent
+
+
+class RigLink(QObject):
+    ticked = Signal()
+    take_filed = Signal(str)
+    """With its attempt's id."""
+    calibrated = Signal(object)
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._document = document
+        self.session: Session | None = None
+        self._watching_keys, self._focused_s = False, 0.0
+        self._timer = QTimer(self, interval=round(TICK_S * 1000), timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._tick)
+
+    def connect_rig(self, setup: RigSetup) -> None:
+        self.disconnect_rig()
+        self.session = Session(self._document.project.root, setup)
+        self._timer.start()
+
+    def disconnect_rig(self) -> None:
+        self._timer.stop()
+        self._watch_keys(False)
+        session, self.session = self.session, None
+        for take in session.close() if session else ():
+            self._file(take)
+
+    def arm(self) -> None:
+        if self.session:
+            self.session.arm()
+            self._watch_keys(True)
+
+    def _watch_keys(self, on: bool) -> None:
+        """Only while armed, since every event of the program then passes through Python."""
+        if on != self._watching_keys and (application := QApplication.instance()):
+            application.installEventFilter(self) if on else application.removeEventFilter(self)
+            self._watching_keys = on
+
+    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        if self.session and self.session.armed and isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
+            self.session.stop()
+        return False
+
+    def _tick(self) -> None:
+        if (session := self.session) is None:
+            return
+        if QApplication.activeWindow() or not session.armed:
+            self._focused_s = time.monotonic()
+        elif session.machine and time.monotonic() - self._focused_s > _HANDOVER_S:
+            session.stop("The window lost focus, so Esc could not have stopped a throw")
+        try:
+            for result in session.tick():
+                self._file(result) if isinstance(result, Take) else self.calibrated.emit(result)
+        except Exception:
+            session.stop("A take could not be filed")
+            raise
+        self._watch_keys(session.armed)
+        self.ticked.emit()
+
+    def _file(self, take: Take) -> None:
+        self._document.file_take(take)
+        self.take_filed.emit(take.attempt.id)

@@ -1,0 +1,185 @@
+"""Wires the rig to its live view, its controls and the last throws."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtWidgets import QApplication
+
+from app.actions import Handlers
+from app.dialogs.messages import confirm, tell
+from app.record.controls import Controls
+from app.record.last_throws import LastThrows
+from app.record.plan_panel import PlanPanel
+from app.record.rig_dialog import RigDialog
+from app.record.rig_link import RigLink
+from app.workspace import Shell, Workspace
+from pipeline.errors import SidelineError
+from pipeline.rig.calibration import LISTEN_S
+from pipeline.rig.capture import Calibrated
+from pipeline.rig.monitor import WAVE_BLOCKS
+from pipeline.rig.session import Session
+from pipeline.rig.setup import SIMULATED, RigSetup, load_setup, save_setup, saved_rig_path
+from widgets.empty_view import EmptyView
+from widgets.level_view import LevelView
+from widgets.parts import ElidedLabel, button, column, holder, row, splitter, tool_button
+from widgets.theme import set_icon
+from widgets.video_view import VideoView
+
+
+class RecordWorkspace(Workspace):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        actions = shell.actions
+        self.link = RigLink(self.document)
+        self.plan, self.controls, self.throws = PlanPanel(self.project), Controls(actions), LastThrows(shell)
+        self.live, self.level = VideoView(), LevelView(WAVE_BLOCKS)
+        self.health, self.warning = ElidedLabel(), ElidedLabel("warning")
+        self._previewed, self._was_armed, self._alarm = 0, False, ""
+        tools = (tool_button(actions[name]) for name in ("calibrate", "rig_setup", "disconnect"))
+        texts = column(self.health, self.warning, spacing=0)
+        lower = holder(column(self.level, row(texts, *tools, grow=texts, spacing=2), margin=8), "card")
+        views = splitter("record", {self.live: 340, self.throws.player: 230}, grow=self.live, vertical=True)
+        centre, right = column(views, lower, grow=views), holder(column(self.controls, self.throws, grow=self.throws))
+        right.setFixedWidth(310)
+        self._content = holder(row(self.plan, centre, right, grow=centre))
+        advice = "Set up a camera, with a microphone and a passing machine if you have them, or try the simulated rig."
+        self._reconnect = button("Connect the saved rig", self._connect_saved, "power-plug-outline")
+        set_up = button("Set up a rig…", self._set_up, "cog-outline", "primary")
+        simulate = button("Try the simulated rig", lambda: self.connect_rig(SIMULATED), "flask-outline")
+        self._empty = EmptyView(
+            "record-circle-outline", "No rig is connected", advice, set_up, self._reconnect, simulate
+        )
+        self.addWidget(self._empty)
+        self.addWidget(self._content)
+        self.link.ticked.connect(self._show_session)
+        self.link.take_filed.connect(self.throws.add)
+        self.link.calibrated.connect(self._calibrated)
+        self._reconnect.setVisible(saved_rig_path().exists())
+
+    def handlers(self) -> Handlers:
+        always: Handlers = {"rig_setup": self._set_up, "simulated_rig": lambda: self.connect_rig(SIMULATED)}
+        if (session := self.link.session) is None:
+            return always
+        return {
+            **always,
+            **self.throws.handlers(),
+            "arm": lambda: self._arm(session),
+            "throw": lambda: self._try(session, session.throw),
+            "drill": lambda: self._try(session, lambda: self._step_drill(session)),
+            "end_drill": session.end_drill,
+            "record_now": lambda: self._try(session, lambda: session.release(time.monotonic())),
+            "stop": session.stop,
+            "calibrate": lambda: self._calibrate(session),
+            "disconnect": lambda: self.connect_rig(None),
+        }
+
+    def take_keyboard(self) -> None:
+        self.throws.rows.setFocus()
+
+    def shut_down(self) -> None:
+        self.link.disconnect_rig()
+        self._show_armed(False)
+        self.plan.remember()
+        self.throws.player.shut_down()
+
+    def connect_rig(self, setup: RigSetup | None) -> None:
+        self.link.connect_rig(setup) if setup else self.link.disconnect_rig()
+        if setup:
+            self.plan.use_rig(setup)
+        self._previewed = 0
+        self._show_armed(False)
+        self._reconnect.setVisible(saved_rig_path().exists())
+        self.setCurrentWidget(self._content if setup else self._empty)
+        self.take_keyboard()
+        self.handlers_changed.emit()
+
+    def _connect_saved(self) -> None:
+        self.connect_rig(load_setup(saved_rig_path()))
+
+    def _set_up(self) -> None:
+        if self.link.session:
+            self.link.session.stop()
+        try:
+            setup = load_setup(saved_rig_path())
+        except (SidelineError, FileNotFoundError):
+            setup = RigSetup()
+        if (dialog := RigDialog(self, setup)).exec():
+            save_setup(saved_rig_path(), dialog.setup())
+            self._connect_saved()
+
+    def _arm(self, session: Session) -> None:
+        question = "Arm the machine?\n\nEveryone but the receiver must be clear of its line of fire. Esc stops it."
+        if not session.armed and (session.problem or not session.machine or confirm(self, question, "Arm")):
+            self._try(session, self.link.arm)
+
+    def _try(self, session: Session, action: Callable[[], None]) -> None:
+        """A refusal goes to the strip: a dialog would be in the operator's way."""
+        session.slip = self.plan.slip(session.setup.simulated)
+        try:
+            action()
+        except SidelineError as error:
+            self.shell.say(f"{error}.")
+
+    def _step_drill(self, session: Session) -> None:
+        if session.drill is None or session.drill.finished:
+            session.start_drill(self.plan.drill())
+        else:
+            session.pause() if session.drill.running else session.resume()
+
+    def _calibrate(self, session: Session) -> None:
+        session.stop()
+        advice = f"Stand within 2 m of the camera. In the next {LISTEN_S:.0f} s, clap four times, a second apart, "
+        if confirm(self, advice + "and hold your hands together after each clap.", "Start"):
+            session.capture.send("calibrate")
+            self.shell.say("Clap now.")
+
+    def _calibrated(self, result: Calibrated) -> None:
+        if result.late_s is None or self.link.session is None:
+            tell(self, result.problem)
+            return
+        setup = self.link.session.setup
+        save_setup(saved_rig_path(), replace(setup, microphone=replace(setup.microphone, late_s=result.late_s)))
+        self._connect_saved()
+        self.shell.say(f"The sound is {result.late_s * 1000:.0f} ms late. New takes are corrected for that.")
+
+    def _show_armed(self, armed: bool) -> None:
+        """On the rail, where it shows from every workspace."""
+        if armed != self._was_armed:
+            self._was_armed, action = armed, self.shell.actions["show_record"]
+            set_icon(action, "alert" if armed else "record-circle-outline", "negative" if armed else "text")
+            action.setIconText("ARMED" if armed else "Record")
+
+    def _show_session(self) -> None:
+        if (session := self.link.session) is None:
+            return
+        session.slip = self.plan.slip(session.setup.simulated)
+        self._show_armed(session.armed and session.machine is not None)
+        if session.alarm not in ("", self._alarm):
+            QApplication.beep()
+            self.shell.say(f"Stopped: {session.alarm}.")
+        self._alarm = session.alarm
+        if self.isVisible():
+            self.controls.show_session(session)
+            self._show_devices(session)
+
+    def _show_devices(self, session: Session) -> None:
+        health, preview, setup = session.health, session.capture.preview, session.setup
+        if health.camera_problem:
+            self.live.show_message(f"{health.camera_problem}.")
+        elif preview.number != self._previewed:
+            self._previewed = preview.number
+            self.live.show_picture(preview.picture())
+        self.live.set_badges(["● Recording" if session.recording else "Live"] + ["Simulated"] * setup.simulated)
+        self.level.show_peaks(
+            health.peaks, health.microphone_problem or "No microphone" * (not setup.microphone.source)
+        )
+        mode = f"{health.size[0]}×{health.size[1]} · {health.rate:.1f} fps · {health.dropped} dropped"
+        machine = "no machine" if not session.machine else "machine lost" if session.machine.problem else "machine OK"
+        self.health.setText(f"{mode} · {session.free_bytes / 1e9:.1f} GB free · {machine}")
+        asked = setup.camera
+        differs = health.rate and (
+            health.size != (asked.width, asked.height) or abs(health.rate / asked.rate - 1) > 0.1
+        )
+        other_mode = f"The camera was asked for {asked.width}×{asked.height} at {asked.rate:g} fps" * bool(differs)
+        self.warning.setText(health.microphone_problem or (session.trigger and session.trigger.problem) or other_mode)

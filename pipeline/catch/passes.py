@@ -1,0 +1,50 @@
+"""How a ball was thrown."""
+
+import math
+from dataclasses import dataclass, replace
+
+SOUND_M_S = 343.0
+QUADRANTS = ("high left", "high right", "low left", "low right")
+"""Around the chest, by the athlete's own left and right."""
+
+
+@dataclass(frozen=True, slots=True)
+class Pass:
+    name: str = ""
+    azimuth_deg: float = 0.0
+    """To the machine's right."""
+    elevation_deg: float = 15.0
+    speed_m_s: float = 20.0
+    spin_rpm: float = 500.0
+    distance_m: float = 20.0
+    quadrant: str = ""
+    release_s: float | None = None
+    """When it left the machine, in its recording."""
+
+    @property
+    def flight_s(self) -> float:
+        return self.distance_m / (self.speed_m_s * math.cos(math.radians(self.elevation_deg)))
+
+    @property
+    def sound_delay_s(self) -> float:
+        return self.distance_m / SOUND_M_S
+
+    def towards(self, quadrant: str, aside_m: float, up_m: float) -> "Pass":
+        """From a pass aimed at the chest. The athlete faces the machine, so their left is its right."""
+        aside_m, up_m = aside_m * (1 if "left" in quadrant else -1), up_m * (1 if "high" in quadrant else -1)
+        return replace(
+            self,
+            azimuth_deg=round(self.azimuth_deg + math.degrees(math.atan2(aside_m, self.distance_m)), 1),
+            elevation_deg=round(self.elevation_deg + math.degrees(math.atan2(up_m, self.distance_m)), 1),
+            quadrant=quadrant,
+        )
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, (f"{self.distance_m:g} m", f"{self.speed_m_s:g} m/s", self.quadrant)))
+
+
+DEFAULT_PRESETS = (
+    Pass("Short", 0, 11, 16, 400, 10),
+    Pass("Medium", 0, 15, 20, 500, 20),
+    Pass("Long", 0, 20, 23, 600, 35),
+)

@@ -1,0 +1,1 @@
+"""The recording rig: camera, microphone, passing machine and triggers."""

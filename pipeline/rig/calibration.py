@@ -1,0 +1,46 @@
+"""How late the sound is against the picture, from a few claps in front of the camera."""
+
+import numpy as np
+
+from pipeline.errors import SidelineError
+from pipeline.rig.feed import Stamped
+
+LISTEN_S = 7.0
+_REACH_S = 0.4
+_AGREE_S = 0.025
+
+
+class ClapListener:
+    def __init__(self, rate: int) -> None:
+        self._rate = rate
+        self._peaks: list[tuple[float, float]] = []
+        self._motion: list[tuple[float, float]] = []
+        self._previous: np.ndarray | None = None
+
+    def __call__(self, item: Stamped) -> None:
+        if item.is_sound:
+            loudest = int(np.abs(item.data).argmax())
+            self._peaks.append((item.time_s + loudest / self._rate, abs(float(item.data[loudest]))))
+            return
+        small = item.data[::4, ::4, 1].astype(np.float32)
+        if self._previous is not None:
+            self._motion.append((item.time_s, float(np.square(small - self._previous).mean())))
+        self._previous = small
+
+    def late_s(self) -> float:
+        """Hands meet in the frame after which their movement falls most."""
+        if len(self._peaks) < 10 or len(self._motion) < 10:
+            raise SidelineError("Calibration needs both the camera and the microphone")
+        (heard_s, level), (seen_s, motion) = np.array(self._peaks).T, np.array(self._motion).T
+        loud = heard_s[level > max(level.max() / 3, 6 * np.median(level))]
+        fall, offsets = -np.diff(motion), []
+        for clap_s in loud[np.diff(loud, prepend=-np.inf) > _REACH_S]:
+            if len(near := np.flatnonzero(np.abs(seen_s[:-1] - clap_s) < _REACH_S)):
+                offsets.append(clap_s - seen_s[near[fall[near].argmax()]])
+        if len(offsets) < 3:
+            raise SidelineError(f"{len(offsets)} claps were heard, and 3 are needed. Clap harder, a second apart.")
+        agreeing = [offset for offset in offsets if abs(offset - np.median(offsets)) < _AGREE_S]
+        if len(agreeing) < max(3, 0.6 * len(offsets)):
+            raise SidelineError("The claps disagree. Keep both hands in view, and hold them still after each clap.")
+        # On average they met half a frame before the picture that shows it.
+        return round(float(np.mean(agreeing) + np.median(np.diff(seen_s)) / 2), 3)

@@ -1,0 +1,61 @@
+"""Cameras and streams, through OpenCV."""
+
+import sys
+import time
+from collections.abc import Generator
+from typing import Any
+from urllib.parse import urlsplit
+
+import cv2
+
+from pipeline.errors import SidelineError
+from pipeline.rig.feed import Reading
+from pipeline.rig.setup import CameraSetup
+
+_BACKEND = {"win32": cv2.CAP_MSMF, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)
+_TIMEOUT_MS = 3000
+
+
+def _cameras() -> list[Any]:
+    from cv2_enumerate_cameras import enumerate_cameras
+
+    return list(enumerate_cameras(_BACKEND))
+
+
+def camera_names() -> list[str]:
+    return list(dict.fromkeys(camera.name for camera in _cameras()))
+
+
+def _open(setup: CameraSetup) -> cv2.VideoCapture:
+    if "://" in setup.source:
+        timeouts = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, _TIMEOUT_MS, cv2.CAP_PROP_READ_TIMEOUT_MSEC, _TIMEOUT_MS]
+        capture, name = cv2.VideoCapture(setup.source, cv2.CAP_FFMPEG, timeouts), urlsplit(setup.source).hostname
+    else:
+        found = [camera for camera in _cameras() if camera.name == setup.source]
+        if len(found) != 1:
+            state = "is the name of several cameras; unplug the others" if found else "is not plugged in"
+            raise SidelineError(f"The camera “{setup.source}” {state}")
+        capture, name = cv2.VideoCapture(found[0].index, _BACKEND), setup.source
+        capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))  # raw pictures outrun USB 2 at 60 fps
+        capture.set(cv2.CAP_PROP_FRAME_WIDTH, setup.width)
+        capture.set(cv2.CAP_PROP_FRAME_HEIGHT, setup.height)
+        capture.set(cv2.CAP_PROP_FPS, setup.rate)
+    if not capture.isOpened():
+        raise SidelineError(f"The camera “{name}” cannot be opened")
+    return capture
+
+
+def read_camera(setup: CameraSetup) -> Generator[Reading]:
+    capture = _open(setup)
+    try:
+        stamp_s, was_stamped = -1.0, True
+        while True:
+            got, picture = capture.read()
+            if not got:
+                raise SidelineError("The camera has stopped sending")
+            before_s, stamp_s = stamp_s, capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+            stamped = stamp_s > before_s  # some drivers give no times, and arrival must then do
+            yield Reading(picture, stamp_s if stamped else time.monotonic(), after_loss=stamped != was_stamped)
+            was_stamped = stamped
+    finally:
+        capture.release()

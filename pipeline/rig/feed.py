@@ -1,0 +1,112 @@
+"""A device read without pause on its own thread, with a pre-roll buffer, and opened again when it fails."""
+
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Generator
+from contextlib import closing
+from dataclasses import dataclass
+
+import numpy as np
+
+from pipeline.errors import SidelineError, describe
+from pipeline.rig.clock import DeviceClock
+
+SILENT_S = 0.8
+_RETRY_S = 0.5
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Reading:
+    data: np.ndarray
+    """A (height, width, 3) BGR picture, or (samples,) float32."""
+    device_s: float
+    """When it was complete, by the device's own count."""
+    length_s: float = 0.0
+    after_loss: bool = False
+
+
+@dataclass(frozen=True)
+class Stamped:
+    data: np.ndarray
+    time_s: float
+    """When it began, on the monotonic clock."""
+    is_sound: bool
+
+
+Device = Callable[[], Generator[Reading]]
+"""Opens the device and reads it. Raises SidelineError when it cannot."""
+Listener = Callable[[Stamped], None]
+
+
+class Feed:
+    def __init__(self, name: str, device: Device, keep_s: float, late_s: float = 0) -> None:
+        self._name, self._device, self._keep_s, self._late_s = name, device, keep_s, late_s
+        self._lock = threading.Lock()
+        self._kept: deque[Stamped] = deque()
+        self._listeners: list[Listener] = []
+        self._alive_s = -np.inf
+        self._cause = f"The {name} is starting"
+        self._closed = threading.Event()
+        self._thread = threading.Thread(target=self._run, name=name, daemon=True)
+        self._thread.start()
+
+    @property
+    def problem(self) -> str:
+        """Judged here rather than by the reader, which a dead device can block."""
+        return self._cause if time.monotonic() - self._alive_s > SILENT_S else ""
+
+    def listen(self, listener: Listener, since_s: float = np.inf) -> None:
+        """It first gets what is kept from `since_s` on."""
+        with self._lock:
+            for item in self._kept:
+                if item.time_s >= since_s:
+                    listener(item)
+            self._listeners.append(listener)
+
+    def forget(self, listener: Listener) -> None:
+        with self._lock:
+            self._listeners.remove(listener)
+
+    def close(self) -> None:
+        self._closed.set()
+        self._thread.join(1)
+
+    def _run(self) -> None:
+        while not self._closed.is_set():
+            try:
+                with closing(self._device()) as readings:
+                    self._read(readings)
+            except Exception as error:
+                if not isinstance(error, SidelineError | OSError):
+                    log.exception("The %s failed", self._name)
+                self._cause, self._alive_s = describe(error), -np.inf
+            self._closed.wait(_RETRY_S)
+
+    def _read(self, readings: Generator[Reading]) -> None:
+        clock, opened_s = DeviceClock(), time.monotonic()
+        previous = np.zeros(0)
+        for reading in readings:
+            now_s, is_sound = time.monotonic(), reading.data.ndim == 1
+            if self._closed.is_set():
+                return
+            if reading.after_loss:
+                clock.reset()
+            # A sensor always has noise: the same picture again and again is a driver repeating its last one.
+            if is_sound or not np.array_equal(previous, reading.data[::4]):
+                self._alive_s, self._cause = now_s, f"The {self._name} has stopped sending"
+                previous = reading.data[::4]
+            elif now_s - max(self._alive_s, opened_s) > SILENT_S:
+                raise SidelineError(f"The {self._name} is frozen on one picture")
+            time_s = clock.place(reading.device_s, now_s) - reading.length_s - self._late_s
+            self._pass_on(Stamped(reading.data, time_s, is_sound))
+
+    def _pass_on(self, item: Stamped) -> None:
+        with self._lock:
+            self._kept.append(item)
+            while item.time_s - self._kept[0].time_s > self._keep_s:
+                self._kept.popleft()
+            for listener in self._listeners:
+                listener(item)

@@ -1,0 +1,187 @@
+"""The computer's end of the link to a passing machine."""
+
+import re
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from typing import Protocol
+
+import serial
+from serial.tools.list_ports import comports
+
+from pipeline.catch.passes import Pass
+from pipeline.errors import SidelineError, describe
+from resources.firmware import controller
+from resources.firmware.wire import VERSION, Parser, frame
+
+LOST_S = controller.WATCHDOG_MS / 1000
+_RESEND_S = 0.15
+_REOPEN_S = 0.5
+_FAULTS = {
+    controller.REFUSED: "The machine refused a command",
+    controller.OUT_OF_RANGE: "The pass is outside the machine's own limits",
+    controller.WATCHDOG: "The machine missed the heartbeat",
+    controller.EMERGENCY: "The emergency stop is pressed",
+    controller.JAMMED: "No ball left the machine",
+}
+
+
+class Port(Protocol):
+    @property
+    def in_waiting(self) -> int: ...
+    def read(self, size: int) -> bytes: ...
+    def write(self, data: bytes, /) -> int | None: ...
+    def close(self) -> None: ...
+
+
+def port_names() -> list[str]:
+    """A USB adapter is named by its identity, since its device name changes with each replug."""
+    return [
+        f"hwgrep://{re.escape(port.usb_info().split(' LOCATION')[0])}".replace("\\ ", " ") if port.vid else port.device
+        for port in comports()
+    ]
+
+
+def open_serial(url: str, baud: int) -> Port:
+    try:
+        return serial.serial_for_url(url, baud, timeout=0.02, write_timeout=0.1, exclusive=True)
+    except (ValueError, re.error) as error:
+        raise SidelineError(str(error)) from None
+
+
+@dataclass(frozen=True)
+class Status:
+    version: int
+    session: int
+    sequence: int
+    state: int
+    fault: int
+    epoch: int
+    throws: int
+    age_ms: int
+    """Since the last release."""
+
+
+class Machine:
+    """Reconnects by itself, always disarmed. A command is sent again only with its own sequence number."""
+
+    def __init__(self, open_port: Callable[[], Port], on_release: Callable[[float], None]) -> None:
+        """`on_release` is called on the link's thread, with the time of the release."""
+        self._open_port, self._on_release = open_port, on_release
+        self._lock = threading.RLock()
+        self._port: Port | None = None
+        self._status: Status | None = None
+        self._unanswered = b""
+        self._session = self._sequence = 0
+        self._heard_s = self._sent_s = self._ordered_s = 0.0
+        self.problem = "The machine is connecting"
+        self._closed = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="machine", daemon=True)
+        self._thread.start()
+
+    @property
+    def state(self) -> int:
+        return status.state if (status := self._status) else controller.DISARMED
+
+    @property
+    def busy(self) -> bool:
+        """Whether a command still awaits its acknowledgement."""
+        return bool(self._unanswered)
+
+    @property
+    def fault(self) -> str:
+        """Why the controller last disarmed itself."""
+        return _FAULTS.get(status.fault, "") if (status := self._status) else ""
+
+    def beat(self) -> None:
+        """Called from the operator's event loop, never from a thread that would outlive its freezing."""
+        if self._status:
+            self._write(frame("BEAT", self._session, 0))
+
+    def arm(self) -> None:
+        self._command("ARM", lambda status: [status.epoch])
+
+    def throw(self, thrown: Pass) -> None:
+        values = thrown.azimuth_deg * 10, thrown.elevation_deg * 10, thrown.speed_m_s * 100, thrown.spin_rpm
+        self._command("THROW", lambda status: [status.epoch, status.throws + 1, *map(round, values)])
+
+    def stop(self) -> None:
+        with self._lock:
+            self._order("STOP", [])
+
+    def close(self) -> None:
+        self.stop()
+        self._closed.set()
+        self._thread.join(2)
+
+    def _command(self, word: str, numbers: Callable[[Status], list[int]]) -> None:
+        with self._lock:
+            if self._status is None or self.busy:
+                raise SidelineError(self.problem or "The machine has not answered yet")
+            self._order(word, numbers(self._status))
+
+    def _order(self, word: str, numbers: list[int]) -> None:
+        self._sequence += 1
+        message = frame(word, self._session, self._sequence, *numbers)
+        self._unanswered, self._sent_s = message if self._status else b"", time.monotonic()
+        self._ordered_s = self._sent_s
+        self._write(message)
+
+    def _write(self, message: bytes) -> None:
+        with self._lock, suppress(OSError):  # the reader notices a dead port
+            if self._port:
+                self._port.write(message)
+
+    def _run(self) -> None:
+        while not self._closed.is_set():
+            try:
+                with closing(self._open_port()) as port:
+                    self._talk(port)
+            except (SidelineError, OSError) as error:
+                self._lose(f"The machine is not connected ({describe(error)})")
+            self._closed.wait(_REOPEN_S)
+
+    def _talk(self, port: Port) -> None:
+        parser = Parser()
+        self._port = port
+        self._lose("The machine has not answered the handshake")
+        try:
+            while not self._closed.is_set():
+                for word, numbers in parser.feed(port.read(max(port.in_waiting, 1))):
+                    if word == "STATE" and len(numbers) == len(Status.__dataclass_fields__):
+                        self._hear(Status(*numbers))
+                self._keep_up()
+        finally:
+            with self._lock:
+                self._port = None
+
+    def _lose(self, problem: str) -> None:
+        """A new session: the controller disarms when it hears of it, and nothing of the old one is sent again."""
+        with self._lock:
+            self._status, self._unanswered, self.problem = None, b"", problem
+            self._session, self._sequence = 1 + secrets.randbelow(2**29), 0
+
+    def _hear(self, status: Status) -> None:
+        with self._lock:
+            before = self._status
+            if status.version != VERSION:
+                self._lose(f"The machine speaks version {status.version} of the protocol, not {VERSION}")
+            elif status.session == self._session:
+                self._status, self._heard_s, self.problem = status, time.monotonic(), ""
+                self._unanswered *= status.sequence < self._sequence
+            elif before:
+                self._lose("The machine has restarted")
+        if before and self._status and status.throws > before.throws:
+            self._on_release(self._heard_s - status.age_ms / 1000)
+
+    def _keep_up(self) -> None:
+        with self._lock:
+            now_s = time.monotonic()
+            if self._status and (now_s - self._heard_s > LOST_S or (self.busy and now_s - self._ordered_s > LOST_S)):
+                self._lose("The link to the machine is lost")
+            if now_s - self._sent_s > _RESEND_S and (self.busy or not self._status):
+                self._sent_s = now_s
+                self._write(self._unanswered or frame("HELLO", self._session))

@@ -1,0 +1,1 @@
+"""A simulated rig with a known truth. It shows that the code works, and nothing about real catches."""

@@ -1,0 +1,105 @@
+"""What happens in one simulated throw. Seconds count from the release; metres from the athlete's feet, y up."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from pipeline.catch.attempts import DEFAULT_SUBCLASSES, Outcome
+from pipeline.catch.passes import Pass
+
+CHEST_M = 1.35
+BALL_RADIUS_M = 0.11
+_GRAVITY = 9.81
+_STORIES = {"clean": 0.44, "bobble": 0.16, "drop": 0.18, "bobble and drop": 0.08, "late drop": 0.14}
+
+
+@dataclass(frozen=True)
+class Script:
+    thrown: Pass
+    style: str
+    story: str
+    reach_m: tuple[float, float]
+    """Where the ball arrives, from the chest."""
+    touches_s: tuple[float, ...]
+    """The first, then one for each bobble."""
+    lost_s: float | None
+    """When the ball leaves the hands for good."""
+    squirt_m_s: tuple[float, float]
+    seed: int
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome.CATCH if self.lost_s is None else Outcome.DROP
+
+    @property
+    def touch_s(self) -> float:
+        return self.touches_s[0]
+
+    def chest(self, time_s: float) -> np.ndarray:
+        since = time_s - self.touch_s
+        run = 1.1 * np.tanh(since / 0.9) * np.sign(self.reach_m[0]) * (self.style == "run")
+        lift = max(0.45 - _GRAVITY / 2 * since**2, 0) * (self.style == "jump")
+        return np.array([run + 0.02 * np.sin(2.1 * time_s + self.seed), CHEST_M + lift])
+
+    def hands(self, time_s: float) -> np.ndarray:
+        """They reach out for the ball, and bring it in."""
+        times = self.touch_s + np.array([-0.6, -0.1, 0.05, 0.6])
+        out, held = np.interp(time_s, times, [0, 1, 1, 0.15]), np.interp(time_s, times[:2], [-0.35, 0])
+        return self.chest(time_s) + out * np.array(self.reach_m) + (0, held)
+
+    def ball(self, time_s: float) -> tuple[np.ndarray, float] | None:
+        """Where it appears and how large, or None before the release."""
+        if time_s < 0:
+            return None
+        if time_s < self.touch_s:
+            left = 1 - time_s / self.touch_s
+            arc = np.array([np.sign(self.squirt_m_s[0]) * 0.9 * left, 5.5 * left * (1 - left) - 1.6 * left**3])
+            return self.hands(self.touch_s) + arc, BALL_RADIUS_M / (1 - 0.8 * left)
+        if self.lost_s is not None and time_s >= self.lost_s:
+            return self._loose(time_s - self.lost_s), BALL_RADIUS_M
+        hop = sum(max(_GRAVITY / 2 * (time_s - a) * (b - time_s), 0) for a, b in pairwise(self.touches_s))
+        return self.hands(time_s) + np.array([0.3 * hop, hop]), BALL_RADIUS_M
+
+    @property
+    def bounces_s(self) -> list[tuple[float, float]]:
+        """When the ball hits the ground, and how fast."""
+        if self.lost_s is None:
+            return []
+        rising = self.squirt_m_s[1]
+        speed = float(np.sqrt(rising**2 + 2 * _GRAVITY * (self.hands(self.lost_s)[1] - BALL_RADIUS_M)))
+        bounces = [(self.lost_s + (rising + speed) / _GRAVITY, speed)]
+        for _ in range(2):
+            time_s, speed = bounces[-1]
+            bounces.append((time_s + 0.9 * speed / _GRAVITY, 0.45 * speed))
+        return bounces
+
+    def _loose(self, since_s: float) -> np.ndarray:
+        assert self.lost_s is not None
+        x, y = self.hands(self.lost_s)
+        start_s, rising = 0.0, self.squirt_m_s[1]
+        for time_s, speed in self.bounces_s:
+            if since_s >= time_s - self.lost_s:
+                start_s, rising, y = time_s - self.lost_s, 0.45 * speed, BALL_RADIUS_M
+        y += rising * (since_s - start_s) - _GRAVITY / 2 * (since_s - start_s) ** 2
+        return np.array([x + self.squirt_m_s[0] * 0.6 * (1 - np.exp(-since_s / 0.6)), max(y, BALL_RADIUS_M)])
+
+
+def write_script(thrown: Pass, rng: np.random.Generator, story: str = "") -> Script:
+    story = story or str(rng.choice(list(_STORIES), p=list(_STORIES.values())))
+    style = str(rng.choice(DEFAULT_SUBCLASSES))
+    signs = rng.choice([-1, 1], 2)
+    if thrown.quadrant:
+        signs = np.array([1 if "left" in thrown.quadrant else -1, 1 if "high" in thrown.quadrant else -1])
+    aside, up = (signs * rng.uniform(0.1, 0.5, 2)).tolist()
+    hops = rng.uniform(0.3, 0.48, rng.integers(1, 3) * ("bobble" in story))
+    touches_s = thrown.flight_s * rng.uniform(0.95, 1.08) + np.r_[0, np.cumsum(hops)]
+    late_s = touches_s[0] + rng.uniform(0.6, 1.3)
+    lost_s = float(late_s if story == "late drop" else touches_s[-1]) if "drop" in story else None
+    squirt = (
+        float(rng.choice([-1, 1]) * rng.uniform(1.2, 3)),
+        float(rng.uniform(-2.5, -0.5 if story == "late drop" else 1)),
+    )
+    return Script(
+        thrown, style, story, (aside, up), tuple(touches_s.tolist()), lost_s, squirt, int(rng.integers(2**31))
+    )

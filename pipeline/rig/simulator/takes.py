@@ -1,0 +1,83 @@
+"""Simulated takes made as fast as they can be drawn, for the demo, tests and benchmarks."""
+
+from contextlib import closing
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from pathlib import Path
+
+import numpy as np
+
+from pipeline.catch.attempts import Attempt
+from pipeline.catch.clips import Clip
+from pipeline.catch.passes import DEFAULT_PRESETS, QUADRANTS, Pass
+from pipeline.media.index import frame_showing
+from pipeline.progress import Progress
+from pipeline.rig.setup import CameraSetup, MicrophoneSetup, Timing
+from pipeline.rig.simulator.picture import BACKGROUNDS, Scenery
+from pipeline.rig.simulator.script import Script, write_script
+from pipeline.rig.simulator.sound import mix, throw_sounds, tone
+from pipeline.rig.take_files import SoundFile, VideoFile
+from pipeline.rig.takes import Slip, Take, finish_take
+from pipeline.store.project import Project
+
+_ATHLETES = ("Simulated A", "Simulated B", "Simulated C")
+
+
+@dataclass(frozen=True)
+class SimulatedTake:
+    take: Take
+    script: Script
+    truth: Attempt
+    """The take's attempt, labelled."""
+
+    @property
+    def labelled(self) -> Take:
+        return replace(self.take, attempt=self.truth)
+
+
+def _name(seed: int) -> str:
+    return f"simulated {seed:04}.mp4"
+
+
+def simulate_take(
+    root: Path,
+    seed: int,
+    camera: CameraSetup,
+    thrown: Pass | None = None,
+    story: str = "",
+    noise: np.ndarray | None = None,
+) -> SimulatedTake:
+    """`noise` is mixed under the sound, and is at least as long."""
+    rng, timing, rate = np.random.default_rng(seed), Timing(), MicrophoneSetup().rate
+    thrown = thrown or DEFAULT_PRESETS[rng.integers(3)].towards(str(rng.choice(QUADRANTS)), 0.4, 0.4)
+    script = write_script(replace(thrown, release_s=timing.before_s), rng, story)
+    scenery = Scenery((camera.width, camera.height), str(rng.choice(list(BACKGROUNDS))), rng)
+    length_s = timing.before_s + thrown.flight_s + timing.after_s
+    (path := root / "media" / _name(seed)).parent.mkdir(parents=True, exist_ok=True)
+    with closing(VideoFile(path, (camera.width, camera.height), camera.rate)) as video:
+        for frame, time_s in enumerate(np.arange(0, length_s, 1 / camera.rate).tolist()):
+            video.add(scenery.draw(script, time_s - timing.before_s, frame), time_s)
+    samples = mix(
+        [(-1, tone(rate, 1)), *throw_sounds(script, rate)], -timing.before_s, round(length_s * rate), rate, rng
+    )
+    with closing(SoundFile(path.with_suffix(".wav"), rate)) as sound:
+        sound.add(samples if noise is None else samples + noise[: len(samples)], 0)
+    take = finish_take(path, Slip(script.thrown, _ATHLETES[seed % 3], "Simulator", scenery.background, simulated=True))
+    times_s = take.clip.index.times_s
+    key = frame_showing(times_s, timing.before_s + script.touch_s)
+    marked = replace(take.attempt, key_frame=key, key_time_s=float(times_s[key]), author="simulator")
+    return SimulatedTake(take, script, replace(marked, outcome=script.outcome, subclasses=(script.style,)))
+
+
+def simulate_session(root: Path, count: int, progress: Progress) -> None:
+    """Delivers takes over four weekly sessions. Those of the last are not labelled."""
+    with Project(root, writable=False) as project:
+        filed = {recording.name for recording in project.recordings.by_id.values()}
+    for seed in progress.over([seed for seed in range(count) if _name(seed) not in filed], "Simulating throw"):
+        simulated, weeks_ago = (
+            simulate_take(root, seed, CameraSetup(width=480, height=384, rate=30)),
+            3 - 4 * seed // count,
+        )
+        take = simulated.labelled if weeks_ago else simulated.take
+        recording = replace(take.clip.recording, session=(date.today() - timedelta(weeks=weeks_ago)).isoformat())
+        progress.deliver(replace(take, clip=Clip(recording, take.clip.index)))

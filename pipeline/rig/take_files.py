@@ -1,0 +1,78 @@
+"""A take's video and WAV file, written so that a crash loses only their last moments."""
+
+import os
+import wave
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+
+_TICKS = 60_000
+_FRAGMENTS = {
+    "movflags": "frag_keyframe+empty_moov+default_base_moof",
+    "frag_duration": "150000",
+    "flush_packets": "1",
+}
+_SLIP_S = 0.008  # smaller differences between a block's time and its count are jitter
+
+
+class VideoFile:
+    """Pictures keep their real times, so a dropped one leaves a gap and the duration stays true."""
+
+    def __init__(self, path: Path, size: tuple[int, int], rate: float) -> None:
+        self._container = av.open(str(path), "w", format="mp4", container_options=_FRAGMENTS)
+        options = {"crf": "21", "preset": "ultrafast", "tune": "zerolatency", "g": "15", "threads": "1"}
+        stream = self._container.add_stream("libx264", Fraction(rate).limit_denominator(1001), options)
+        assert isinstance(stream, av.VideoStream)
+        self._stream, self._last = stream, -1
+        stream.width, stream.height = (side - side % 2 for side in size)
+        stream.pix_fmt = "yuv420p"
+        stream.time_base = stream.codec_context.time_base = Fraction(1, _TICKS)
+
+    def add(self, picture: np.ndarray, time_s: float) -> None:
+        planes = cv2.cvtColor(picture[: self._stream.height, : self._stream.width], cv2.COLOR_BGR2YUV_I420)
+        frame = av.VideoFrame.from_ndarray(planes, "yuv420p")  # type: ignore[arg-type]
+        frame.pts = self._last = max(round(time_s * _TICKS), self._last + 1)
+        frame.time_base = Fraction(1, _TICKS)
+        self._container.mux(self._stream.encode(frame))
+
+    def close(self) -> None:
+        with self._container:
+            self._container.mux(self._stream.encode())
+
+
+class SoundFile:
+    """It starts with the first picture. Missing sound becomes silence, so what follows stays in step."""
+
+    def __init__(self, path: Path, rate: int) -> None:
+        self._rate, self._written = rate, 0
+        self._file = path.open("wb")
+        self._wave = wave.open(self._file, "wb")  # noqa: SIM115 - closed by `close`
+        self._wave.setparams((1, 2, rate, 0, "NONE", ""))
+
+    def add(self, samples: np.ndarray, time_s: float) -> None:
+        offset = round(time_s * self._rate) - self._written
+        if self._written and abs(offset) < _SLIP_S * self._rate:
+            offset = 0
+        samples = np.pad(samples, (offset, 0)) if offset > 0 else samples[-offset:]
+        self._wave.writeframes((samples.clip(-1, 1) * 32767).astype("<i2").tobytes())
+        self._file.flush()
+        self._written += len(samples)
+
+    def close(self) -> None:
+        with self._file:
+            self._wave.close()
+
+
+def settle(path: Path) -> None:
+    """Cut a video back to its last whole fragment, and have the file on disk."""
+    with path.open("rb+") as file:
+        if path.suffix == ".mp4":
+            size, at, whole = path.stat().st_size, 0, 0
+            while len(header := file.read(8)) == 8 and 8 <= (length := int.from_bytes(header[:4])) <= size - at:
+                at = file.seek(at + length)
+                whole = whole if header[4:] == b"moof" else at
+            file.truncate(whole)
+        os.fsync(file.fileno())

@@ -1,0 +1,112 @@
+"""Writing one take from the feeds, as it happens."""
+
+import queue
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+
+import av
+
+from pipeline.errors import SidelineError, describe
+from pipeline.rig.feed import Feed, Stamped
+from pipeline.rig.setup import RigSetup
+from pipeline.rig.take_files import SoundFile, VideoFile
+from pipeline.rig.takes import SLIP_SUFFIX, Slip, Take, finish_take, new_take_path
+
+_STRAGGLERS_S = 0.3
+
+
+@dataclass(frozen=True)
+class TakeOrder:
+    slip: Slip
+    start_s: float
+    release_s: float
+    end_s: float
+    """On the monotonic clock."""
+
+
+@dataclass(frozen=True)
+class TakeFailed:
+    cause: str
+
+
+class TakeWriter(threading.Thread):
+    def __init__(
+        self,
+        root: Path,
+        setup: RigSetup,
+        order: TakeOrder,
+        feeds: list[Feed],
+        done: Callable[[Take | TakeFailed], None],
+    ) -> None:
+        """The camera's feed comes first."""
+        super().__init__(name="take")
+        self._root, self._setup, self._order, self._feeds, self._done = root, setup, order, feeds, done
+        self._items: queue.SimpleQueue[Stamped] = queue.SimpleQueue()
+        self._slip, self._end_s = order.slip, order.end_s
+        self._last_s = order.start_s
+        for feed in feeds:
+            feed.listen(self._items.put, order.start_s - 0.2)
+
+    def end_now(self) -> None:
+        self._end_s = min(self._end_s, time.monotonic())
+
+    def run(self) -> None:
+        cause, path = "", None
+        try:
+            self._write(path := new_take_path(self._root, self._slip.simulated))
+        except (OSError, av.FFmpegError) as error:
+            cause = f"The take could not be written: {error.strerror}"
+        finally:
+            for feed in self._feeds:
+                feed.forget(self._items.put)
+        try:
+            if path is None or not path.exists():
+                raise SidelineError(self._feeds[0].problem or "The camera sent no picture")
+            cut = self._order.end_s - self._last_s > _STRAGGLERS_S
+            note = f"Cut short. {cause or self._feeds[0].problem or 'Recording was ended'}." * cut
+            self._done(finish_take(path, self._slip, note))
+        except (SidelineError, OSError) as error:
+            cause = cause or f"A take was lost: {describe(error)}"
+            if path and not path.exists():
+                path.with_suffix(SLIP_SUFFIX).unlink(missing_ok=True)
+        if cause:
+            self._done(TakeFailed(cause))
+
+    def _arrivals(self) -> Iterator[Stamped]:
+        """Until every feed has passed the end, or has had time to."""
+        going = {False, len(self._feeds) > 1}
+        while going and not (self._items.empty() and time.monotonic() > self._end_s + _STRAGGLERS_S):
+            with suppress(queue.Empty):
+                if (item := self._items.get(timeout=0.05)).time_s <= self._end_s:
+                    yield item
+                else:
+                    going.discard(item.is_sound)
+
+    def _write(self, path: Path) -> None:
+        arrivals, early_sound = self._arrivals(), []
+        for first in arrivals:
+            if first.is_sound:
+                early_sound.append(first)
+            elif first.time_s >= self._order.start_s:
+                break
+        else:
+            return
+        with ExitStack() as files:
+            video, sound = self._begin(path, first, files)
+            for item in chain(early_sound, arrivals):
+                (sound if item.is_sound else video).add(item.data, item.time_s - first.time_s)
+                self._last_s = self._last_s if item.is_sound else item.time_s
+
+    def _begin(self, path: Path, first: Stamped, files: ExitStack) -> tuple[VideoFile, SoundFile]:
+        thrown = replace(self._slip.thrown, release_s=round(self._order.release_s - first.time_s, 4))
+        self._slip = replace(self._slip, thrown=thrown)
+        self._slip.write(path)
+        height, width = first.data.shape[:2]
+        video = files.enter_context(closing(VideoFile(path, (width, height), self._setup.camera.rate)))
+        video.add(first.data, 0)
+        return video, files.enter_context(closing(SoundFile(path.with_suffix(".wav"), self._setup.microphone.rate)))

@@ -1,0 +1,117 @@
+"""A take from its first byte to its place in the project. A slip beside it marks it as not yet filed."""
+
+import json
+import logging
+import uuid
+from dataclasses import asdict, dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+
+from pipeline.catch.attempts import Attempt, Change, Recording
+from pipeline.catch.clips import Clip
+from pipeline.catch.passes import Pass
+from pipeline.errors import FileError
+from pipeline.files import content_hash, folded, free_name, replacing
+from pipeline.media.probe import check_sound, probe_video
+from pipeline.store.project import Project
+
+SLIP_SUFFIX = ".take"
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Slip:
+    """What is known of a throw before it is recorded."""
+
+    thrown: Pass = field(default_factory=Pass)
+    athlete: str = ""
+    location: str = ""
+    background: str = ""
+    simulated: bool = False
+    attempt_id: str = field(default_factory=lambda: str(uuid.uuid4()))
+
+    def write(self, video: Path) -> None:
+        with replacing(video.with_suffix(SLIP_SUFFIX)) as partial:
+            partial.write_text(json.dumps(asdict(self)), encoding="utf-8")
+
+
+@dataclass(frozen=True)
+class Take:
+    clip: Clip
+    attempt: Attempt
+
+    def store(self, project: Project, author: str = "rig") -> None:
+        recording = self.clip.recording
+        if recording.id not in project.recordings.by_id:
+            names = {folded(known.name) for known in project.recordings.by_id.values()}
+            named = replace(recording, name=free_name(recording.name, lambda name: folded(name) in names))
+            project.recordings.add(named, self.clip.index)
+        if not any(attempt.recording == recording.id for attempt in project.attempts.by_id.values()):
+            project.attempts.apply([Change(None, self.attempt)], "Record", author)
+        (project.root / recording.path).with_suffix(SLIP_SUFFIX).unlink(missing_ok=True)
+
+
+def new_take_path(root: Path, simulated: bool) -> Path:
+    """Named by the time alone, so that no athlete's name travels with a file."""
+    (media := root / "media").mkdir(exist_ok=True)
+    name = f"{'simulated ' * simulated}{datetime.now():%Y-%m-%d %H.%M.%S}.mp4"
+    return media / free_name(name, lambda taken: (media / taken).exists())
+
+
+def count_drops(times_s: np.ndarray) -> int:
+    """Frames missing at the usual rate. One that is merely late, and followed at once by the next, is not."""
+    if len(times_s) < 3:
+        return 0
+    steps = np.diff(times_s)
+    usual = steps[np.abs(steps / np.median(steps) - 1) < 0.5]
+    return max(round(steps.sum() / usual.mean()) - len(steps), 0) if len(usual) else 0
+
+
+def finish_take(video: Path, slip: Slip, note: str = "") -> Take:
+    from pipeline.rig.take_files import settle
+
+    settle(video)
+    probe, sound = probe_video(video), video.with_suffix(".wav")
+    try:
+        check_sound(sound)
+        settle(sound)
+    except FileError:
+        sound.unlink(missing_ok=True)
+    recording = Recording(
+        id=content_hash(video),
+        name=video.name,
+        path=f"media/{video.name}",
+        size_bytes=video.stat().st_size,
+        sound_path=f"media/{sound.name}" if sound.exists() else None,
+        sound_hash=content_hash(sound) if sound.exists() else None,
+        has_sound=sound.exists(),
+        frames=len(probe.index),
+        width=probe.width,
+        height=probe.height,
+        duration_s=probe.index.duration_s,
+        session=probe.filmed_on.isoformat(),
+        dropped_frames=count_drops(probe.index.times_s),
+        simulated=slip.simulated,
+    )
+    details = {name: getattr(slip, name) for name in ("athlete", "location", "background", "thrown")}
+    attempt = Attempt(recording.id, slip.attempt_id, flagged=bool(note), note=note, **details)
+    return Take(Clip(recording, probe.index), attempt)
+
+
+def recover_takes(project: Project) -> int:
+    """File the takes that a crash left. One without a single picture stays on disk, unfiled."""
+    recovered = 0
+    for path in sorted((project.root / "media").glob(f"*{SLIP_SUFFIX}")):
+        try:
+            values = json.loads(path.read_text(encoding="utf-8"))
+            slip = Slip(**values | {"thrown": Pass(**values["thrown"])})
+            take = finish_take(path.with_suffix(".mp4"), slip, "Recovered after a crash; its end may be missing.")
+        except (FileError, FileNotFoundError, ValueError, TypeError, KeyError):
+            log.exception("%s could not be recovered", path)
+            path.unlink()
+            continue
+        take.store(project)
+        recovered += 1
+    return recovered

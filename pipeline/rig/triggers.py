@@ -1,0 +1,66 @@
+"""A contact that starts a take: a GPIO input, or a serial port's handshake line."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+
+import serial
+
+from pipeline.errors import SidelineError, describe
+from pipeline.rig.gpio import open_line
+from pipeline.rig.setup import TriggerSetup
+
+_POLL_S = 0.002
+
+
+class Debounce:
+    """A contact counts once it has stayed closed for a while, after staying open as long."""
+
+    def __init__(self, hold_s: float) -> None:
+        self._hold_s, self._since_s = hold_s, 0.0
+        self._raw = self._settled = True  # a contact that is closed at the start is not a throw
+
+    def closed_at(self, closed: bool, now_s: float) -> float | None:
+        if closed != self._raw:
+            self._raw, self._since_s = closed, now_s
+        if closed != self._settled and now_s - self._since_s >= self._hold_s:
+            self._settled = closed
+            return self._since_s if closed else None
+        return None
+
+
+@contextmanager
+def _contact(setup: TriggerSetup) -> Iterator[Callable[[], bool]]:
+    if setup.kind == "gpio":
+        bias = "pull_up" if setup.active_low else "pull_down"
+        with closing(open_line(setup.gpio_chip, setup.gpio_line, "in", bias=bias, inverted=setup.active_low)) as line:
+            yield line.read
+    else:
+        with closing(serial.serial_for_url(setup.port)) as port:  # opening raises RTS and DTR, which feed the contact
+            yield lambda: getattr(port, setup.line)
+
+
+class ContactTrigger:
+    def __init__(self, setup: TriggerSetup, on_release: Callable[[float], None]) -> None:
+        self._setup, self._on_release = setup, on_release
+        self.problem = ""
+        self._closed = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="trigger", daemon=True)
+        self._thread.start()
+
+    def _run(self) -> None:
+        while not self._closed.is_set():
+            try:
+                with _contact(self._setup) as is_closed:
+                    debounce, self.problem = Debounce(self._setup.debounce_s), ""
+                    while not self._closed.wait(_POLL_S):
+                        if (time_s := debounce.closed_at(is_closed(), time.monotonic())) is not None:
+                            self._on_release(time_s + self._setup.release_after_s)
+            except (SidelineError, OSError, ValueError) as error:
+                self.problem = f"The trigger is not connected ({describe(error)})"
+                self._closed.wait(0.5)
+
+    def close(self) -> None:
+        self._closed.set()
+        self._thread.join(2)

@@ -1,0 +1,1 @@
+"""The machine controller's firmware, in the part of Python that MicroPython shares."""

@@ -1,0 +1,133 @@
+"""The controller's logic. The board, the simulator and a contact-only machine all run this file.
+
+Angles are in tenths of a degree, speed in cm/s, spin in rpm and time in ms.
+"""
+
+from .wire import VERSION, Parser, frame
+
+DISARMED, ARMED, AIMING, WARNING, FEEDING = range(5)
+FINE, REFUSED, OUT_OF_RANGE, WATCHDOG, EMERGENCY, JAMMED = range(6)
+WATCHDOG_MS = 700
+TONE_MS = 1000
+AIM_WITHIN_MS = 8000
+FEED_WITHIN_MS = 1500
+LIMITS = ((-450, 450), (-50, 450), (500, 3000), (0, 800))
+"""Azimuth, elevation, speed and spin. Set them to what the machine can safely do."""
+
+
+class Board:
+    """What the controller drives. These are the answers of a machine with no sensors."""
+
+    def aim(self, *values: int) -> None:
+        """Start the drives towards an azimuth, elevation, speed and spin."""
+
+    def idle(self) -> None:
+        """Stop the drives."""
+
+    def tone(self, on: bool) -> None:
+        raise NotImplementedError
+
+    def feed(self, on: bool) -> None:
+        raise NotImplementedError
+
+    def ready(self) -> bool:
+        return True
+
+    def ball_left(self) -> bool:
+        return True
+
+    def emergency(self) -> bool:
+        return False
+
+
+class Controller:
+    def __init__(self, board: Board, limits: tuple = LIMITS) -> None:
+        self._board, self._limits, self._parser = board, limits, Parser()
+        self._session = self._sequence = self._throws = 0
+        self._now = self._heard = self._entered = self._released = 0
+        self._epoch = 0  # changes at every disarming, so that a command from before one is void
+        self._disarm(FINE)
+
+    def step(self, now_ms: int, received: bytes) -> bytes:
+        """Call every few milliseconds with what has arrived. Returns what to send."""
+        self._now = now_ms
+        before, asked = self.state, False
+        self._guard()
+        for word, numbers in self._parser.feed(received):
+            asked = self._obey(word, numbers) or asked
+        self._advance()
+        if not asked and self.state == before:
+            return b""
+        age = min(now_ms - self._released, 60000)
+        return frame(
+            "STATE", VERSION, self._session, self._sequence, self.state, self._fault, self._epoch, self._throws, age
+        )
+
+    def _guard(self) -> None:
+        if self.state != DISARMED and self._board.emergency():
+            self._disarm(EMERGENCY)
+        elif self.state != DISARMED and self._now - self._heard > WATCHDOG_MS:
+            self._disarm(WATCHDOG)
+
+    def _obey(self, word: str, numbers: list) -> bool:
+        """Returns whether it calls for an answer."""
+        if word == "HELLO" and len(numbers) == 1:
+            if numbers[0] != self._session:
+                self._session, self._sequence = numbers[0], 0
+                self._disarm(FINE)
+            return True
+        if word not in ("BEAT", "STOP", "ARM", "THROW") or len(numbers) < 2:
+            return False
+        ours = numbers[0] == self._session != 0
+        fresh = ours and numbers[1] > self._sequence
+        if word == "BEAT":
+            self._heard = self._now if ours else self._heard
+        elif word == "STOP":  # from anyone, at any time
+            self._disarm(FINE)
+        elif fresh and word == "ARM":
+            self._arm(numbers[2:])
+        elif fresh:
+            self._throw(numbers[2:])
+        if fresh and word != "BEAT":
+            self._sequence = numbers[1]
+        return True
+
+    def _arm(self, numbers: list) -> None:
+        if self._board.emergency():
+            self._disarm(EMERGENCY)
+        elif self.state == DISARMED and numbers == [self._epoch]:
+            self._fault, self._heard = FINE, self._now
+            self._enter(ARMED)
+        else:
+            self._disarm(REFUSED)
+
+    def _throw(self, numbers: list) -> None:
+        if self.state != ARMED or len(numbers) != 6 or numbers[:2] != [self._epoch, self._throws + 1]:
+            self._disarm(self._fault or REFUSED)
+        elif all(low <= numbers[2 + n] <= high for n, (low, high) in enumerate(self._limits)):
+            self._board.aim(*numbers[2:])
+            self._enter(AIMING)
+        else:
+            self._disarm(OUT_OF_RANGE)
+
+    def _advance(self) -> None:
+        spent = self._now - self._entered
+        if self.state == AIMING and self._board.ready():
+            self._enter(WARNING)
+        elif self.state == WARNING and spent >= TONE_MS:
+            self._enter(FEEDING)
+        elif self.state == FEEDING and self._board.ball_left():
+            self._throws, self._released = self._throws + 1, self._now
+            self._enter(ARMED)
+        elif (self.state == AIMING and spent > AIM_WITHIN_MS) or (self.state == FEEDING and spent > FEED_WITHIN_MS):
+            self._disarm(JAMMED)
+
+    def _enter(self, state: int) -> None:
+        self.state, self._entered = state, self._now
+        self._board.feed(state == FEEDING)
+        self._board.tone(state == WARNING)
+
+    def _disarm(self, fault: int) -> None:
+        self._fault, self._epoch = fault, self._epoch + 1
+        self._enter(DISARMED)
+        self._board.idle()

@@ -1,0 +1,66 @@
+"""The board for a Raspberry Pi Pico, wired as docs/wiring.md shows. `main.py` calls `run()`."""
+
+import select
+import sys
+import time
+
+import micropython
+from machine import PWM, WDT, Pin
+
+from .controller import LIMITS, Board, Controller
+
+
+class PicoBoard(Board):
+    def __init__(self) -> None:
+        self._setpoints = [PWM(Pin(pin), freq=1000, duty_u16=0) for pin in (2, 4, 6, 8)]
+        self._enable, self._feed, self._buzzer = (Pin(pin, Pin.OUT, value=0) for pin in (10, 11, 12))
+        self._ready, self._ball, self._stop_loop = (Pin(pin, Pin.IN, Pin.PULL_UP) for pin in (13, 14, 15))
+        self._aimed = 0
+        self._passed = False
+        self._ball.irq(self._note_ball, Pin.IRQ_FALLING)
+
+    def _note_ball(self, _: Pin) -> None:
+        self._passed = True
+
+    def aim(self, *values: int) -> None:
+        for n, (low, high) in enumerate(LIMITS):
+            self._setpoints[n].duty_u16((values[n] - low) * 65535 // (high - low))
+        self._enable.on()
+        self._aimed = time.ticks_ms()
+
+    def idle(self) -> None:
+        self._enable.off()
+
+    def tone(self, on: bool) -> None:
+        self._buzzer.value(on)
+
+    def feed(self, on: bool) -> None:
+        self._passed = False
+        self._feed.value(on)
+
+    def ready(self) -> bool:
+        """The drives need a moment to notice a new set point and withdraw their signal."""
+        return time.ticks_diff(time.ticks_ms(), self._aimed) > 200 and not self._ready.value()
+
+    def ball_left(self) -> bool:
+        return self._passed
+
+    def emergency(self) -> bool:
+        """The loop is closed when all is well, so a cut wire also stops the machine."""
+        return bool(self._stop_loop.value())
+
+
+def run() -> None:
+    controller, watchdog, port = Controller(PicoBoard()), WDT(timeout=1000), select.poll()
+    micropython.kbd_intr(-1)  # noise on the line must not act as Ctrl+C
+    port.register(sys.stdin, select.POLLIN)
+    now_ms, ticks = 0, time.ticks_ms()
+    while True:
+        watchdog.feed()
+        elapsed = time.ticks_diff(time.ticks_ms(), ticks)
+        now_ms, ticks = now_ms + elapsed, time.ticks_add(ticks, elapsed)
+        received = b""
+        while len(received) < 128 and port.poll(0):
+            received += sys.stdin.buffer.read(1)
+        sys.stdout.buffer.write(controller.step(now_ms, received))
+        time.sleep_ms(1)

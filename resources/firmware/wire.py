@@ -1,0 +1,53 @@
+"""The frames of the machine's protocol, for both ends: `$WORD 1 2 3*CRC` and a line feed."""
+
+VERSION = 1
+LONGEST = 120
+
+
+def crc16(data: bytes) -> int:
+    """CRC-16/CCITT-FALSE."""
+    crc = 0xFFFF
+    for byte in data:
+        crc ^= byte << 8
+        for _ in range(8):
+            crc = (crc << 1 ^ (0x1021 if crc & 0x8000 else 0)) & 0xFFFF
+    return crc
+
+
+def frame(word: str, *numbers: int) -> bytes:
+    body = " ".join([word] + [str(int(number)) for number in numbers]).encode()
+    return b"$" + body + f"*{crc16(body):04X}\n".encode()
+
+
+class Parser:
+    """Whatever is not a whole frame with the right checksum is passed over."""
+
+    def __init__(self) -> None:
+        self._body: bytearray | None = None
+
+    def feed(self, data: bytes) -> "list[tuple[str, list[int]]]":
+        messages = []
+        for byte in data:
+            if byte == ord("$"):
+                self._body = bytearray()
+            elif self._body is not None:
+                if byte in (10, 13):
+                    message, self._body = _checked(bytes(self._body)), None
+                    if message:
+                        messages.append(message)
+                elif 32 <= byte < 127 and len(self._body) < LONGEST:
+                    self._body.append(byte)
+                else:
+                    self._body = None
+        return messages
+
+
+def _checked(line: bytes) -> "tuple[str, list[int]] | None":
+    body = line[:-5]
+    if line[-5:] != f"*{crc16(body):04X}".encode():
+        return None
+    words = body.decode().split(" ")
+    try:
+        return words[0], [int(word) for word in words[1:]]
+    except ValueError:
+        return None
