@@ -24,6 +24,7 @@ _LINK_STYLE = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine
 _MARKED, _ROUTE, _BALL = QColor("#ff5d6c"), QColor("#ffe066"), QColor("#ffffff")
 _TRAIL_S = 1.5
 _LEGEND = 28
+_SMALLEST, _LARGEST = 0.85, 1.7  # the smallest circle still holds two digits
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,8 @@ class PitchScene:
             return np.full(present.shape, self._radius), 0, 0
         values = self._passage.graphs.metrics[..., METRICS.index(self._look.size_by)]
         low, high = float(values[present].min()), float(values[present].max())
-        return self._radius * (0.7 + 0.9 * (values - low) / max(high - low, 1e-9)), low, high
+        share = (values - low) / max(high - low, 1e-9)
+        return self._radius * (_SMALLEST + (_LARGEST - _SMALLEST) * share), low, high
 
     @cached_property
     def _backdrop(self) -> QImage:
@@ -74,7 +76,17 @@ class PitchScene:
             paint_pitch(painter, self._to_pixels, self._passage.facts.pitch, self._passage.possession.direction)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._paint_legend(painter)
+            self._paint_credit(painter)
         return image
+
+    def _paint_credit(self, painter: QPainter) -> None:
+        """On the picture itself, so that exported files carry it."""
+        box = QRectF(8, self._size.height() - _LEGEND - 14, self._size.width() - 16, 14)
+        text = painter.fontMetrics().elidedText(
+            self._passage.facts.credit, Qt.TextElideMode.ElideRight, int(box.width())
+        )
+        painter.setPen(QColor("#a9c2b5"))
+        painter.drawText(box, Qt.AlignmentFlag.AlignRight, text)
 
     def player_at(self, point: QPointF, frame: int) -> tuple[int, int] | None:
         """Team and slot."""
@@ -89,7 +101,7 @@ class PitchScene:
         badges = ["Simulated"] * passage.facts.simulated
         if self._look.network is not None:
             self._paint_network(painter, self._look.network)
-            badges.append(f"{self._look.network.size('passes'):.0f} passes played")
+            badges.append(f"Completed passes: {self._look.network.size('passes'):.0f}")
         else:
             badges += [f"Period {passage.possession.span.period}  {clock_text(time_s, 1)}"]
             badges += self._paint_moment(painter, frame, time_s)
@@ -179,16 +191,19 @@ class PitchScene:
             painter.drawText(QPointF(x + gap, y + 4), text)
             return x + gap + painter.fontMetrics().horizontalAdvance(text) + 20
 
-        for team, role in zip(passage.teams, ("attack", "defend"), strict=True):
+        roles = ("attack", "defend") if self._look.network is None else ("· a thicker arrow is more passes",)
+        for team, role in zip(passage.teams, roles, strict=False):
             _paint_player(painter, QPointF(x, y), 6, team, "")
             name = painter.fontMetrics().elidedText(passage.facts.teams[team], Qt.TextElideMode.ElideRight, 110)
             x = caption(f"{name} {role}")
+        if self._look.network is not None:
+            return
         _ring(painter, QPointF(x, y), 6, QPen(_MARKED, 3, Qt.PenStyle.DotLine))
         x = caption("Marked")
         if self._look.size_by:
             _, low, high = self._sizing
             x = caption(metric_label(self._look.size_by), -4) - 6
-            for value, radius in ((low, self._radius * 0.7), (high, min(self._radius * 1.6, 13))):
+            for value, radius in ((low, min(self._radius * _SMALLEST, 8)), (high, min(self._radius * _LARGEST, 13))):
                 _ring(painter, QPointF(x, y), radius, QPen(_BALL, 1))
                 x = caption(f"{value:.2f}", radius + 4) + 2
 

@@ -1,5 +1,6 @@
 """Questions about matches: quality and direction, rules, pitch, video offsets and open data."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import Qt, QUrl
@@ -32,7 +33,7 @@ def ask_directions(parent: QWidget, match: Match, facts: MatchFacts) -> Match | 
         choice.setCurrentIndex(match.directions[period.number] < 0)
         dialog.add(f"Period {period.number}", choice)
         found = "right" if period.direction > 0 else "left"
-        dialog.add("", label(f"Found to be {found}, from {period.direction_basis}.", "muted", wrap=True))
+        dialog.add("", label(f"The import chose {found}, from {period.direction_basis}.", "muted"))
     dialog.form.addRow(label("\n".join([*(facts.notes or ["Nothing was left out."]), facts.credit]), wrap=True))
     return replace(match, directions={n: c.currentData() for n, c in choices.items()}) if dialog.exec() else None
 
@@ -40,6 +41,7 @@ def ask_directions(parent: QWidget, match: Match, facts: MatchFacts) -> Match | 
 def ask_rules(parent: QWidget, rules: Rules) -> Rules | None:
     advice = "They apply to every match of the project. Corrected possessions are kept as they are."
     dialog = FormDialog(parent, "Possession rules", advice, "Apply")
+    dialog.setMinimumWidth(560)
     names = {"paper: in the final quarter at the end": "paper", "forecast: enters it after the window": "forecast"}
     dialog.add("Protocol", protocol := combo("Protocol", dict(names)))
     protocol.setCurrentIndex(protocol.findData(str(rules.protocol)))
@@ -72,11 +74,14 @@ def ask_survey(parent: QWidget) -> Survey | None:
     return Survey(Pitch(length.value(), width.value()), origin.currentData(), unit.currentData())
 
 
-def ask_video_offsets(parent: QWidget, match: Match) -> Match | None:
-    dialog = FormDialog(parent, "Match video", "How many seconds into the video does each period kick off?", "Save")
+def ask_video_offsets(parent: QWidget, match: Match, preview: Callable[[float], None]) -> Match | None:
+    """`preview` is given each time that the user tries."""
+    advice = "How many seconds into the video does each period kick off? The video shows the time that you enter."
+    dialog = FormDialog(parent, "Match video", advice, "Save")
     fields = {n: number_field("Offset", match.video_offsets_s.get(n, 0), -36000, 36000, "s") for n in match.directions}
     for number, field in fields.items():
         dialog.add(f"Period {number}", field)
+        field.valueChanged.connect(preview)
     remove = dialog.buttons.addButton("Remove the video", QDialogButtonBox.ButtonRole.ResetRole)
     remove.clicked.connect(lambda: dialog.done(_REMOVED))
     if (answer := dialog.exec()) == _REMOVED:

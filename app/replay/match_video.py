@@ -1,5 +1,6 @@
 """A match's video, following the replay."""
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from app.dialogs.files import file_to_open
@@ -39,8 +40,10 @@ class MatchVideoView(QWidget):
         self._follow()
 
     def _follow(self) -> None:
+        self._show_time(self._replay.time_s + self._offset_s)
+
+    def _show_time(self, time_s: float) -> None:
         if (source := self.player.source) and not self.isHidden():
-            time_s = self._replay.time_s + self._offset_s
             self.player.set_badges([] if 0 <= time_s <= source.index.duration_s else ["Outside the video"])
             if (frame := source.index.nearest(time_s)) != self.player.playhead.frame:
                 self.player.playhead.seek(frame)
@@ -50,7 +53,9 @@ class MatchVideoView(QWidget):
             video.store(self._shell.document.project, match.id)
             self._shown = None
             self._shell.document.matches_changed.emit()
-            self.ask_offsets(self._matches.by_id[match.id])
+            QTimer.singleShot(
+                0, self, lambda: self.ask_offsets(self._matches.by_id[match.id])
+            )  # once the job has ended
 
         if path := file_to_open(self, "Choose the match video", "Videos (*.mp4 *.mov *.mkv *.avi *.mts *.webm)"):
             self._shell.jobs.add(Job("Index the video", Lane.FILES, JobProcess(index_video, path), finish))
@@ -58,7 +63,11 @@ class MatchVideoView(QWidget):
     def ask_offsets(self, match: Match) -> None:
         if not match.video:
             self.ask_file(match)
-        elif changed := ask_video_offsets(self, match):
+            return
+        self._replay.pause()
+        changed = ask_video_offsets(self, match, self._show_time)
+        self._follow()
+        if changed:
             self._shell.document.edit_match(
                 changed, "Change the video offsets" if changed.video else "Remove the video"
             )

@@ -142,7 +142,7 @@ class PossessionList(QFrame):
                 found = [p for id_ in self._pinned if (p := self._matches.possession(id_))]
             wins, eligible = sum(p.success is True for p in found), sum(p.success is not None for p in found)
             protocol = self._matches.rules.protocol
-            self.count.setText(f"{len(found)} shown · {wins} of {eligible} succeed ({protocol})")
+            self.count.setText(f"{len(found)} shown, {eligible} eligible\nSuccesses: {wins} ({protocol} protocol)")
         except SidelineError as error:
             found = []
             self.count.setText(str(error))

@@ -17,13 +17,13 @@ from pipeline.soccer.passage import Passage, read_passage
 from pipeline.soccer.possessions import Possession
 from pipeline.soccer.rhythm import visual_rhythm
 from widgets.lanes import CurveLane, PartsLane
-from widgets.parts import ElidedLabel, column, combo, holder, label, row, splitter, tool_button
+from widgets.parts import ElidedLabel, column, combo, holder, label, row, tool_button
 from widgets.pitch_scene import Look
 from widgets.pitch_view import PitchView
 from widgets.playhead import Playhead
 from widgets.rhythm_grid import RhythmGrid
 from widgets.theme import Tone
-from widgets.timeline import Mark, Timeline
+from widgets.timeline import Timeline
 
 CONTEXT_S = 3.0
 """Shown on either side, so that an end can be moved outwards."""
@@ -50,21 +50,22 @@ class Stage(QWidget):
         views: dict[str, object] = {"Replay": "", "Passes played": "possession", "Passes in the match": "match"}
         self.view = combo("View", views, self.redraw)
         for choice in (self.size_by, self.view):
-            choice.setMinimumWidth(150)
+            choice.setMinimumWidth(175)
         self.status = ElidedLabel("warning")
         self._parts, self.curve = PartsLane("Parts", 0.5), CurveLane("Player")
-        self.timeline = Timeline(self.playhead, [self._parts, self.curve], gutter=48)
-        self.timeline.setMinimumHeight(112)
+        self._passes = PartsLane("Passes", 0.35)
+        self.timeline = Timeline(self.playhead, [self._parts, self._passes, self.curve], gutter=48)
+        self.timeline.setMinimumHeight(120)
         self._transport = Transport(self.playhead, self._actions, ("play_through", "loop"))
         switches: list[QToolButton] = [tool_button(self._actions[name]) for name in _SWITCHES]
         top = row(
             self.view, self.size_by, label(" "), *switches, None, tool_button(self._actions["match_quality"]), spacing=4
         )
-        scene = splitter("replay-scene", {self.pitch: 500, self.video: 400}, grow=self.pitch)
         lower = holder(column(self._transport, self.timeline, self.status, spacing=2, margin=8), "card")
-        self.setLayout(column(top, scene, lower, grow=scene, spacing=6))
+        self.setLayout(column(top, self.pitch, lower, grow=self.pitch, spacing=6))
         self.pitch.player_clicked.connect(self._select)
         self.rhythms.picked.connect(self._pick)
+        self.playhead.restarted.connect(self._leave_network)
 
     def handlers(self) -> Handlers:
         return {
@@ -100,8 +101,8 @@ class Stage(QWidget):
             self.selected = NOBODY
         self._parts.parts = [(_PARTS[n][0], *part, _PARTS[n][1]) for n, part in possession.parts_s(rules).items()]
         period = self._matches.file(span.match).period(span.period)
-        passes = period.passes[(period.passes[:, 0] >= span.first) & (period.passes[:, 1] <= span.last), 0]
-        self.timeline.marks = [Mark(time_s, "soccer", "muted") for time_s in period.times_s[passes].tolist()]
+        flights_s = period.times_s[period.passes_within(span.first, span.last)[:, :2]].tolist()
+        self._passes.parts = [("", left_s, arrived_s, "text") for left_s, arrived_s in flights_s]
         self.timeline.set_extent(*passage.times_s[[0, -1]].tolist())
         self.timeline.show_span(start_s, end_s - start_s)
         self.redraw()
@@ -125,7 +126,7 @@ class Stage(QWidget):
         look = Look((attack, defence), self.size_by.currentData(), trails, route, self.selected)
         passage, self.curve.values, self.curve.note = self.passage, np.zeros(0), ""
         if passage is None:
-            self._parts.parts, self.timeline.marks = [], []
+            self._parts.parts, self._passes.parts = [], []
             self.rhythms.show_rhythm(None, (), NOBODY)
         else:
             if view := self.view.currentData():
@@ -147,6 +148,11 @@ class Stage(QWidget):
         self.curve.times_s = passage.times_s
         self.curve.values = passage.track(self.selected, passage.graphs.metrics[..., METRICS.index(metric)])
         self.curve.note = "The player is not seen in this possession" * bool(np.isnan(self.curve.values).all())
+
+    def _leave_network(self) -> None:
+        """It stands still, so play would seem to do nothing."""
+        if self.playhead.playing:
+            self.view.setCurrentIndex(0)
 
     def _select(self, player: int) -> None:
         self.selected = player

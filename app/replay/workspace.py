@@ -39,7 +39,8 @@ class ReplayWorkspace(Workspace):
         rhythms = column(self.stage.rhythm_span, self.stage.rhythms, grow=self.stage.rhythms, margin=4)
         self.tabs.addTab(holder(rhythms), "Rhythms")
         self.tabs.addTab(holder(column(self.corrections, margin=4)), "Correct")
-        side = holder(column(self.tabs, margin=6), "card")
+        tabs = holder(column(self.tabs, margin=6), "card")
+        side = splitter("replay-side", {self.stage.video: 180, tabs: 490}, grow=tabs, vertical=True)
         self._content = splitter("replay", {self.list: 250, self.stage: 720, side: 300}, grow=self.stage)
         advice = (
             "Drop the files of one match here: a tracking table, DVideo or a provider's own. The format is recognised."

@@ -56,6 +56,9 @@ class Period:
     passes: np.ndarray
     """(passes, 4) the frames at which the ball left and arrived, the passer and the receiver."""
 
+    def passes_within(self, first: int, last: int) -> np.ndarray:
+        return self.passes[(self.passes[:, 0] >= first) & (self.passes[:, 1] <= last)]
+
 
 @dataclass(frozen=True)
 class PeriodQuality:

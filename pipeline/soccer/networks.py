@@ -43,8 +43,7 @@ def pass_network(file: MatchFile, possessions: Iterable[Possession]) -> nx.DiGra
     for possession in possessions:
         span = possession.span
         period = file.period(span.period)
-        within = (period.passes[:, 0] >= span.first) & (period.passes[:, 1] <= span.last)
-        for left, arrived, passer, receiver in period.passes[within].tolist():
+        for left, arrived, passer, receiver in period.passes_within(span.first, span.last).tolist():
             count = network.get_edge_data(passer, receiver, {"passes": 0})["passes"]
             network.add_edge(passer, receiver, passes=count + 1)
             for player, frame in ((passer, left), (receiver, arrived)):

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QComboBox, QDoubleSpinBox, QLabel, Q
 from pipeline.soccer.match import NOBODY
 from pipeline.store.project import Project
 from tests.support.matches import KLOPPY, add_simulated, add_table, ball_rows, joined, player_rows
-from tests.support.user import click_button, pick, wait_until
+from tests.support.user import click_button, pause, pick, wait_until
 from tests.support.videos import make_video
 
 LEFT = Qt.MouseButton.LeftButton
@@ -44,6 +44,7 @@ def choose(box, text):
     QTest.mouseClick(box, LEFT)
     for key in (Qt.Key.Key_Home, *[Qt.Key.Key_Down] * box.findText(text), Qt.Key.Key_Return):
         QTest.keyClick(box.view(), key)
+    pause(0.02)  # for the window to take the keyboard back
     assert box.currentText() == text
 
 
@@ -203,7 +204,15 @@ def test_the_match_video_keeps_step_by_each_periods_offset(user, tmp_path):
     wait_until(lambda: player.painted_frame > 151)
     user.press("Space", *["PgDown"] * 3)
     assert (shown(user).span.period, wait_until(lambda: player.painted_frame == 350)) == (2, True)
-    from_menu(user, "video_offsets", "Remove the video")
+
+    def try_then_remove(dialog):
+        dialog.findChild(QDoubleSpinBox).setValue(7)
+        tried.append(player.playhead.frame)
+        click_button(dialog, "Remove the video")
+
+    tried = []
+    from_menu(user, "video_offsets", try_then_remove)
+    assert tried == [70]
     assert not player.isVisible()
     user.press("Ctrl+Z")
     assert player.isVisible()
@@ -231,6 +240,8 @@ def test_the_passes_played_are_shown_and_exported(window, tmp_path):
         counts.append(nx.read_graphml(tmp_path / f"{action}.graphml").size("passes"))
         assert stage.pitch.look.network.size("passes") == counts[-1]
     assert 0 < counts[0] < counts[1]
+    user.press("Space")
+    assert stage.pitch.look.network is None
 
 
 def test_a_match_of_the_ball_alone_replays_and_says_what_it_lacks(window, tmp_path):
