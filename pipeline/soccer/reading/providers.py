@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -40,21 +40,27 @@ def read_provider(module: str, source: str, *files: Path | Sequence[Path]) -> Tr
         in_play=pl.col("ball_state") != "dead",
         owner=pl.col("ball_owning_team_id").cast(pl.String).replace_strict(index, default=None, return_dtype=pl.Int8),
     )
-    roster = {
-        player["player_id"]: (html.unescape(player["name"] or ""), str(player["jersey_number"] or ""))
-        for player in data.players.iter_rows(named=True)
-    }
+    roster = {}
+    for player in data.players.iter_rows(named=True):
+        number, side = str(player["jersey_number"] or ""), "home" if player["team_id"] == home["team_id"] else "away"
+        # Tracab's positions name a player by side and shirt, and its line-up by id.
+        roster[player["player_id"]] = roster[f"{side}_{number}"] = html.unescape(player["name"] or ""), number
     facts = data.metadata.row(0, named=True)
     pitch = Pitch(round(facts["pitch_length"], 2), round(facts["pitch_width"], 2))
     teams = html.unescape(home["name"]), html.unescape(away["name"])
     name = fixture_name(teams, facts["game_date"])
-    return Tracking(name, source, teams, pitch, rows.drop_nulls("team"), roster, outsiders_note(rows))
+    return Tracking(name, source, teams, pitch, rows.drop_nulls("team"), roster, line_up_notes(rows, roster))
 
 
-def outsiders_note(rows: pl.DataFrame) -> tuple[str, ...]:
-    """On the rows that have no team, such as the referees'."""
-    others = rows["team"].null_count()
-    return (f"Left out: {others:,} positions of people in neither team.",) * bool(others)
+def line_up_notes(rows: pl.DataFrame, roster: Collection[str]) -> tuple[str, ...]:
+    """On people who have no team, such as referees, and on a line-up that seems to be another match's."""
+    notes = []
+    if others := rows["team"].null_count():
+        notes.append(f"Left out: {others:,} positions of people in neither team.")
+    people = rows.filter(pl.col("team").ne_missing(BALL))["player"]
+    if roster and 2 * people.is_in(list(roster)).sum() < len(people):
+        notes.append("Most of the tracked people are not in the line-up. Check that the files are of the same match.")
+    return tuple(notes)
 
 
 def fixture_name(teams: tuple[str, str], date: Any) -> str:

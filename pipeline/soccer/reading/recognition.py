@@ -11,6 +11,7 @@ from pipeline.soccer.reading import table
 from pipeline.soccer.reading.dvideo import read_dvideo
 from pipeline.soccer.reading.metrica import read_metrica_csv, read_metrica_epts
 from pipeline.soccer.reading.providers import read_provider
+from pipeline.soccer.reading.second_spectrum import read_second_spectrum
 from pipeline.soccer.reading.skillcorner import read_skillcorner
 from pipeline.soccer.reading.sportec import read_sportec
 from pipeline.soccer.reading.tracking import Tracking
@@ -51,11 +52,10 @@ FORMATS = (
         Part("tracking", r'\A.*\n\d+:-?\d+,-?\d+,|"FrameData"'),
         Part("metadata", "TracabMetaData|OptaMetaData|PitchShortSide"),
     ),
-    _provider(
+    Format(
         "Second Spectrum",
-        "secondspectrum",
-        Part("tracking", '"frameIdx"'),
-        Part("metadata", '"pitchLength"|<MetaData sVersion'),
+        (Part("tracking", '"frameIdx"'), Part("metadata", '"pitchLength"|<MetaData sVersion')),
+        read_second_spectrum,
     ),
     _provider("Stats Perform", "statsperform", Part("tracking", r"\A.*\n\d{13};"), Part("MA1 metadata", "matchInfo")),
     _provider(

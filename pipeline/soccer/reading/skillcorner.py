@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from pipeline.soccer.match import Pitch
-from pipeline.soccer.reading.providers import fixture_name, outsiders_note
+from pipeline.soccer.reading.providers import fixture_name, line_up_notes
 from pipeline.soccer.reading.tracking import BALL, Tracking
 
 _KICK_OFF_MIN = {1: 0, 2: 45, 3: 90, 4: 105, 5: 120}
@@ -40,7 +40,9 @@ def read_skillcorner(tracking: Path, metadata: Path) -> Tracking:
     home, away = (side.get("short_name") or side["name"] for side in sides)
     name = fixture_name((home, away), match.get("date_time"))
     pitch = Pitch(match["pitch_length"], match["pitch_width"])
-    return Tracking(name, "SkillCorner", (home, away), pitch, rows.drop_nulls("team"), roster, outsiders_note(rows))
+    return Tracking(
+        name, "SkillCorner", (home, away), pitch, rows.drop_nulls("team"), roster, line_up_notes(rows, roster)
+    )
 
 
 def _frames(path: Path) -> list[Any]:

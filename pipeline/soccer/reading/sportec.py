@@ -8,7 +8,7 @@ import polars as pl
 
 from pipeline.errors import FileError
 from pipeline.soccer.match import Pitch
-from pipeline.soccer.reading.providers import fixture_name, outsiders_note
+from pipeline.soccer.reading.providers import fixture_name, line_up_notes
 from pipeline.soccer.reading.tracking import BALL, Tracking, typed
 
 _RATE_HZ = 25
@@ -42,7 +42,7 @@ def read_sportec(positions: Path, information: Path) -> Tracking:
     }
     teams = home.attrib["TeamName"], away.attrib["TeamName"]
     name, pitch = fixture_name(teams, general.get("KickoffTime")), Pitch(*(float(ground[f"Pitch{a}"]) for a in "XY"))
-    return Tracking(name, "Sportec", teams, pitch, rows.drop_nulls("team"), roster, outsiders_note(rows))
+    return Tracking(name, "Sportec", teams, pitch, rows.drop_nulls("team"), roster, line_up_notes(rows, roster))
 
 
 def _frame_sets(path: Path) -> Iterator[tuple[dict[str, str], str]]:

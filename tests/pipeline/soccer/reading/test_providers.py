@@ -7,6 +7,7 @@ from kloppy import hawkeye, metrica, pff, secondspectrum, signality, skillcorner
 from pipeline.demo import real_match_files
 from pipeline.errors import SidelineError
 from pipeline.soccer.importing import looks_like_tracking
+from pipeline.soccer.match import NOBODY
 from tests.support.matches import KLOPPY, add_match, full_rows, possessions_of
 
 ALL = {"only_alive": False}
@@ -36,7 +37,7 @@ def samples(names):
 
 @pytest.mark.filterwarnings("ignore::UserWarning", "ignore::DeprecationWarning")
 @pytest.mark.parametrize("names", READ_BY_KLOPPY, ids=lambda names: names.split()[0])
-def test_times_teams_and_positions_agree_with_kloppy(project, names):
+def test_times_positions_and_shirts_agree_with_kloppy(project, names):
     file = project.matches.file(add_match(project, *samples(names)[::-1]).id)
     dataset = READ_BY_KLOPPY[names](*samples(names)).transform(to_coordinate_system="secondspectrum")
     frames = [frame for frame in dataset.frames if frame.players_data]
@@ -44,12 +45,18 @@ def test_times_teams_and_positions_agree_with_kloppy(project, names):
         period, time_s = file.period(frame.period.id), frame.timestamp.total_seconds()
         index = int(np.abs(period.times_s - time_s).argmin())
         assert period.times_s[index] == pytest.approx(time_s, abs=0.002)
-        ours = file.positions(period.number, slice(index, index + 1)).xy[0]
-        seen = [(p.team.ground.value == "away", data.coordinates) for p, data in frame.players_data.items()]
-        seen = [(int(team), np.array([at.x, at.y])) for team, at in seen if at and not np.isnan(at.x)]
+        positions = file.positions(period.number, slice(index, index + 1))
+        seen = positions.who != NOBODY
+        players = (file.facts.players[who] for who in positions.who[seen])
+        ours = {(player.team, player.number): xy for player, xy in zip(players, positions.xy[seen], strict=True)}
+        theirs = {
+            (int(player.team.ground.value == "away"), str(player.jersey_no)): (at.x, at.y)
+            for player, data in frame.players_data.items()
+            if (at := data.coordinates) and not np.isnan(at.x)
+        }
+        found, expected = np.array([ours[key] for key in theirs]), list(theirs.values())
         # One library turns whole periods by half a circle.
-        errors_m = [max(np.nanmin(np.hypot(*(ours[team] * turn - at).T)) for team, at in seen) for turn in (1, -1)]
-        assert min(errors_m) < 0.02
+        assert min(np.abs(found * turn - expected).max() for turn in (1, -1)) < 0.02
 
 
 @pytest.mark.parametrize(
@@ -117,6 +124,19 @@ def test_a_wrong_or_partial_set_names_what_is_missing(project, names, cause):
 def test_positions_with_another_matchs_information_are_refused(project, shared_data):
     with pytest.raises(SidelineError, match="not of the same match"):
         add_match(project, shared_data / "soccer" / "sportec-30s" / "positions.xml", KLOPPY / "sportec_meta.xml")
+
+
+@pytest.mark.parametrize(
+    ("names", "flagged"),
+    [
+        ("skillcorner_v3_raw_data.jsonl skillcorner_match_data.json", True),
+        ("statsperform_tracking_ma25.txt statsperform_event_ma1.json", True),
+        ("tracab_raw.dat tracab_meta.xml", False),
+    ],
+)
+def test_the_line_up_of_another_match_is_flagged(project, names, flagged):
+    notes = project.matches.file(add_match(project, *samples(names)).id).facts.notes
+    assert any("not in the line-up" in note for note in notes) == flagged
 
 
 @pytest.mark.parametrize("names", ["sportec_meta.xml sportec_positional.xml", "tracab_meta.json tracab_raw.json"])
