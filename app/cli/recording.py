@@ -15,7 +15,7 @@ from pipeline.files import folded
 from pipeline.rig.drill import MAX_THROWS, DrillPlan
 from pipeline.rig.presets import presets
 from pipeline.rig.session import TICK_S, Session
-from pipeline.rig.setup import SIMULATED, RigSetup, load_setup
+from pipeline.rig.setup import INTERVALS_S, SIMULATED, RigSetup, load_setup
 from pipeline.rig.takes import Take, recover_takes
 from pipeline.store.project import Project
 
@@ -48,7 +48,9 @@ def _plan(project: Project, setup: RigSetup, arguments: Namespace) -> DrillPlan:
     aimed = next((each for each in saved if folded(arguments.preset or each.name) == folded(each.name)), None)
     if aimed is None:
         raise SidelineError(f"There is no preset {arguments.preset}; there are {', '.join(p.name for p in saved)}")
-    interval_s = arguments.interval or setup.timing.interval_s
+    interval_s = setup.timing.interval_s if arguments.interval is None else arguments.interval
+    if not INTERVALS_S[0] <= interval_s <= INTERVALS_S[1]:
+        raise SidelineError("--interval takes {} to {} seconds".format(*INTERVALS_S))
     athletes, quadrants = arguments.athlete or [""], QUADRANTS * arguments.quadrants
     return DrillPlan(aimed, arguments.passes, interval_s, athletes, arguments.turn, quadrants)
 
@@ -57,7 +59,7 @@ class _Operator:
     def __init__(self, project: Project, session: Session) -> None:
         self._project, self._session = project, session
         self._typed: list[str] = []
-        self._warned = ""
+        self._asked = self._failed = ""
 
     def run(self, plan: DrillPlan) -> None:
         session = self._session
@@ -71,14 +73,16 @@ class _Operator:
         drill, (width, height) = session.drill, session.health.size
         assert drill
         warn(f"the camera gives {width}×{height} at {session.health.rate:.1f} fps; Ctrl+C stops")
-        threading.Thread(target=self._read_lines, daemon=True).start()
+        by_key = not session.machine and session.setup.trigger.kind == "key"
+        if by_key or len(set(plan.athletes)) > 1:  # reading its terminal would suspend a background job
+            threading.Thread(target=self._read_lines, daemon=True).start()
         while session.takes_due or not (drill.finished or session.alarm):
             if not session.capture.process.is_alive():
                 raise SidelineError(session.problem)
             self._tick()
-            if drill.awaits_ready and not drill.paused:
+            if drill.awaits_ready and not (drill.paused or session.recording):
                 self._await_ready(drill.coming[0])
-            elif not drill.finished and not session.machine and session.setup.trigger.kind == "key":
+            elif by_key and drill.running:
                 self._await_key()
             elif "" not in self._typed:
                 self._typed.clear()  # a word typed early answers no later question
@@ -91,16 +95,9 @@ class _Operator:
             if isinstance(take, Take):
                 take.store(self._project)
                 warn(f"recorded {take.clip.recording.name}, {take.clip.recording.dropped_frames} frames dropped")
-        trigger = self._session.trigger
-        if self._session.armed and (
-            problem := (trigger and trigger.problem) or self._session.health.microphone_problem
-        ):
-            self._say(problem)
-
-    def _say(self, text: str) -> None:
-        if text != self._warned:
-            warn(text)
-        self._warned = text
+        if self._session.armed and self._session.warning not in ("", self._failed):
+            warn(self._session.warning)
+        self._failed = self._session.warning * self._session.armed
 
     def _read_lines(self) -> None:
         """Unbuffered, so that this thread holds no lock when the program ends. An empty line marks the end."""
@@ -110,7 +107,9 @@ class _Operator:
         self._typed.append("")
 
     def _next_line(self, prompt: str) -> str | None:
-        self._say(prompt)
+        if prompt != self._asked:
+            self._asked = prompt
+            warn(prompt)
         if self._typed[:1] == [""] and not self._session.takes_due:
             raise SidelineError(f"there is no input to read, and the drill needs it ({prompt})")
         return self._typed.pop(0) if self._typed and self._typed[0] else None
@@ -118,6 +117,7 @@ class _Operator:
     def _await_ready(self, athlete: str) -> None:
         if folded(self._next_line(f"type ready when {athlete} is in place") or "") == "ready":
             self._session.resume()
+            self._asked = ""
 
     def _await_key(self) -> None:
         if not self._session.recording and self._next_line("press Enter as each ball is thrown"):

@@ -12,25 +12,26 @@ _BUTTONS = ("arm", "throw", "drill", "end_drill", "record_now", "stop")
 
 def _state(session: Session, actions: Actions) -> tuple[str, str, str]:
     """The word, its look, and what to do or know."""
-    drill = session.drill if session.drill and not session.drill.finished else None
-    progress = f"Throw {drill.done + 1} of {len(drill.throws)}  {drill.coming[0]}" if drill else ""
+    drill, progress = session.drill_under_way, ""
+    if drill:
+        athlete, thrown = drill.coming
+        parts = "Paused" * drill.paused, f"Throw {drill.done + 1} of {len(drill.throws)}", athlete, thrown.quadrant
+        progress = " · ".join(filter(None, parts))
     if session.problem:
-        starting = session.problem.endswith(("starting", "connecting"))
-        return "WAIT" if starting else "FAULT", "idle" if starting else "danger", f"{session.problem}."
+        word, look = ("WAIT", "idle") if session.starting else ("FAULT", "danger")
+        return word, look, f"{session.problem}."
     if session.throwing:
         return "THROWING", "danger", progress
     if session.recording:
-        return "RECORDING", "live", "Armed" * session.armed
+        return "RECORDING", "live", "The machine is armed." * (session.armed and session.setup.has_machine)
     if session.alarm:
         return "STOPPED", "danger", f"{session.alarm}."
     if drill and drill.awaits_ready and not drill.paused:
         return "READY?", "live", f"Press Ready when {drill.coming[0]} is in place."
+    if session.armed and session.machine:
+        return "ARMED", "live", progress or "Throw one pass, or start a drill."
     if session.armed:
-        return (
-            "ARMED" if session.machine else "LISTENING",
-            "live",
-            f"Paused. {progress}" if drill and drill.paused else progress,
-        )
+        return "LISTENING", "live", progress or "A loud sound starts a take."
     if session.machine:
         return "DISARMED", "idle", progress or "Arm when the field is clear."
     return "READY", "idle", progress or f"Press {actions.key_text('record_now')} as the ball is thrown."
@@ -43,7 +44,7 @@ class Controls(QWidget):
         super().__init__()
         self._actions = actions
         self.word, self.detail = label(role="state"), label(role="state_detail", wrap=True)
-        self.detail.setFixedHeight(40)
+        self.detail.setFixedHeight(54)
         for text in (self.word, self.detail):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._banner = holder(column(self.word, self.detail, spacing=0, margin=6), "idle")
@@ -62,10 +63,7 @@ class Controls(QWidget):
             self._banner.setProperty("role", look)
             for part in (self._banner, self.word, self.detail):
                 part.style().polish(part)
-        drill, machine = (
-            session.drill if session.drill and not session.drill.finished else None,
-            session.setup.has_machine,
-        )
+        drill, machine = session.drill_under_way, session.setup.has_machine
         step = (
             "Start drill" if drill is None else "Resume" if drill.paused else "Ready" if drill.awaits_ready else "Pause"
         )
@@ -74,7 +72,7 @@ class Controls(QWidget):
             "arm": ("Arm" if machine else "Listen", not (session.armed or session.problem)),
             "throw": ("Throw", session.armed and idle and drill is None),
             "record_now": ("Record", idle and not session.recording_problem),
-            "drill": (step, session.armed or not machine),
+            "drill": (step, (session.armed or not machine) and not (step == "Ready" and session.recording)),
             "end_drill": ("End drill", drill is not None),
             "stop": ("STOP", True),
         }

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from app.dialogs.form import FormDialog
 from pipeline.catch.passes import QUADRANTS, Pass
 from pipeline.rig.drill import MAX_THROWS, DrillPlan
 from pipeline.rig.presets import presets, save_presets
-from pipeline.rig.setup import Limits, RigSetup
+from pipeline.rig.setup import INTERVALS_S, Limits, RigSetup
 from pipeline.rig.takes import Slip
 from pipeline.store.project import Project
 from widgets.fields import number_field
@@ -50,7 +51,7 @@ class PlanPanel(QWidget):
             number_field("Throws", 20, 1, MAX_THROWS, "", 0),
             number_field("Turn", 5, 1, 999, "", 0),
         )
-        self.interval = number_field("Interval", 8, 2, 600, "s", 1)
+        self.interval = number_field("Interval", 8, *INTERVALS_S, "s", 1)
         self._reach = number_field("Reach", 0.6, 0.1, 2, "m", 1)
         self.who = combo("Athletes", {"This athlete": False, "Roster in turn": True})
         targets: dict[str, object] = {"Chest": "", "Four quadrants": "+".join(QUADRANTS)}
@@ -64,7 +65,24 @@ class PlanPanel(QWidget):
         cards = card("Athlete", who), card("Pass", passes), card("Drill", _form(drill))
         self.setLayout(column(scrolling(column(*cards, None, spacing=6))))
         self.setFixedWidth(270)
+        self._fixed_in_drill = self.athlete, *cards[1:]
+        numbers = *self._pass.values(), self.throws, self._turn, self.interval, self._reach
+        for field in (*numbers, self.athlete, self.preset, self.who, self.target):
+            field.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+            field.installEventFilter(self)
         self._offer()
+
+    def eventFilter(self, field: QObject, event: QEvent) -> bool:
+        """The wheel scrolls the panel. It never turns the machine because the pointer passed over a field."""
+        if event.type() != QEvent.Type.Wheel:
+            return False
+        event.ignore()
+        return True
+
+    def show_drill(self, under_way: bool) -> None:
+        """A drill keeps the settings that it started with."""
+        for part in self._fixed_in_drill:
+            part.setEnabled(not under_way)
 
     @property
     def _roster(self) -> list[str]:

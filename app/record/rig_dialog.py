@@ -1,7 +1,7 @@
 """The form for a rig's set-up, made from its settings."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import Field, fields
 from typing import Any
 
@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout,
 
 from app.dialogs.files import file_to_open, file_to_save
 from app.dialogs.form import FormDialog
-from pipeline.errors import SidelineError
+from pipeline.errors import SidelineError, describe
 from pipeline.rig.machine import port_names
 from pipeline.rig.microphone import microphone_names
 from pipeline.rig.setup import SECTIONS, RigSetup, load_setup, save_setup, setup_from
@@ -45,13 +45,13 @@ class RigDialog(FormDialog):
                 self.fields[section, setting.name] = field = _field(section, setting)
                 form.addRow(label(setting.metadata["label"]), field)
             tabs.addTab(page, section.capitalize())
-        self._problem = label(role="warning", wrap=True)
+        self.problem = label(role="warning", wrap=True)
         files = button("Load a rig file…", self._load), button("Save a copy…", self._save_copy)
         for each in files:
             each.setAutoDefault(False)
         self.form.addRow(tabs)
         self.form.addRow(row(*files, None))
-        self.form.addRow(self._problem)
+        self.form.addRow(self.problem)
         self._show(setup)
 
     def _show(self, setup: RigSetup) -> None:
@@ -70,22 +70,29 @@ class RigDialog(FormDialog):
             values[section][name] = round(value) if whole else value
         return setup_from(values)
 
-    def accept(self) -> None:
+    @contextmanager
+    def _showing_problems(self) -> Iterator[None]:
+        self.problem.clear()
         try:
+            yield
+        except (SidelineError, OSError) as error:
+            self.problem.setText(f"{describe(error)}.")
+
+    def accept(self) -> None:
+        with self._showing_problems():
             self.setup()
-        except SidelineError as error:
-            self._problem.setText(f"{error}.")
-        else:
             super().accept()
 
     def _load(self) -> None:
         if path := file_to_open(self, "Load a rig file", _FILES):
-            self._show(load_setup(path))
+            with self._showing_problems():
+                self._show(load_setup(path))
 
     def _save_copy(self) -> None:
-        setup = self.setup()
-        if path := file_to_save(self, "Save the rig file", "rig.toml", _FILES):
-            save_setup(path, setup)
+        with self._showing_problems():
+            setup = self.setup()
+            if path := file_to_save(self, "Save the rig file", "rig.toml", _FILES):
+                save_setup(path, setup)
 
 
 def _value_name(field: QWidget) -> str:

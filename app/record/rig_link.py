@@ -3,14 +3,16 @@
 import time
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QMenu
 
-from app.document import Document
+from app.workspace import Shell
 from pipeline.rig.session import TICK_S, Session
 from pipeline.rig.setup import RigSetup
 from pipeline.rig.takes import Take
 
+_LAUNCHING = ("arm", "throw", "drill")
+_NEVER_LAUNCH = (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _HANDOVER_S = 0.3  # no window has the focus while it passes from a dialog to its parent
 
 
@@ -20,13 +22,22 @@ class RigLink(QObject):
     """With its attempt's id."""
     calibrated = Signal(object)
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self._document = document
+    def __init__(self, shell: Shell, parent: QObject) -> None:
+        super().__init__(parent)
+        self._document, self._actions, self._say = shell.document, shell.actions, shell.say
         self.session: Session | None = None
         self._watching_keys, self._focused_s = False, 0.0
         self._timer = QTimer(self, interval=round(TICK_S * 1000), timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
+        self._actions.keys_changed.connect(self._refuse_unsafe_keys)
+        self._refuse_unsafe_keys()
+
+    def _refuse_unsafe_keys(self) -> None:
+        """Hands press Space and Enter by habit, in every other workspace."""
+        for name in _LAUNCHING:
+            if not (key := self._actions.key(name)).isEmpty() and key[0].key() in _NEVER_LAUNCH:  # type: ignore[index]
+                self._actions.remap(name, QKeySequence())
+                self._say("Space and Enter cannot arm, throw or run a drill. Choose another key.")
 
     def connect_rig(self, setup: RigSetup) -> None:
         self.disconnect_rig()
@@ -51,10 +62,13 @@ class RigLink(QObject):
             application.installEventFilter(self) if on else application.removeEventFilter(self)
             self._watching_keys = on
 
-    def eventFilter(self, _: QObject, event: QEvent) -> bool:
-        if self.session and self.session.armed and isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
+    def eventFilter(self, target: QObject, event: QEvent) -> bool:
+        if not (isinstance(event, QKeyEvent) and self.session and self.session.armed):
+            return False
+        if event.key() == Qt.Key.Key_Escape or QKeySequence(event.keyCombination()) == self._actions.key("stop"):
             self.session.stop()
-        return False
+        highlighted = target.activeAction() if isinstance(target, QMenu) else None
+        return event.key() in _NEVER_LAUNCH and any(highlighted is self._actions[name] for name in _LAUNCHING)
 
     def _tick(self) -> None:
         if (session := self.session) is None:

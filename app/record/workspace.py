@@ -22,7 +22,7 @@ from pipeline.rig.session import Session
 from pipeline.rig.setup import SIMULATED, RigSetup, load_setup, save_setup, saved_rig_path
 from widgets.empty_view import EmptyView
 from widgets.level_view import LevelView
-from widgets.parts import ElidedLabel, button, column, holder, row, splitter, tool_button
+from widgets.parts import button, column, holder, label, row, splitter, tool_button
 from widgets.theme import set_icon
 from widgets.video_view import VideoView
 
@@ -31,16 +31,19 @@ class RecordWorkspace(Workspace):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         actions = shell.actions
-        self.link = RigLink(self.document)
+        self.link = RigLink(shell, self)
         self.plan, self.controls, self.throws = PlanPanel(self.project), Controls(actions), LastThrows(shell)
         self.live, self.level = VideoView(), LevelView(WAVE_BLOCKS)
-        self.health, self.warning = ElidedLabel(), ElidedLabel("warning")
+        self.health, self.warning = label(wrap=True), label(role="warning", wrap=True)
         self._previewed, self._was_armed, self._alarm = 0, False, ""
         tools = (tool_button(actions[name]) for name in ("calibrate", "rig_setup", "disconnect"))
-        texts = column(self.health, self.warning, spacing=0)
-        lower = holder(column(self.level, row(texts, *tools, grow=texts, spacing=2), margin=8), "card")
-        views = splitter("record", {self.live: 340, self.throws.player: 230}, grow=self.live, vertical=True)
-        centre, right = column(views, lower, grow=views), holder(column(self.controls, self.throws, grow=self.throws))
+        devices = holder(column(self.level, self.health, self.warning, None, row(None, *tools), margin=8), "card")
+        devices.setFixedWidth(360)
+        lower = holder(row(self.throws.player, devices, grow=self.throws.player))
+        centre = splitter("record views", {self.live: 440, lower: 240}, grow=self.live, vertical=True)
+        centre.setStretchFactor(0, 2)
+        centre.setStretchFactor(1, 1)
+        right = holder(column(self.controls, self.throws, grow=self.throws))
         right.setFixedWidth(310)
         self._content = holder(row(self.plan, centre, right, grow=centre))
         advice = "Set up a camera, with a microphone and a passing machine if you have them, or try the simulated rig."
@@ -61,6 +64,8 @@ class RecordWorkspace(Workspace):
         always: Handlers = {"rig_setup": self._set_up, "simulated_rig": lambda: self.connect_rig(SIMULATED)}
         if (session := self.link.session) is None:
             return always
+        if session.setup.microphone.source and not session.setup.simulated:  # its result replaces the saved rig
+            always = {**always, "calibrate": lambda: self._calibrate(session)}
         return {
             **always,
             **self.throws.handlers(),
@@ -70,7 +75,6 @@ class RecordWorkspace(Workspace):
             "end_drill": session.end_drill,
             "record_now": lambda: self._try(session, lambda: session.release(time.monotonic())),
             "stop": session.stop,
-            "calibrate": lambda: self._calibrate(session),
             "disconnect": lambda: self.connect_rig(None),
         }
 
@@ -115,6 +119,7 @@ class RecordWorkspace(Workspace):
 
     def _try(self, session: Session, action: Callable[[], None]) -> None:
         """A refusal goes to the strip: a dialog would be in the operator's way."""
+        self.take_keyboard()  # a text field would keep the rig's keys for itself
         session.slip = self.plan.slip(session.setup.simulated)
         try:
             action()
@@ -122,10 +127,10 @@ class RecordWorkspace(Workspace):
             self.shell.say(f"{error}.")
 
     def _step_drill(self, session: Session) -> None:
-        if session.drill is None or session.drill.finished:
-            session.start_drill(self.plan.drill())
+        if drill := session.drill_under_way:
+            session.pause() if drill.running else session.resume()
         else:
-            session.pause() if session.drill.running else session.resume()
+            session.start_drill(self.plan.drill())
 
     def _calibrate(self, session: Session) -> None:
         session.stop()
@@ -155,13 +160,20 @@ class RecordWorkspace(Workspace):
             return
         session.slip = self.plan.slip(session.setup.simulated)
         self._show_armed(session.armed and session.machine is not None)
-        if session.alarm not in ("", self._alarm):
-            QApplication.beep()
-            self.shell.say(f"Stopped: {session.alarm}.")
-        self._alarm = session.alarm
+        self._sound_alarm(session)
         if self.isVisible():
+            self.plan.show_drill(session.drill_under_way is not None)
             self.controls.show_session(session)
             self._show_devices(session)
+
+    def _sound_alarm(self, session: Session) -> None:
+        """Armed or not, and from any workspace."""
+        failing = "" if session.starting else session.problem or session.warning
+        alarm = f"Stopped: {session.alarm}" if session.alarm else failing
+        if alarm not in ("", self._alarm):
+            QApplication.beep()
+            self.shell.say(f"{alarm}.")
+        self._alarm = alarm
 
     def _show_devices(self, session: Session) -> None:
         health, preview, setup = session.health, session.capture.preview, session.setup
@@ -171,15 +183,14 @@ class RecordWorkspace(Workspace):
             self._previewed = preview.number
             self.live.show_picture(preview.picture())
         self.live.set_badges(["● Recording" if session.recording else "Live"] + ["Simulated"] * setup.simulated)
-        self.level.show_peaks(
-            health.peaks, health.microphone_problem or "No microphone" * (not setup.microphone.source)
-        )
+        silent = "No sound" if health.microphone_problem else "No microphone" * (not setup.microphone.source)
+        self.level.show_peaks(health.peaks, silent)
         mode = f"{health.size[0]}×{health.size[1]} · {health.rate:.1f} fps · {health.dropped} dropped"
         machine = "no machine" if not session.machine else "machine lost" if session.machine.problem else "machine OK"
-        self.health.setText(f"{mode} · {session.free_bytes / 1e9:.1f} GB free · {machine}")
+        self.health.setText(f"{mode}\n{session.free_bytes / 1e9:.1f} GB free · {machine}")
         asked = setup.camera
         differs = health.rate and (
             health.size != (asked.width, asked.height) or abs(health.rate / asked.rate - 1) > 0.1
         )
         other_mode = f"The camera was asked for {asked.width}×{asked.height} at {asked.rate:g} fps" * bool(differs)
-        self.warning.setText(health.microphone_problem or (session.trigger and session.trigger.problem) or other_mode)
+        self.warning.setText(session.warning or other_mode)

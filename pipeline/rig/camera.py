@@ -45,16 +45,22 @@ def _open(setup: CameraSetup) -> cv2.VideoCapture:
     return capture
 
 
+def _has_times(setup: CameraSetup, capture: cv2.VideoCapture) -> bool:
+    """Motion JPEG over HTTP carries none, and FFmpeg makes some up at 25 fps."""
+    is_jpeg = int(capture.get(cv2.CAP_PROP_FOURCC)) == cv2.VideoWriter.fourcc(*"MJPG")
+    return not (is_jpeg and setup.source.lower().startswith(("http://", "https://")))
+
+
 def read_camera(setup: CameraSetup) -> Generator[Reading]:
     capture = _open(setup)
     try:
-        stamp_s, was_stamped = -1.0, True
+        stamp_s, was_stamped, has_times = -1.0, True, _has_times(setup, capture)
         while True:
             got, picture = capture.read()
             if not got:
                 raise SidelineError("The camera has stopped sending")
             before_s, stamp_s = stamp_s, capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-            stamped = stamp_s > before_s  # some drivers give no times, and arrival must then do
+            stamped = has_times and stamp_s > before_s  # some drivers give no times, and arrival must then do
             yield Reading(picture, stamp_s if stamped else time.monotonic(), after_loss=stamped != was_stamped)
             was_stamped = stamped
     finally:

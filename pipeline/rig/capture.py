@@ -47,7 +47,8 @@ class Capture:
         self.preview = Preview()
         self._pipe, theirs = context.Pipe()
         self._lock = threading.Lock()
-        self.process = context.Process(target=_serve, args=(root, setup, self.preview, theirs), name="capture")
+        arguments = root, setup, self.preview, theirs
+        self.process = context.Process(target=_serve, args=arguments, name="capture", daemon=True)
         self.process.start()
         theirs.close()
 

@@ -20,8 +20,9 @@ _NO_LIMITS = ((-(2**30), 2**30),) * 4  # the machine is aimed by hand
 class _ContactBoard(Board):
     def __init__(self, setup: MachineSetup) -> None:
         self._pulse_s, self._sounding = setup.pulse_s, False
-        # "out" starts inactive, whichever level that is.
-        self.line = open_line(setup.gpio_chip, setup.gpio_line, "out", inverted=setup.active_low)
+        # python-periphery's "out" starts electrically low even when inverted, which would close an active-low contact.
+        idle = "high" if setup.active_low else "low"
+        self.line = open_line(setup.gpio_chip, setup.gpio_line, idle, inverted=setup.active_low)
 
     def tone(self, on: bool) -> None:
         """Without a tone there is no throw: the error ends the link."""

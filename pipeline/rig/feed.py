@@ -87,7 +87,7 @@ class Feed:
 
     def _read(self, readings: Generator[Reading]) -> None:
         clock, opened_s = DeviceClock(), time.monotonic()
-        previous = np.zeros(0)
+        previous: np.ndarray | None = None
         for reading in readings:
             now_s, is_sound = time.monotonic(), reading.data.ndim == 1
             if self._closed.is_set():
@@ -95,13 +95,16 @@ class Feed:
             if reading.after_loss:
                 clock.reset()
             # A sensor always has noise: the same picture again and again is a driver repeating its last one.
-            if is_sound or not np.array_equal(previous, reading.data[::4]):
+            # So the first picture after opening proves nothing.
+            before, previous = previous, reading.data[::4]
+            if is_sound or not (before is None or np.array_equal(before, previous)):
                 self._alive_s, self._cause = now_s, f"The {self._name} has stopped sending"
-                previous = reading.data[::4]
+                time_s = clock.place(reading.device_s, now_s) - reading.length_s - self._late_s
+                self._pass_on(Stamped(reading.data, time_s, is_sound))
+            elif before is None:
+                opened_s = now_s
             elif now_s - max(self._alive_s, opened_s) > SILENT_S:
                 raise SidelineError(f"The {self._name} is frozen on one picture")
-            time_s = clock.place(reading.device_s, now_s) - reading.length_s - self._late_s
-            self._pass_on(Stamped(reading.data, time_s, is_sound))
 
     def _pass_on(self, item: Stamped) -> None:
         with self._lock:

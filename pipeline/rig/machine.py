@@ -1,5 +1,6 @@
 """The computer's end of the link to a passing machine."""
 
+import logging
 import re
 import secrets
 import threading
@@ -10,7 +11,8 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import serial
-from serial.tools.list_ports import comports
+from serial.tools import list_ports
+from serial.tools.list_ports_common import ListPortInfo
 
 from pipeline.catch.passes import Pass
 from pipeline.errors import SidelineError, describe
@@ -20,6 +22,7 @@ from resources.firmware.wire import VERSION, Parser, frame
 LOST_S = controller.WATCHDOG_MS / 1000
 _RESEND_S = 0.15
 _REOPEN_S = 0.5
+log = logging.getLogger(__name__)
 _FAULTS = {
     controller.REFUSED: "The machine refused a command",
     controller.OUT_OF_RANGE: "The pass is outside the machine's own limits",
@@ -39,15 +42,20 @@ class Port(Protocol):
 
 def port_names() -> list[str]:
     """A USB adapter is named by its identity, since its device name changes with each replug."""
-    return [
-        f"hwgrep://{re.escape(port.usb_info().split(' LOCATION')[0])}".replace("\\ ", " ") if port.vid else port.device
-        for port in comports()
-    ]
+    return [_usb_url(port) if port.vid else port.device for port in list_ports.comports()]
 
 
-def open_serial(url: str, baud: int) -> Port:
+def _usb_url(port: ListPortInfo) -> str:
+    """Adapters without a serial number differ only by the socket that they are in."""
+    identity = port.usb_info().split(" LOCATION")[0] if port.serial_number else port.usb_info()
+    pattern = re.escape(identity).replace("\\ ", " ").replace("\\&", "\\x26")  # pyserial splits its URL at &
+    return f"hwgrep://{pattern}( |$)"
+
+
+def open_serial(url: str, baud: int = 9600) -> serial.Serial:
+    write_s = None if url.lower().startswith("rfc2217:") else 0.1  # that handler refuses a write timeout
     try:
-        return serial.serial_for_url(url, baud, timeout=0.02, write_timeout=0.1, exclusive=True)
+        return serial.serial_for_url(url, baud, timeout=0.02, write_timeout=write_s, exclusive=True)
     except (ValueError, re.error) as error:
         raise SidelineError(str(error)) from None
 
@@ -140,7 +148,9 @@ class Machine:
             try:
                 with closing(self._open_port()) as port:
                     self._talk(port)
-            except (SidelineError, OSError) as error:
+            except Exception as error:  # if this thread died, the last status would stand for ever
+                if not isinstance(error, SidelineError | OSError):
+                    log.exception("The link to the machine failed")
                 self._lose(f"The machine is not connected ({describe(error)})")
             self._closed.wait(_REOPEN_S)
 

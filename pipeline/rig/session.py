@@ -16,13 +16,22 @@ from pipeline.rig.machine import LOST_S, Machine, open_serial
 from pipeline.rig.monitor import Health
 from pipeline.rig.setup import RigSetup
 from pipeline.rig.take_writer import TakeFailed, TakeOrder
-from pipeline.rig.takes import Slip, Take
+from pipeline.rig.takes import Slip, Take, interrupted_takes
 from pipeline.rig.triggers import ContactTrigger
-from resources.firmware.controller import ARMED, DISARMED, TONE_MS
+from resources.firmware.controller import ARMED, DISARMED, FEEDING, TONE_MS
 
 TICK_S = 0.033
 MIN_FREE_BYTES = 300_000_000
 _BEAT_S = 0.1
+_STARTING_S = 8
+_ANSWER_WITHIN_S = 0.9
+
+
+def _free_bytes(root: Path) -> int:
+    try:
+        return shutil.disk_usage(root).free
+    except OSError:  # as when a drive is pulled out
+        return 0
 
 
 class Session:
@@ -30,7 +39,7 @@ class Session:
         self._root, self.setup = root, setup
         self.slip = Slip(simulated=setup.simulated)
         """Who, where and which pass, for a throw outside a drill."""
-        self.health, self.free_bytes = Health(), shutil.disk_usage(root).free
+        self.health, self.free_bytes = Health(), _free_bytes(root)
         self.armed = False
         self.alarm = ""
         """Why it last stopped by itself."""
@@ -39,15 +48,26 @@ class Session:
         self._lock = threading.RLock()
         self._ordered: tuple[Slip, Drill | None] | None = None
         self._released_s = self._recording_until_s = -1e9
-        self._ticked_s = self._beaten_s = self._healthy_s = time.monotonic()
+        self._ticked_s = self._beaten_s = time.monotonic()
+        self._starting_until_s = self._ticked_s + _STARTING_S
+        self._asked_s: float | None = None
         self.capture = Capture(root, setup)
         self.machine: Machine | None = None
         if setup.machine.kind == "contact" and not setup.simulated:
-            delay_s = setup.trigger.release_after_s
-            self.machine = Machine(partial(ContactPort, setup.machine), lambda at_s: self.release(at_s + delay_s))
+            delay_s = setup.trigger.release_after_s - setup.machine.pulse_s  # it reports as the pulse ends
+            self.machine = Machine(partial(ContactPort, setup.machine), lambda at_s: self._thrown(at_s + delay_s))
         elif setup.machine.kind == "serial" and not setup.simulated:
-            self.machine = Machine(partial(open_serial, setup.machine.port, setup.machine.baud), self.release)
+            self.machine = Machine(partial(open_serial, setup.machine.port, setup.machine.baud), self._thrown)
         self.trigger = ContactTrigger(setup.trigger, self.release) if setup.trigger.kind in ("gpio", "serial") else None
+
+    @property
+    def starting(self) -> bool:
+        """Whether a device that is not ready may only be slow to open."""
+        return self._ticked_s < self._starting_until_s
+
+    @property
+    def drill_under_way(self) -> Drill | None:
+        return self.drill if self.drill and not self.drill.finished else None
 
     @property
     def recording(self) -> bool:
@@ -62,8 +82,9 @@ class Session:
         if not self.capture.process.is_alive():
             return "The capture process has died; reconnect the rig"
         if self.free_bytes < MIN_FREE_BYTES:
-            return f"The disk is full: under {MIN_FREE_BYTES // 10**6} MB are free"
-        return self.health.camera_problem or "Capture does not answer" * (self._ticked_s - self._healthy_s > 2)
+            return f"The disk is full or missing: under {MIN_FREE_BYTES // 10**6} MB are free"
+        silent = self._asked_s is not None and self._ticked_s - self._asked_s > _ANSWER_WITHIN_S
+        return self.health.camera_problem or "Capture does not answer" * silent
 
     @property
     def problem(self) -> str:
@@ -71,13 +92,19 @@ class Session:
         waiting = "The machine is connecting" * self.setup.has_machine
         return self.recording_problem or (self.machine.problem if self.machine else waiting)
 
+    @property
+    def warning(self) -> str:
+        """A failed device that recording can go on without."""
+        return self.health.microphone_problem or (self.trigger.problem if self.trigger else "")
+
     def arm(self) -> None:
         """Without a machine, this only lets sound start a take."""
         if self.problem:
             raise SidelineError(self.problem)
-        if self.machine and not self.armed:
-            self.machine.arm()
-        self.armed, self.alarm, self._ordered = True, "", None
+        if not self.armed:
+            if self.machine:
+                self.machine.arm()
+            self.armed, self.alarm, self._ordered = True, "", None
 
     def stop(self, alarm: str = "") -> None:
         """Disarm and pause. A take under way is finished, since its ball is in the air."""
@@ -88,12 +115,12 @@ class Session:
             self.drill.paused = True
 
     def throw(self) -> None:
-        if self.drill and not self.drill.finished:
+        if self.drill_under_way:
             raise SidelineError("A drill is under way; end it to throw by hand")
         self._throw(self.slip, None)
 
     def _throw(self, slip: Slip, drill: Drill | None) -> None:
-        self.free_bytes = shutil.disk_usage(self._root).free
+        self.free_bytes = _free_bytes(self._root)
         if not (self.machine and self.armed):
             raise SidelineError("Arm the machine first" if self.machine else "This rig has no machine")
         if self.problem or self.throwing or self.recording:
@@ -108,13 +135,16 @@ class Session:
         drill = Drill(plan)
         for _, thrown in drill.throws:
             self.setup.limits.check(thrown)
-        self._need_arming()
+        self._get_going()
         self.drill = drill
 
     def resume(self) -> None:
         """After a pause, or to say that the next athlete is ready. A pause never answers for the athlete."""
-        self._need_arming()
+        self._get_going()
         if self.drill:
+            # One key pauses and says ready: a pause that comes just too late must not call the next throw.
+            if self.drill.awaits_ready and not self.drill.paused and self.recording:
+                raise SidelineError("The last throw is not over yet")
             self.drill.awaits_ready &= self.drill.paused
             self.drill.paused = False
 
@@ -129,9 +159,10 @@ class Session:
         self.pause()
         self.drill = None
 
-    def _need_arming(self) -> None:
+    def _get_going(self) -> None:
         if self.setup.has_machine and not self.armed:
             raise SidelineError("Arm the machine first")
+        self.alarm = ""
 
     def _coming(self) -> tuple[Slip, Drill | None]:
         if self.drill and self.drill.running:
@@ -140,11 +171,25 @@ class Session:
         return self.slip, None
 
     def release(self, time_s: float) -> None:
-        """Any trigger, on any thread. Several triggers of one throw make one take."""
+        """A trigger, on any thread. It cannot stand for a throw that the machine has yet to make."""
         with self._lock:
-            if time_s < self._recording_until_s:
-                return
-            (slip, drill), self._ordered, timing = self._ordered or self._coming(), None, self.setup.timing
+            if self.machine is None:
+                self._record(time_s, *self._coming())
+            elif not self.throwing:
+                self._record(time_s, self.slip, None)
+            elif self.machine.state == FEEDING:
+                self._thrown(time_s)
+
+    def _thrown(self, time_s: float) -> None:
+        """Even after a stop, which can come too late for the ball."""
+        with self._lock:
+            self._record(time_s, *self._ordered or (self.slip, None))
+            self._ordered = None
+
+    def _record(self, time_s: float, slip: Slip, drill: Drill | None) -> None:
+        """Several triggers of one throw make one take."""
+        if time_s >= self._recording_until_s:
+            timing = self.setup.timing
             self._released_s, self._recording_until_s = time_s, time_s + slip.thrown.flight_s + timing.after_s
             slip = replace(slip, attempt_id=str(uuid.uuid4()))
             self.capture.send(TakeOrder(slip, time_s - timing.before_s, time_s, self._recording_until_s))
@@ -160,11 +205,15 @@ class Session:
         self._ticked_s = now_s
         results = [result for message in self.capture.messages() if (result := self._handle(message))]
         if now_s - self._beaten_s >= _BEAT_S:
-            self._beaten_s, self.free_bytes = now_s, shutil.disk_usage(self._root).free
+            self._beaten_s, self.free_bytes = now_s, _free_bytes(self._root)
             if self.machine:
                 self.machine.beat()
-        self.capture.send("health")
-        if self.armed:
+        if self._asked_s is None:  # questions to a hung process would fill the pipe, and then hang this one
+            self._asked_s = now_s
+            self.capture.send("health")
+        if not (self.problem or self.warning):
+            self._starting_until_s = 0
+        if self.armed or (self.drill and self.drill.running):
             self._watch()
         if self.armed and self.machine and self.machine.state == ARMED and not self.machine.busy:
             self._run_drill(now_s)
@@ -173,18 +222,18 @@ class Session:
     def _handle(self, message: object) -> Take | Calibrated | None:
         match message:
             case Health():
-                self.health, self._healthy_s = message, self._ticked_s
+                self.health, self._asked_s = message, None
             case SimulatorAt(url):
-                self.machine = Machine(partial(open_serial, url, self.setup.machine.baud), self.release)
-            case Loud(time_s) if self.armed and not self.throwing:
+                self.machine = Machine(partial(open_serial, url, self.setup.machine.baud), self._thrown)
+            case Loud(time_s) if self.armed and not self.throwing:  # the warning tone is loud too
                 self.release(time_s)
-            case TakeFailed(cause):
-                self.takes_due = 0
-                self.stop(cause)
-            case Take():
+            case Take() | TakeFailed():
                 with self._lock:
-                    self.takes_due = max(self.takes_due - 1, 0)
-                return message
+                    self.takes_due -= 1
+                if isinstance(message, Take):
+                    return message
+                self.stop(message.cause)
+                return message.kept
             case Calibrated():
                 return message
         return None
@@ -209,9 +258,13 @@ class Session:
                     self.stop(str(error))
 
     def close(self) -> list[Take]:
+        """Returns the takes that are not filed yet, those of a capture process that died included."""
         self.stop()
         if self.machine:
             self.machine.close()
         if self.trigger:
             self.trigger.close()
-        return [message for message in self.capture.close() if isinstance(message, Take)]
+        last = [message.kept if isinstance(message, TakeFailed) else message for message in self.capture.close()]
+        takes = [message for message in last if isinstance(message, Take)]
+        known = {take.attempt.id for take in takes}
+        return takes + [take for take in interrupted_takes(self._root) if take.attempt.id not in known]

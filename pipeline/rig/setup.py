@@ -13,6 +13,7 @@ from pipeline.errors import FileError, SidelineError
 from pipeline.files import replacing
 
 DEFAULT_DEVICE = "default"
+INTERVALS_S = (2, 600)
 _MAX_BYTES = 100_000
 
 
@@ -90,7 +91,7 @@ class TriggerSetup:
 class Timing:
     before_s: float = _setting(0.5, "Start before the release", (0, 3), "s")
     after_s: float = _setting(2.0, "End after the ball arrives", (0.5, 20), "s")
-    interval_s: float = _setting(8.0, "Between throws", (2, 600), "s")
+    interval_s: float = _setting(8.0, "Between throws", INTERVALS_S, "s")
 
 
 @dataclass(frozen=True)
@@ -149,14 +150,27 @@ def setup_from(values: dict[str, Any]) -> RigSetup:
         else:
             raise SidelineError(f"{name} is not one of the sections {', '.join(SECTIONS)}")
     setup = RigSetup(**sections)
+    _check_together(setup)
+    return setup
+
+
+def _check_together(setup: RigSetup) -> None:
+    machine, trigger = setup.machine, setup.trigger
     if not (setup.simulated or setup.camera.source):
         raise SidelineError("[camera] needs a source")
-    for name, part in (("machine", setup.machine), ("trigger", setup.trigger)):
+    for name, part in (("machine", machine), ("trigger", trigger)):
         if part.kind == "serial" and not part.port:
             raise SidelineError(f"[{name}] needs a port")
-    if setup.trigger.kind == "sound" and not setup.microphone.source:
+    if trigger.kind == "sound" and not setup.microphone.source:
         raise SidelineError("A sound trigger needs a microphone")
-    return setup
+    if machine.kind == trigger.kind == "serial" and machine.port == trigger.port:
+        raise SidelineError("The machine and the trigger need a serial port each")
+    same_line = (machine.gpio_chip, machine.gpio_line) == (trigger.gpio_chip, trigger.gpio_line)
+    if (machine.kind, trigger.kind) == ("contact", "gpio") and same_line:
+        raise SidelineError("The machine and the trigger need a GPIO line each")
+    for name, (low, high) in setup.limits.ranges.items():
+        if low > high:
+            raise SidelineError(f"[limits] has the lowest {name.split('_')[0]} above the highest")
 
 
 def _checked(section: str, setting: Field, value: Any) -> Any:

@@ -1,5 +1,6 @@
 """Writing one take from the feeds, as it happens."""
 
+import logging
 import queue
 import threading
 import time
@@ -9,8 +10,6 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
-import av
-
 from pipeline.errors import SidelineError, describe
 from pipeline.rig.feed import Feed, Stamped
 from pipeline.rig.setup import RigSetup
@@ -18,6 +17,7 @@ from pipeline.rig.take_files import SoundFile, VideoFile
 from pipeline.rig.takes import SLIP_SUFFIX, Slip, Take, finish_take, new_take_path
 
 _STRAGGLERS_S = 0.3
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,8 @@ class TakeOrder:
 @dataclass(frozen=True)
 class TakeFailed:
     cause: str
+    kept: Take | None
+    """What there is of it."""
 
 
 class TakeWriter(threading.Thread):
@@ -56,11 +58,12 @@ class TakeWriter(threading.Thread):
         self._end_s = min(self._end_s, time.monotonic())
 
     def run(self) -> None:
-        cause, path = "", None
+        cause, path, take = "", None, None
         try:
             self._write(path := new_take_path(self._root, self._slip.simulated))
-        except (OSError, av.FFmpegError) as error:
-            cause = f"The take could not be written: {error.strerror}"
+        except Exception as error:  # whatever it is, the session must hear of it and stop
+            log.exception("A take could not be written")
+            cause = f"The take could not be written: {getattr(error, 'strerror', None) or error}"
         finally:
             for feed in self._feeds:
                 feed.forget(self._items.put)
@@ -69,13 +72,12 @@ class TakeWriter(threading.Thread):
                 raise SidelineError(self._feeds[0].problem or "The camera sent no picture")
             cut = self._order.end_s - self._last_s > _STRAGGLERS_S
             note = f"Cut short. {cause or self._feeds[0].problem or 'Recording was ended'}." * cut
-            self._done(finish_take(path, self._slip, note))
+            take = finish_take(path, self._slip, note)
         except (SidelineError, OSError) as error:
             cause = cause or f"A take was lost: {describe(error)}"
             if path and not path.exists():
                 path.with_suffix(SLIP_SUFFIX).unlink(missing_ok=True)
-        if cause:
-            self._done(TakeFailed(cause))
+        self._done(TakeFailed(cause, take) if cause or take is None else take)
 
     def _arrivals(self) -> Iterator[Stamped]:
         """Until every feed has passed the end, or has had time to."""

@@ -3,6 +3,7 @@
 import json
 import logging
 import uuid
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
@@ -100,10 +101,9 @@ def finish_take(video: Path, slip: Slip, note: str = "") -> Take:
     return Take(Clip(recording, probe.index), attempt)
 
 
-def recover_takes(project: Project) -> int:
-    """File the takes that a crash left. One without a single picture stays on disk, unfiled."""
-    recovered = 0
-    for path in sorted((project.root / "media").glob(f"*{SLIP_SUFFIX}")):
+def interrupted_takes(root: Path) -> Iterator[Take]:
+    """Those that a crash left. One without a single picture stays on disk, unfiled."""
+    for path in sorted((root / "media").glob(f"*{SLIP_SUFFIX}")):
         try:
             values = json.loads(path.read_text(encoding="utf-8"))
             slip = Slip(**values | {"thrown": Pass(**values["thrown"])})
@@ -111,7 +111,14 @@ def recover_takes(project: Project) -> int:
         except (FileError, FileNotFoundError, ValueError, TypeError, KeyError):
             log.exception("%s could not be recovered", path)
             path.unlink()
-            continue
+        except OSError:
+            log.exception("%s is left for the next start", path)
+        else:
+            yield take
+
+
+def recover_takes(project: Project) -> int:
+    takes = list(interrupted_takes(project.root))
+    for take in takes:
         take.store(project)
-        recovered += 1
-    return recovered
+    return len(takes)

@@ -5,10 +5,9 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
-import serial
-
-from pipeline.errors import SidelineError, describe
+from pipeline.errors import describe
 from pipeline.rig.gpio import open_line
+from pipeline.rig.machine import open_serial
 from pipeline.rig.setup import TriggerSetup
 
 _POLL_S = 0.002
@@ -37,7 +36,7 @@ def _contact(setup: TriggerSetup) -> Iterator[Callable[[], bool]]:
         with closing(open_line(setup.gpio_chip, setup.gpio_line, "in", bias=bias, inverted=setup.active_low)) as line:
             yield line.read
     else:
-        with closing(serial.serial_for_url(setup.port)) as port:  # opening raises RTS and DTR, which feed the contact
+        with closing(open_serial(setup.port)) as port:  # opening raises RTS and DTR, which feed the contact
             yield lambda: getattr(port, setup.line)
 
 
@@ -57,7 +56,7 @@ class ContactTrigger:
                     while not self._closed.wait(_POLL_S):
                         if (time_s := debounce.closed_at(is_closed(), time.monotonic())) is not None:
                             self._on_release(time_s + self._setup.release_after_s)
-            except (SidelineError, OSError, ValueError) as error:
+            except Exception as error:  # termios has errors of its own
                 self.problem = f"The trigger is not connected ({describe(error)})"
                 self._closed.wait(0.5)
 

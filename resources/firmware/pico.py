@@ -51,7 +51,17 @@ class PicoBoard(Board):
 
 
 def run() -> None:
-    controller, watchdog, port = Controller(PicoBoard()), WDT(timeout=1000), select.poll()
+    board = PicoBoard()
+    if Pin(16, Pin.IN, Pin.PULL_UP).value():  # with the service jumper in, the prompt stays free for an update
+        try:
+            _serve(Controller(board))
+        finally:
+            board.feed(False)
+            board.idle()
+
+
+def _serve(controller: Controller) -> None:
+    watchdog, port = WDT(timeout=1000), select.poll()
     micropython.kbd_intr(-1)  # noise on the line must not act as Ctrl+C
     port.register(sys.stdin, select.POLLIN)
     now_ms, ticks = 0, time.ticks_ms()
