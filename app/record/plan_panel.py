@@ -46,27 +46,27 @@ class PlanPanel(QWidget):
         }
         self.preset = combo("Preset", {}, self._show_preset)
         ranges = Limits().ranges
-        self._pass = {n: number_field(text, 0, *ranges[n], unit, 1) for n, (text, unit) in _PASS_FIELDS.items()}
-        self.throws, self._turn = (
+        self.pass_fields = {n: number_field(text, 0, *ranges[n], unit, 1) for n, (text, unit) in _PASS_FIELDS.items()}
+        self.throws, self.turn = (
             number_field("Throws", 20, 1, MAX_THROWS, "", 0),
             number_field("Turn", 5, 1, 999, "", 0),
         )
         self.interval = number_field("Interval", 8, *INTERVALS_S, "s", 1)
-        self._reach = number_field("Reach", 0.6, 0.1, 2, "m", 1)
+        self.reach = number_field("Reach", 0.6, 0.1, 2, "m", 1)
         self.who = combo("Athletes", {"This athlete": False, "Roster in turn": True})
         targets: dict[str, object] = {"Chest": "", "Four quadrants": "+".join(QUADRANTS)}
         self.target = combo("Target", targets | {name.capitalize(): name for name in QUADRANTS})
         who = _form({name.capitalize(): field for name, field in self._places.items()})
         who.insertRow(0, row(self.athlete, button("Roster…", self._edit_roster), grow=self.athlete))
-        passes = _form({_PASS_FIELDS[name][0]: field for name, field in self._pass.items()})
+        passes = _form({_PASS_FIELDS[name][0]: field for name, field in self.pass_fields.items()})
         passes.insertRow(0, row(self.preset, button("Save…", self._save_preset), grow=self.preset))
-        drill = {"Throws": self.throws, "Every": self.interval, "For": self.who, "Turn of": self._turn}
-        drill |= {"Aim at": self.target, "Reach": self._reach}
+        drill = {"Throws": self.throws, "Every": self.interval, "For": self.who, "Turn of": self.turn}
+        drill |= {"Aim at": self.target, "Reach": self.reach}
         cards = card("Athlete", who), card("Pass", passes), card("Drill", _form(drill))
         self.setLayout(column(scrolling(column(*cards, None, spacing=6))))
         self.setFixedWidth(270)
         self._fixed_in_drill = self.athlete, *cards[1:]
-        numbers = *self._pass.values(), self.throws, self._turn, self.interval, self._reach
+        numbers = *self.pass_fields.values(), self.throws, self.turn, self.interval, self.reach
         for field in (*numbers, self.athlete, self.preset, self.who, self.target):
             field.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
             field.installEventFilter(self)
@@ -94,19 +94,19 @@ class PlanPanel(QWidget):
         self._show_preset()
 
     def use_rig(self, setup: RigSetup) -> None:
-        for name, field in self._pass.items():
+        for name, field in self.pass_fields.items():
             field.setRange(*setup.limits.ranges[name])
         self.interval.setValue(setup.timing.interval_s)
         self._show_preset()
 
     def _show_preset(self) -> None:
         chosen = presets(self._project)[self.preset.currentIndex()]
-        for name, field in self._pass.items():
+        for name, field in self.pass_fields.items():
             field.setValue(getattr(chosen, name))
 
     @property
     def aimed(self) -> Pass:
-        values: dict[str, Any] = {name: field.value() for name, field in self._pass.items()}
+        values: dict[str, Any] = {name: field.value() for name, field in self.pass_fields.items()}
         return Pass(self.preset.currentText(), **values)
 
     def slip(self, simulated: bool) -> Slip:
@@ -116,8 +116,8 @@ class PlanPanel(QWidget):
     def drill(self) -> DrillPlan:
         athletes = (self.who.currentData() and self._roster) or [self.athlete.currentText().strip()]
         quadrants = list(filter(None, self.target.currentData().split("+")))
-        throws, turn = round(self.throws.value()), round(self._turn.value())
-        return DrillPlan(self.aimed, throws, self.interval.value(), athletes, turn, quadrants, self._reach.value())
+        throws, turn = round(self.throws.value()), round(self.turn.value())
+        return DrillPlan(self.aimed, throws, self.interval.value(), athletes, turn, quadrants, self.reach.value())
 
     def aim_at(self, athlete: str, quadrant: str) -> None:
         self.athlete.setCurrentText(athlete)

@@ -128,7 +128,7 @@ class _Server:
     def _listen_for_level(self, item: Stamped) -> None:
         over = np.flatnonzero(np.abs(item.data) >= 10 ** (self._setup.trigger.level_db / 20))
         if len(over) and item.time_s - self._loud_s > 1:
-            self._loud_s = item.time_s + over[0] / self._setup.microphone.rate
+            self._loud_s = item.time_s + int(over[0]) / self._setup.microphone.rate
             self._send(Loud(self._loud_s))
 
     def _end_calibration(self, listener: ClapListener) -> None:

@@ -1,0 +1,180 @@
+"""Record, with real keys, in front of the firmware on a pseudo-terminal."""
+
+import time
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QPlainTextEdit
+
+from pipeline.catch.attempts import Outcome
+from pipeline.rig.presets import save_presets
+from pipeline.rig.setup import SIMULATED, CameraSetup, MachineSetup, MicrophoneSetup, RigSetup
+from pipeline.store.project import Project
+from resources.firmware.controller import ARMED, DISARMED
+from tests.support.rigs import BRIEF, LOB, Bench, network_camera
+from tests.support.user import click_button, pause, wait_until
+from widgets.level_view import LevelView
+
+
+@pytest.fixture
+def user(window, empty):
+    with Project(empty) as project:
+        save_presets(project, [LOB])
+    user = window(empty)
+    user.press("Ctrl+1")
+    user.record = user.workspace
+    return user
+
+
+@pytest.fixture
+def bench(user, tmp_path):
+    with network_camera() as camera, closing(Bench(tmp_path / "port")) as plugged:
+        machine, plugged.camera = MachineSetup("serial", str(plugged.port)), camera
+        user.record.connect_rig(RigSetup(CameraSetup(camera.url), MicrophoneSetup(""), machine, timing=BRIEF))
+        shows(user, "DISARMED")
+        yield plugged
+
+
+def shows(user, word):
+    wait_until(lambda: user.record.controls.word.text() == word)
+
+
+def arm(user):
+    session = user.record.link.session
+    wait_until(lambda: not (session.problem or session.machine.busy))
+    user.will_answer("Arm")
+    user.press("Ctrl+1", "F2")
+    user.focus()
+    wait_until(lambda: session.machine.state == ARMED and not session.machine.busy)
+    shows(user, "ARMED")
+
+
+def announce(user, bench):
+    arm(user)
+    user.press("F5")
+    wait_until(lambda: bench.board.sounding)
+
+
+def assert_called_off(bench):
+    wait_until(lambda: bench.controller.state == DISARMED)
+    assert bench.board.feeds == []
+
+
+def test_a_simulated_drill_is_filed_replayed_and_labelled_by_one_key(user):
+    user.record.connect_rig(replace(SIMULATED, camera=CameraSetup("", 160, 128, 30), timing=BRIEF))
+
+    def type_roster(dialog):
+        dialog.findChild(QPlainTextEdit).setPlainText("<b>A</b>\n\nB & C\n<b>A</b>")
+        click_button(dialog, "Save")
+
+    user.will_answer(type_roster)
+    user.click("Roster…")
+    plan = user.record.plan
+    plan.throws.setValue(2)
+    plan.turn.setValue(1)
+    plan.reach.setValue(0.2)
+    plan.who.setCurrentText("Roster in turn")
+    plan.target.setCurrentText("Four quadrants")
+    arm(user)
+    user.press("F6")
+    shows(user, "READY?")
+    assert user.record.controls.detail.text() == "Press Ready when B & C is in place."
+    wait_until(lambda: user.record.throws.player.painted_frame is not None)
+    user.press("C", "F6")
+    wait_until(lambda: len(user.project.attempts.by_id) == 2)
+    shows(user, "DISARMED")
+    attempts = list(user.project.attempts.by_id.values())
+    assert [(each.athlete, each.outcome) for each in attempts] == [("<b>A</b>", Outcome.CATCH), ("B & C", None)]
+    assert all(each.thrown.quadrant for each in attempts)
+    assert "160×128" in user.record.health.text() and user.record.live.picture.shape == (128, 160, 3)
+    assert not user.window.commands["calibrate"].isEnabled()
+
+
+def test_esc_stops_from_another_workspace_a_text_field_a_menu_and_a_dialog(user, bench):
+    user.press("Ctrl+2")  # built now, so that building it cannot be what stops the machine
+    session, menu = user.record.link.session, user.window.commands.menus["&File"]
+
+    def escape(widget):
+        assert session.armed
+        QTest.keyClick(widget, Qt.Key.Key_Escape)
+        assert not session.armed
+
+    places = [
+        lambda: (user.press("Ctrl+2"), escape(user.window.windowHandle())),
+        lambda: (user.record.plan.athlete.setFocus(), escape(user.window.windowHandle())),
+        lambda: (menu.popup(QPoint()), escape(menu), menu.close()),
+        lambda: (user.will_answer(escape), user.press("?")),
+    ]
+    for press_esc in places:
+        announce(user, bench)
+        press_esc()
+        assert_called_off(bench)
+        assert session.alarm == ""
+
+
+def test_space_and_enter_never_arm_or_throw(user, bench):
+    actions, keys = user.window.commands, ("Space", "Return", "Enter", "Shift+Space")
+    user.will_answer(lambda dialog: QTest.keyClick(dialog, Qt.Key.Key_Return))
+    user.press("F2")
+    assert not user.record.link.session.armed
+    arm(user)
+    for _ in range(25):
+        user.record.focusNextChild()
+        assert QApplication.focusWidget() not in user.record.controls.buttons.values()
+    user.record.take_keyboard()
+    for name in ("throw", "drill", "arm"):
+        (menu := actions.menus["&Rig"]).popup(QPoint())
+        menu.setActiveAction(actions[name])
+        QTest.keyClick(menu, Qt.Key.Key_Return)
+        menu.close()
+        for key in keys:
+            actions.remap(name, QKeySequence(key))
+            user.press(*keys)
+            assert actions.key(name) != QKeySequence(key)
+    pause(0.2)
+    assert user.record.link.session.armed and bench.board.aims == []
+
+
+def test_a_window_that_is_unfocused_frozen_or_closed_calls_off_the_throw(user, bench, monkeypatch):
+    session = user.record.link.session
+    announce(user, bench)
+    with monkeypatch.context() as patch:
+        patch.setattr(QApplication, "activeWindow", lambda: None)  # no other program can have this display
+        assert_called_off(bench)
+    assert "lost focus" in session.alarm
+    announce(user, bench)
+    time.sleep(1.2)
+    assert (bench.controller.state, bench.board.feeds) == (DISARMED, [])
+    shows(user, "STOPPED")
+    announce(user, bench)
+    user.window.close()
+    assert_called_off(bench)
+    assert not session.capture.process.is_alive()
+
+
+def test_a_failed_camera_sounds_an_alarm_even_while_disarmed(user, bench, monkeypatch):
+    monkeypatch.setattr(QApplication, "beep", lambda: beeps.append(True))
+    beeps, bench.camera.state = [], "unplugged"
+    shows(user, "FAULT")
+    assert beeps and "The camera" in user.record.controls.detail.text()
+    assert not user.record.controls.buttons["arm"].isEnabled()
+
+
+def test_the_wheel_never_changes_the_pass(user):
+    plan = user.record.plan
+    user.record.setCurrentIndex(1)
+    field = plan.pass_fields["azimuth_deg"]
+    QTest.wheelEvent(user.window.windowHandle(), field.mapTo(user.window, field.rect().center()), QPoint(0, 120))
+    assert plan.aimed == LOB
+
+
+def test_clipping_stays_in_sight_for_a_while(qtbot):
+    qtbot.addWidget(view := LevelView(100))
+    for blocks_ago, shown in ((30, True), (60, False)):
+        view.show_peaks(np.r_[1, np.full(blocks_ago, 0.2)])
+        assert not view.grab().isNull() and view.clipping == shown

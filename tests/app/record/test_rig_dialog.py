@@ -1,0 +1,51 @@
+from dataclasses import replace
+
+from PySide6.QtTest import QTest
+
+from app.record.rig_dialog import RigDialog
+from pipeline.rig.capture import Calibrated
+from pipeline.rig.setup import (
+    CameraSetup,
+    MachineSetup,
+    MicrophoneSetup,
+    RigSetup,
+    TriggerSetup,
+    load_setup,
+    saved_rig_path,
+)
+from tests.support.rigs import network_camera
+from tests.support.user import click_button, wait_until
+
+
+def test_the_dialog_gives_back_the_rig_that_it_was_shown(qtbot):
+    machine, trigger = MachineSetup("contact", active_low=True, pulse_s=0.125), TriggerSetup("serial", port="COM3")
+    setup = RigSetup(CameraSetup("Field", rate=59.94), MicrophoneSetup("", late_s=-0.042), machine, trigger=trigger)
+    qtbot.addWidget(dialog := RigDialog(None, setup))
+    assert dialog.setup() == setup
+
+
+def test_a_rig_is_set_up_saved_used_without_a_machine_and_calibrated(window, empty):
+    user = window(empty)
+    user.press("Ctrl+1")
+
+    def fill_in(dialog):
+        source = dialog.fields["camera", "source"]
+        source.setCurrentText("")
+        click_button(dialog, "Connect")
+        assert dialog.isVisible() and "needs a source" in dialog.problem.text()
+        QTest.keyClicks(source, camera.url)
+        dialog.fields["microphone", "source"].setCurrentText("")
+        click_button(dialog, "Connect")
+
+    with network_camera() as camera:
+        user.will_answer(fill_in)
+        user.click("Set up a rig…")
+        saved, record = load_setup(saved_rig_path()), user.workspace
+        assert saved == RigSetup(CameraSetup(camera.url), MicrophoneSetup(""))
+        wait_until(lambda: record.warning.text() == "The camera was asked for 640×512 at 60 fps")
+        user.press("F8")
+        wait_until(lambda: record.controls.word.text() == "RECORDING")
+        record.link.calibrated.emit(Calibrated(0.05))
+        assert load_setup(saved_rig_path()) == replace(saved, microphone=MicrophoneSetup("", late_s=0.05))
+    [recording] = user.project.recordings.by_id.values()
+    assert (recording.width, recording.has_sound, recording.simulated) == (160, False, False)
