@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from widgets.theme import colour
 
 _FLOOR_DB = -60
-_METER = 96
+_METER = 80
 _CLIPS_AT = 0.99
 
 
@@ -16,7 +16,7 @@ class LevelView(QWidget):
     def __init__(self, blocks: int) -> None:
         super().__init__()
         self.setAccessibleName("Sound level")
-        self.setFixedHeight(64)
+        self.setMinimumHeight(56)
         self._blocks, self._peaks, self._note = blocks, np.zeros(0), ""
 
     def show_peaks(self, peaks: np.ndarray, note: str = "") -> None:

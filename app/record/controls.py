@@ -1,5 +1,7 @@
 """The state of the rig in one word, and the large buttons."""
 
+import time
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QWidget
 
@@ -7,6 +9,7 @@ from app.actions import Actions
 from pipeline.rig.session import Session
 from widgets.parts import button, column, holder, label, row
 
+_REFUSAL_S = 4
 _BUTTONS = ("arm", "throw", "drill", "end_drill", "record_now", "stop")
 
 
@@ -43,6 +46,7 @@ class Controls(QWidget):
     def __init__(self, actions: Actions) -> None:
         super().__init__()
         self._actions = actions
+        self._refusal, self._refused_s = "", 0.0
         self.word, self.detail = label(role="state"), label(role="state_detail", wrap=True)
         self.detail.setFixedHeight(54)
         for text in (self.word, self.detail):
@@ -55,10 +59,13 @@ class Controls(QWidget):
         arm, throw, drill, end, now, stop = self.buttons.values()
         self.setLayout(column(self._banner, row(arm, throw, now), row(drill, end), stop, spacing=6))
 
+    def show_refusal(self, text: str) -> None:
+        self._refusal, self._refused_s = text, time.monotonic()
+
     def show_session(self, session: Session) -> None:
         word, look, detail = _state(session, self._actions)
         self.word.setText(word)
-        self.detail.setText(detail)
+        self.detail.setText(self._refusal * (time.monotonic() - self._refused_s < _REFUSAL_S) or detail)
         if self._banner.property("role") != look:
             self._banner.setProperty("role", look)
             for part in (self._banner, self.word, self.detail):

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QPlainTextEdit,
 
 from app.dialogs.form import FormDialog
 from pipeline.catch.passes import QUADRANTS, Pass
-from pipeline.rig.drill import MAX_THROWS, DrillPlan
+from pipeline.rig.drill import MAX_THROWS, Drill, DrillPlan
 from pipeline.rig.presets import presets, save_presets
 from pipeline.rig.setup import INTERVALS_S, Limits, RigSetup
 from pipeline.rig.takes import Slip
@@ -49,7 +49,7 @@ class PlanPanel(QWidget):
         self.pass_fields = {n: number_field(text, 0, *ranges[n], unit, 1) for n, (text, unit) in _PASS_FIELDS.items()}
         self.throws, self.turn = (
             number_field("Throws", 20, 1, MAX_THROWS, "", 0),
-            number_field("Turn", 5, 1, 999, "", 0),
+            number_field("Turn", 5, 1, 999, "throws", 0),
         )
         self.interval = number_field("Interval", 8, *INTERVALS_S, "s", 1)
         self.reach = number_field("Reach", 0.6, 0.1, 2, "m", 1)
@@ -60,7 +60,7 @@ class PlanPanel(QWidget):
         who.insertRow(0, row(self.athlete, button("Roster…", self._edit_roster), grow=self.athlete))
         passes = _form({_PASS_FIELDS[name][0]: field for name, field in self.pass_fields.items()})
         passes.insertRow(0, row(self.preset, button("Save…", self._save_preset), grow=self.preset))
-        drill = {"Throws": self.throws, "Every": self.interval, "For": self.who, "Turn of": self.turn}
+        drill = {"Throws": self.throws, "Every": self.interval, "For": self.who, "A turn is": self.turn}
         drill |= {"Aim at": self.target, "Reach": self.reach}
         cards = card("Athlete", who), card("Pass", passes), card("Drill", _form(drill))
         self.setLayout(column(scrolling(column(*cards, None, spacing=6))))
@@ -79,10 +79,12 @@ class PlanPanel(QWidget):
         event.ignore()
         return True
 
-    def show_drill(self, under_way: bool) -> None:
+    def show_drill(self, drill: Drill | None) -> None:
         """A drill keeps the settings that it started with."""
         for part in self._fixed_in_drill:
-            part.setEnabled(not under_way)
+            part.setEnabled(drill is None)
+        if drill and self.athlete.currentText() != drill.coming[0]:
+            self.athlete.setCurrentText(drill.coming[0])
 
     @property
     def _roster(self) -> list[str]:

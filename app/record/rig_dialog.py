@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import Field, fields
+from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QTabWidget, QWidget
@@ -44,6 +45,9 @@ class RigDialog(FormDialog):
             for setting in fields(kind):
                 self.fields[section, setting.name] = field = _field(section, setting)
                 form.addRow(label(setting.metadata["label"]), field)
+            if isinstance(choice := self.fields.get((section, "kind")), QComboBox):
+                choice.currentTextChanged.connect(partial(self._show_rows, section, form))
+                self._show_rows(section, form, choice.currentText())
             tabs.addTab(page, section.capitalize())
         self.problem = label(role="warning", wrap=True)
         files = button("Load a rig file…", self._load), button("Save a copy…", self._save_copy)
@@ -53,6 +57,10 @@ class RigDialog(FormDialog):
         self.form.addRow(row(*files, None))
         self.form.addRow(self.problem)
         self._show(setup)
+
+    def _show_rows(self, section: str, form: QFormLayout, kind: str) -> None:
+        for number, setting in enumerate(fields(SECTIONS[section])):
+            form.setRowVisible(number, kind in (setting.metadata["only"] or [kind]))
 
     def _show(self, setup: RigSetup) -> None:
         for (section, name), field in self.fields.items():
@@ -106,6 +114,8 @@ def _field(section: str, setting: Field) -> QWidget:
         choice.setEditable(True)
         with suppress(SidelineError):  # without PortAudio there are no microphones to offer
             choice.addItems(find())
+        if not choice.count() and (typed := choice.lineEdit()):
+            typed.setPlaceholderText("None is plugged in")
         return choice
     if isinstance(setting.default, bool):
         return QCheckBox()

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from app.actions import Handlers
@@ -26,6 +27,8 @@ from widgets.parts import button, column, holder, label, row, splitter, tool_but
 from widgets.theme import set_icon
 from widgets.video_view import VideoView
 
+_TOOLS = {"calibrate": "Calibrate", "rig_setup": "Set up", "disconnect": "Disconnect"}
+
 
 class RecordWorkspace(Workspace):
     def __init__(self, shell: Shell) -> None:
@@ -34,10 +37,13 @@ class RecordWorkspace(Workspace):
         self.link = RigLink(shell, self)
         self.plan, self.controls, self.throws = PlanPanel(self.project), Controls(actions), LastThrows(shell)
         self.live, self.level = VideoView(), LevelView(WAVE_BLOCKS)
-        self.health, self.warning = label(wrap=True), label(role="warning", wrap=True)
+        self.health, self.warning = label(role="state_detail", wrap=True), label(role="warning", wrap=True)
         self._previewed, self._was_armed, self._alarm = 0, False, ""
-        tools = (tool_button(actions[name]) for name in ("calibrate", "rig_setup", "disconnect"))
-        devices = holder(column(self.level, self.health, self.warning, None, row(None, *tools), margin=8), "card")
+        tools = [tool_button(actions[name]) for name in _TOOLS]
+        for tool, (name, text) in zip(tools, _TOOLS.items(), strict=True):
+            actions[name].setIconText(text)
+            tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        devices = holder(column(self.level, self.health, self.warning, row(*tools), grow=self.level, margin=8), "card")
         devices.setFixedWidth(360)
         lower = holder(row(self.throws.player, devices, grow=self.throws.player))
         centre = splitter("record views", {self.live: 440, lower: 240}, grow=self.live, vertical=True)
@@ -113,18 +119,19 @@ class RecordWorkspace(Workspace):
             self._connect_saved()
 
     def _arm(self, session: Session) -> None:
-        question = "Arm the machine?\n\nEveryone but the receiver must be clear of its line of fire. Esc stops it."
+        question = "Arm the machine?\n\nEveryone but the receiver must be out of its line of fire.\nEsc stops it."
         if not session.armed and (session.problem or not session.machine or confirm(self, question, "Arm")):
             self._try(session, self.link.arm)
 
     def _try(self, session: Session, action: Callable[[], None]) -> None:
-        """A refusal goes to the strip: a dialog would be in the operator's way."""
+        """A refusal goes to the banner: a dialog would be in the operator's way."""
         self.take_keyboard()  # a text field would keep the rig's keys for itself
         session.slip = self.plan.slip(session.setup.simulated)
         try:
             action()
+            self.controls.show_refusal("")
         except SidelineError as error:
-            self.shell.say(f"{error}.")
+            self.controls.show_refusal(f"{error}.")
 
     def _step_drill(self, session: Session) -> None:
         if drill := session.drill_under_way:
@@ -162,7 +169,7 @@ class RecordWorkspace(Workspace):
         self._show_armed(session.armed and session.machine is not None)
         self._sound_alarm(session)
         if self.isVisible():
-            self.plan.show_drill(session.drill_under_way is not None)
+            self.plan.show_drill(session.drill_under_way)
             self.controls.show_session(session)
             self._show_devices(session)
 
@@ -194,3 +201,4 @@ class RecordWorkspace(Workspace):
         )
         other_mode = f"The camera was asked for {asked.width}×{asked.height} at {asked.rate:g} fps" * bool(differs)
         self.warning.setText(session.warning or other_mode)
+        self.warning.setVisible(bool(self.warning.text()))

@@ -17,9 +17,9 @@ INTERVALS_S = (2, 600)
 _MAX_BYTES = 100_000
 
 
-def _setting(default: Any, label: str, limits: tuple[Any, ...] = (), unit: str = "") -> Any:
-    """`limits` are a number's least and greatest value, or a text's choices."""
-    return field(default=default, metadata={"label": label, "limits": limits, "unit": unit})
+def _setting(default: Any, label: str, limits: tuple[Any, ...] = (), unit: str = "", only: str = "") -> Any:
+    """`limits` are a number's least and greatest value, or a text's choices. `only` lists the kinds that use it."""
+    return field(default=default, metadata={"label": label, "limits": limits, "unit": unit, "only": only.split()})
 
 
 @dataclass(frozen=True)
@@ -40,12 +40,12 @@ class MicrophoneSetup:
 @dataclass(frozen=True)
 class MachineSetup:
     kind: str = _setting("none", "Machine", ("none", "serial", "contact"))
-    port: str = _setting("", "Serial port or URL")
-    baud: int = _setting(115_200, "Baud rate", (9600, 2_000_000))
-    gpio_chip: str = _setting("/dev/gpiochip0", "Contact: GPIO chip")
-    gpio_line: int = _setting(27, "Contact: GPIO line", (0, 511))
-    active_low: bool = _setting(False, "Contact: closes when low")
-    pulse_s: float = _setting(0.1, "Contact: pulse", (0.01, 0.3), "s")
+    port: str = _setting("", "Serial port or URL", only="serial")
+    baud: int = _setting(115_200, "Baud rate", (9600, 2_000_000), only="serial")
+    gpio_chip: str = _setting("/dev/gpiochip0", "GPIO chip", only="contact")
+    gpio_line: int = _setting(27, "GPIO line", (0, 511), only="contact")
+    active_low: bool = _setting(False, "The contact closes when low", only="contact")
+    pulse_s: float = _setting(0.1, "Pulse", (0.01, 0.3), "s", only="contact")
 
 
 @dataclass(frozen=True)
@@ -76,14 +76,14 @@ class Limits:
 
 @dataclass(frozen=True)
 class TriggerSetup:
-    kind: str = _setting("key", "Besides the machine", ("key", "gpio", "serial", "sound"))
-    gpio_chip: str = _setting("/dev/gpiochip0", "GPIO chip")
-    gpio_line: int = _setting(17, "GPIO line", (0, 511))
-    active_low: bool = _setting(True, "GPIO contact closes to ground")
-    port: str = _setting("", "Serial port")
-    line: str = _setting("cts", "Handshake line", ("cts", "dsr", "cd", "ri"))
-    debounce_s: float = _setting(0.02, "Debounce", (0, 0.5), "s")
-    level_db: float = _setting(-12.0, "Sound level", (-60, 0), "dB")
+    kind: str = _setting("key", "Besides the machine, a take starts by", ("key", "gpio", "serial", "sound"))
+    gpio_chip: str = _setting("/dev/gpiochip0", "GPIO chip", only="gpio")
+    gpio_line: int = _setting(17, "GPIO line", (0, 511), only="gpio")
+    active_low: bool = _setting(True, "The contact closes to ground", only="gpio")
+    port: str = _setting("", "Serial port", only="serial")
+    line: str = _setting("cts", "Handshake line", ("cts", "dsr", "cd", "ri"), only="serial")
+    debounce_s: float = _setting(0.02, "Debounce", (0, 0.5), "s", only="gpio serial")
+    level_db: float = _setting(-12.0, "Sound level", (-60, 0), "dB", only="sound")
     release_after_s: float = _setting(0.0, "Release follows a contact by", (0, 10), "s")
 
 

@@ -77,10 +77,12 @@ def test_a_simulated_drill_is_filed_replayed_and_labelled_by_one_key(user):
     plan = user.record.plan
     plan.throws.setValue(2)
     plan.turn.setValue(1)
-    plan.reach.setValue(0.2)
     plan.who.setCurrentText("Roster in turn")
     plan.target.setCurrentText("Four quadrants")
     arm(user)
+    user.press("F6")
+    wait_until(lambda: "The elevation" in user.record.controls.detail.text())  # too low, from so near
+    plan.reach.setValue(0.2)
     user.press("F6")
     shows(user, "READY?")
     assert user.record.controls.detail.text() == "Press Ready when B & C is in place."

@@ -24,6 +24,12 @@ def test_the_dialog_gives_back_the_rig_that_it_was_shown(qtbot):
     assert dialog.setup() == setup
 
 
+def test_only_the_settings_of_the_chosen_kind_are_shown(qtbot):
+    qtbot.addWidget(dialog := RigDialog(None, RigSetup(machine=MachineSetup("serial"))))
+    shown = [name for (section, name), field in dialog.fields.items() if section == "machine" and not field.isHidden()]
+    assert shown == ["kind", "port", "baud"]
+
+
 def test_a_rig_is_set_up_saved_used_without_a_machine_and_calibrated(window, empty):
     user = window(empty)
     user.press("Ctrl+1")
