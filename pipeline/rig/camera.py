@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 import cv2
 
 from pipeline.errors import SidelineError
+from pipeline.files import folded
 from pipeline.rig.feed import Reading
 from pipeline.rig.setup import CameraSetup
 
@@ -31,7 +32,7 @@ def _open(setup: CameraSetup) -> cv2.VideoCapture:
         timeouts = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, _TIMEOUT_MS, cv2.CAP_PROP_READ_TIMEOUT_MSEC, _TIMEOUT_MS]
         capture, name = cv2.VideoCapture(setup.source, cv2.CAP_FFMPEG, timeouts), urlsplit(setup.source).hostname
     else:
-        found = [camera for camera in _cameras() if camera.name == setup.source]
+        found = [camera for camera in _cameras() if folded(camera.name) == folded(setup.source)]
         if len(found) != 1:
             state = "is the name of several cameras; unplug the others" if found else "is not plugged in"
             raise SidelineError(f"The camera “{setup.source}” {state}")

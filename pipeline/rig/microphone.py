@@ -5,6 +5,7 @@ from collections.abc import Generator
 from typing import Any
 
 from pipeline.errors import SidelineError
+from pipeline.files import folded
 from pipeline.media.speaker import portaudio
 from pipeline.rig.feed import Reading
 from pipeline.rig.setup import DEFAULT_DEVICE, MicrophoneSetup
@@ -36,9 +37,9 @@ class Microphone:
         sounddevice = portaudio()
         sounddevice._terminate()  # PortAudio lists devices only as it starts
         sounddevice._initialize()
-        if self._source == DEFAULT_DEVICE:
+        if folded(self._source) == DEFAULT_DEVICE:
             self._source = _name(sounddevice.query_devices(kind="input"))
-        found = [device["index"] for device in _inputs() if _name(device) == self._source]
+        found = [device["index"] for device in _inputs() if folded(_name(device)) == folded(self._source)]
         if len(found) != 1:
             state = "is the name of several; unplug the others" if found else "is not plugged in"
             raise SidelineError(f"The microphone “{self._source}” {state}")

@@ -186,5 +186,7 @@ def _checked(section: str, setting: Field, value: Any) -> Any:
     else:
         allowed, valid = "text in quotes" if kind is str else "true or false", type(value) is kind
     if not valid:
-        raise SidelineError(f"[{section}] {setting.name} cannot be {value}; it takes {allowed}")
+        shown = f'"{value}"' if isinstance(value, str) else value
+        hint = ", without quotes" * (isinstance(value, str) and kind is not str)
+        raise SidelineError(f"[{section}] {setting.name} cannot be {shown}; it takes {allowed}{hint}")
     return value

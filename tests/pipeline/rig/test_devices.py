@@ -69,7 +69,7 @@ def test_a_camera_is_found_by_name_wherever_it_is_plugged_in(monkeypatch):
     ]:
         names[:] = plugged
         with pytest.raises(SidelineError, match=cause):
-            next(read_camera(CameraSetup("Field")))
+            next(read_camera(CameraSetup("field ")))
     assert opened == [1, 0]
 
 
@@ -89,7 +89,7 @@ def test_the_microphone_hears_clicks_as_far_apart_as_they_were_played(loopback):
     assert np.diff([each.device_s for each in heard]) == pytest.approx(0.01)
 
 
-@pytest.mark.parametrize("source", ["default", "Shotgun: USB Audio (0)"])
+@pytest.mark.parametrize("source", ["Default", "shotgun: USB Audio (0)"])
 def test_after_a_replug_another_microphone_is_never_used(loopback, monkeypatch, source):
     import sounddevice
 

@@ -42,6 +42,7 @@ def test_a_file_typed_in_notepad_is_read(tmp_path):
         (CAMERA + "rate = 59,94", "line 3"),
         (CAMERA + "fps = 60", "[camera] has no setting fps; it has source"),
         (CAMERA + "rate = nan", "it takes a number from 5 to 240"),
+        (CAMERA + "rate = '30'", 'cannot be "30"; it takes a number from 5 to 240, without quotes'),
         (CAMERA + "width = true", "it takes a whole number"),
         (CAMERA + "[limit]", "limit is not one of the sections"),
         (CAMERA + "[limits]\nslowest_m_s = 40", "lowest speed above the highest"),
