@@ -132,6 +132,8 @@ class Session:
             self._ordered = slip, drill
 
     def start_drill(self, plan: DrillPlan) -> None:
+        if plan.quadrants and self.setup.machine.kind == "contact":
+            raise SidelineError("This machine is aimed by hand, so it cannot throw to quadrants")
         drill = Drill(plan)
         for _, thrown in drill.throws:
             self.setup.limits.check(thrown)

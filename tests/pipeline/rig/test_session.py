@@ -230,3 +230,21 @@ def test_without_a_machine_a_loud_sound_starts_a_take_and_closing_keeps_it(proje
     [take] = takes
     assert take.clip.recording.has_sound and take.attempt.note == "Cut short. Recording was ended."
     assert session.health.peaks.max() == pytest.approx(0.8, abs=0.1)
+
+
+def test_a_contact_machine_is_recorded_around_its_release_and_throws_no_quadrants(project, loopback, chip):
+    machine, trigger = MachineSetup("contact", gpio_chip=chip.path), TriggerSetup(release_after_s=0.4)
+    with network_camera() as camera:
+        setup = replace(camera_alone(camera), machine=machine, trigger=trigger)
+        with closing(Session(project.root, setup)) as session:
+            (driver := Driver(session)).arm()
+            with pytest.raises(SidelineError, match="aimed by hand"):
+                session.start_drill(DrillPlan(LOB, 1, 0, quadrants=QUADRANTS))
+            session.start_drill(DrillPlan(LOB, 1, 0))
+            driver.until(lambda: 1 in chip.levels)
+            at_pulse = number_in(session.capture.preview.picture())
+            driver.until(lambda: driver.takes)[0].store(project)
+    [attempt] = project.attempts.by_id.values()
+    first = number_in(read_picture(project.recordings.source(attempt.recording), 0))
+    assert (first - at_pulse) / camera.rate + attempt.thrown.release_s == pytest.approx(0.4, abs=0.2)
+    assert chip.levels == [0, 1, 0]
