@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from importlib import import_module
+from itertools import combinations
 
 from models.catch.examples import catch_examples
 from models.examples import UNLABELLED, Examples
 from models.learner import Learner
 from models.options import Option, Settings
+from models.zone.examples import zone_examples
 from pipeline.errors import SidelineError
 from pipeline.store.project import Project
 from pipeline.store.runs import Sport
@@ -35,6 +37,28 @@ _CATCH = (
     ),
     *_SHARED,
 )
+_SOCCER = (
+    Option("protocol", "Protocol", "paper", ("paper", "forecast"), "Only forecast holds for a match in progress."),
+    Option("window_s", "Window, seconds", 5, (3, 5, 7), "Features come from the possession's first seconds alone."),
+    Option("hold_out", "Hold out whole", "halves", ("halves", "matches"), "With under six, blocks of time stand in."),
+    Option("rounds", "Rounds", 10, range(1, 51), "Each has a new split and starts from fresh weights."),
+    *_SHARED,
+)
+_PICTURES = (
+    Option("frames", "Frames", 12, (5, 12, 21), "Evenly spaced over the window."),
+    Option("size", "Size, pixels", 200, (100, 150, 200, 250)),
+)
+
+
+def _epochs(most: int) -> Option:
+    return Option("epochs", "Most epochs", most, range(1, most + 1), "It stops sooner when validation stops improving.")
+
+
+def _augment(default: str, *names: str) -> Option:
+    choices = ["+".join(some) for count in range(1, len(names) + 1) for some in combinations(names, count)]
+    return Option(
+        "augment", "Augmentation", default, ("none", *choices), "Each adds an altered copy of the training set."
+    )
 
 
 @dataclass(frozen=True)
@@ -45,7 +69,11 @@ class ModelSpec:
     learner: str
     """`module:class`, imported only by the process that trains or predicts."""
     options: tuple[Option, ...]
-    needs_sound: bool = False
+    needs: str = ""
+    """Sound, or players in view."""
+
+    def option(self, name: str) -> Option:
+        return next(option for option in self.options if option.name == name)
 
     def build(self, settings: Settings) -> Learner:
         module, name = self.learner.split(":")
@@ -56,7 +84,8 @@ class ModelSpec:
         if simulated is None and settings["data"] != "auto":
             simulated = settings["data"] == "simulated"
         if simulated is not None:
-            return catch_examples(project, settings, simulated, self.needs_sound)
+            find = catch_examples if self.sport is Sport.CATCH else zone_examples
+            return find(project, settings, simulated, bool(self.needs))
         real = self.examples(project, settings, simulated=False)
         if (real.labels != UNLABELLED).any():
             return real
@@ -68,22 +97,78 @@ MODELS = {
     spec.name: spec
     for spec in (
         ModelSpec(
+            "catch",
+            Sport.CATCH,
+            "The default: the shape of the contact's sound, and how things move after it. Works without sound.",
+            "models.catch.default:CatchModel",
+            _CATCH,
+        ),
+        ModelSpec(
             "catch-audio",
             Sport.CATCH,
             "The catch paper's sound network: four convolution blocks on two seconds of waveform.",
             "models.catch.audio:AudioNetwork",
+            (_epochs(80), _augment("shift+noise", "shift", "gain", "noise", "stretch"), *_CATCH),
+            "sound",
+        ),
+        ModelSpec(
+            "catch-video",
+            Sport.CATCH,
+            "The catch paper's picture network: VGG16 on each frame, then an LSTM. Slow without a GPU.",
+            "models.catch.video:VideoNetwork",
             (
-                Option("epochs", "Most epochs", 80, range(1, 81), "It stops sooner when validation stops improving."),
-                Option(
-                    "augment",
-                    "Augmentation",
-                    "shift+noise",
-                    ("none", "shift", "gain", "noise", "stretch", "shift+noise", "shift+gain+noise+stretch"),
-                    "Each adds one altered copy of the training set.",
-                ),
+                _epochs(20),
+                *_PICTURES,
+                _augment("mirror+noise+histogram", "mirror", "crop", "noise", "histogram"),
                 *_CATCH,
             ),
-            needs_sound=True,
+        ),
+        ModelSpec(
+            "catch-fused",
+            Sport.CATCH,
+            "The catch paper's best: its sound and picture networks, trained and then joined. Slow without a GPU.",
+            "models.catch.fused:FusedNetwork",
+            (
+                _epochs(20),
+                *_PICTURES,
+                _augment("mirror+histogram", "mirror", "crop", "noise", "histogram"),
+                Option("parts", "Its two parts", "augmented", ("augmented", "plain"), "Plain ones train sooner."),
+                *_CATCH,
+            ),
+            "sound",
+        ),
+        ModelSpec(
+            "zone",
+            Sport.SOCCER,
+            "The default: the pass graphs' metrics together with the ball and the teams' shape. Trains in seconds.",
+            "models.zone.default:ZoneModel",
+            (
+                Option(
+                    "windows", "Windows", "first", ("first", "sliding"), "Sliding gives Replay a curve of probability."
+                ),
+                *_SOCCER,
+            ),
+            "players",
+        ),
+        ModelSpec(
+            "zone-rhythm",
+            Sport.SOCCER,
+            "The soccer paper's network: EfficientNetB0 on the visual rhythm. Its full evaluation takes hours.",
+            "models.zone.rhythm_network:RhythmNetwork",
+            (
+                _epochs(100),
+                Option("backbone", "Backbone", "search", ("search", "fine-tuned", "frozen"), "Search tries both."),
+                Option("rate", "Learning rate", "search", ("search", "1e-3", "1e-4"), "Search tries both."),
+                *_SOCCER,
+            ),
+            "players",
+        ),
+        ModelSpec(
+            "zone-ball",
+            Sport.SOCCER,
+            "The baseline: the ball's position and speed alone. It needs no players.",
+            "models.zone.default:BallModel",
+            _SOCCER,
         ),
     )
 }

@@ -1,6 +1,6 @@
 """The items that a model learns from or predicts, in either sport."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -23,6 +23,10 @@ class Examples:
     simulated: bool
     notes: tuple[str, ...] = ()
     """What was left out or padded, for the user."""
+    subclasses: list[tuple[str, ...]] = field(default_factory=list)
+    """For each item, or for none. An empty one is not labelled."""
+    context: str = ""
+    """Anything else that the inputs depend on."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -34,4 +38,5 @@ class Examples:
 
     @property
     def fingerprint(self) -> str:
-        return digest(sorted((self.ids[row], self.frames[row], int(self.labels[row])) for row in self.labelled))
+        labelled = sorted((self.ids[row], self.frames[row], int(self.labels[row])) for row in self.labelled)
+        return digest(labelled, self.context)

@@ -28,6 +28,11 @@ class Epoch:
 
 
 class Learner(ABC, Generic[Inputs]):
+    threshold = 0.5
+    """The probability from which it calls label 1."""
+    chosen = ""
+    """What its search of settings chose, in the last fit."""
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.seed = int(settings["seed"])
@@ -47,6 +52,9 @@ class Learner(ABC, Generic[Inputs]):
     @abstractmethod
     def predict(self, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
         """(rows,) the probability of label 1."""
+
+    def predict_subclasses(self, inputs: Inputs, rows: np.ndarray) -> list[tuple[str, ...]]:
+        return [()] * len(rows)
 
     @abstractmethod
     def weights(self) -> dict[str, np.ndarray]: ...

@@ -3,6 +3,7 @@
 import json
 import zipfile
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,6 +29,8 @@ class SavedModel:
     trained_on: list[str]
     """Ids of its training items, so that any project can mark predictions made on them."""
     weights: dict[str, np.ndarray]
+    context: str = ""
+    """The rules that its inputs were made under."""
 
     def save(self, path: Path) -> None:
         header = {
@@ -36,6 +39,7 @@ class SavedModel:
             "settings": self.settings,
             "simulated": self.simulated,
             "trained_on": self.trained_on,
+            "context": self.context,
         }
         with replacing(path) as partial, zipfile.ZipFile(partial, "w") as archive:
             archive.writestr("model.json", json.dumps(header))
@@ -49,7 +53,7 @@ def load_model(path: Path) -> tuple[SavedModel, Learner]:
     learner = saved.spec.build(saved.settings)
     try:
         learner.restore(saved.weights)
-    except (KeyError, ValueError):
+    except (KeyError, ValueError, IndexError, TypeError):
         raise FileError(path, f"holds weights that do not fit {saved.spec.name}") from None
     return saved, learner
 
@@ -64,12 +68,26 @@ def read_model(path: Path) -> SavedModel:
                 raise SidelineError("was made by a newer Sideline; update to use it")
             names = [name for name in archive.namelist() if name.endswith(".npy")]
             weights = {name[:-4]: np.load(archive.open(name), allow_pickle=False) for name in names}
-        if not all(np.isfinite(array).all() for array in weights.values()):
+        if not all(array.dtype.kind == "U" or np.isfinite(array).all() for array in weights.values()):
             raise SidelineError(_DAMAGED)
         spec = model_named(header["model"])
         settings = complete(spec.options, header["settings"])
-        return SavedModel(spec, settings, bool(header["simulated"]), list(map(str, header["trained_on"])), weights)
+        return SavedModel(
+            spec,
+            settings,
+            bool(header["simulated"]),
+            list(map(str, header["trained_on"])),
+            weights,
+            str(header.get("context", "")),
+        )
     except SidelineError as error:
         raise FileError(path, str(error)) from None
     except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, EOFError, MemoryError, AttributeError):
         raise FileError(path, _DAMAGED) from None
+
+
+def read_settings(path: Path) -> dict[str, Value]:
+    """Without its weights. Empty if it cannot be read."""
+    with suppress(OSError, zipfile.BadZipFile, KeyError, ValueError, TypeError), zipfile.ZipFile(path) as archive:
+        return dict(json.loads(archive.open("model.json").read(MAX_BYTES // 100))["settings"])
+    return {}

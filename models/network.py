@@ -22,10 +22,11 @@ class Network(Learner[Inputs]):
     batch_size: int
     patience: int
     model: keras.Model
+    loss = "binary_crossentropy"
 
     @abstractmethod
     def build(self) -> keras.Model:
-        """With fresh weights. Its output is (batch, 1): the probability of label 1."""
+        """With fresh weights. Its last output is the probability of label 1."""
 
     @abstractmethod
     def batch(self, inputs: Inputs, rows: np.ndarray, copies: np.ndarray) -> Any:
@@ -35,14 +36,18 @@ class Network(Learner[Inputs]):
     def learning_rate(self, epoch: int) -> float: ...
 
     @property
+    def augmentations(self) -> list[str]:
+        return [name for name in str(self.settings.get("augment", "none")).split("+") if name != "none"]
+
+    @property
     def copies(self) -> int:
-        return 1
+        return 1 + len(self.augmentations)
 
     def fit(self, inputs: Inputs, examples: Examples, split: Split, progress: Progress) -> None:
         keras.utils.set_random_seed(self.seed)
         self._rng = np.random.default_rng(self.seed)
         self.model = self.build()
-        self.model.compile(keras.optimizers.Adam(), "binary_crossentropy", jit_compile=False)
+        self.model.compile(keras.optimizers.Adam(), self.loss, jit_compile=False)
         epochs = int(self.settings["epochs"])
         best_loss, best_weights, self._best_epoch = np.inf, self.model.get_weights(), 0
         watched = self._rng.permutation(split.train)[: max(len(split.validation), 100)]
@@ -57,6 +62,7 @@ class Network(Learner[Inputs]):
             if progress.stop_requested or epoch - self._best_epoch >= self.patience:
                 break
         self.model.set_weights(best_weights)
+        self.validation_loss = best_loss
 
     def refit(self, inputs: Inputs, examples: Examples, progress: Progress) -> None:
         """Goes on from the best epoch for a quarter as long again, now with the held-out examples too."""
@@ -81,7 +87,7 @@ class Network(Learner[Inputs]):
     def predict(self, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
         parts = np.array_split(rows, range(_PREDICTION_BATCH, len(rows), _PREDICTION_BATCH))
         outputs = [self.model.predict_on_batch(self.batch(inputs, part, np.zeros_like(part))) for part in parts]
-        return np.concatenate(outputs)[:, 0].astype(float)
+        return np.concatenate(outputs)[:, -1].astype(float)
 
     def weights(self) -> dict[str, np.ndarray]:
         return {f"{n:04}": array for n, array in enumerate(self.model.get_weights())}

@@ -9,13 +9,15 @@ from pathlib import Path
 import numpy as np
 
 from models.examples import Examples
+from models.learner import Learner
 from models.model_file import MODEL_NAME, SavedModel, load_model, read_model
 from models.report import REPORT_NAME, Report
+from models.zone.examples import rules_context
 from pipeline.errors import SidelineError
 from pipeline.files import content_hash, replacing
 from pipeline.progress import Progress
 from pipeline.store.project import Project
-from pipeline.store.runs import Basis, Prediction, Run
+from pipeline.store.runs import Basis, Prediction, Run, Sport
 
 
 @dataclass(frozen=True)
@@ -57,31 +59,49 @@ def predict_with_file(root: Path, path: Path, progress: Progress) -> Predicted:
 def _predict(project: Project, run: Run, path: Path, progress: Progress) -> Predicted:
     progress.report(0, "Loading the model")
     saved, learner = load_model(path)
-    settings = saved.settings | {"hold_out": "recordings"}
+    examples = readable(project, run, saved)
+    inputs = learner.inputs(project, examples, progress.part(0.05, 0.9))
+    progress.report(0.9, "Predicting")
+    folder = project.runs.folder(run.id)
+    report = Report.load(folder) if (folder / REPORT_NAME).exists() else None
+    return Predicted(run, predict_all(learner, inputs, examples, saved, report))
+
+
+def check_rules(project: Project, run: Run, saved: SavedModel) -> None:
+    if saved.spec.sport is Sport.SOCCER and saved.context != (context := rules_context(project)):
+        how = "Change them back in Replay, or train again"
+        raise SidelineError(
+            f"{run.id} was made for other rules ({saved.context}) than the project's ({context}). {how}"
+        )
+
+
+def readable(project: Project, run: Run, saved: SavedModel) -> Examples:
+    """Everything in the project that the model can judge."""
+    check_rules(project, run, saved)
+    settings = saved.settings | {"hold_out": saved.spec.option("hold_out").default, "windows": "first"}
     examples = saved.spec.examples(project, settings, saved.simulated)
     if not len(examples):
         kind = "simulated" if saved.simulated else "real"
         raise SidelineError(f"{run.id} was trained on {kind} data, and the project has no {kind} item that it can read")
-    inputs = learner.inputs(project, examples, progress.part(0.05, 0.9))
-    progress.report(0.9, "Predicting")
-    probabilities = learner.predict(inputs, np.arange(len(examples)))
-    folder = project.runs.folder(run.id)
-    report = Report.load(folder) if (folder / REPORT_NAME).exists() else None
-    return Predicted(run, mark_predictions(examples, probabilities, saved, report))
+    return examples
 
 
-def mark_predictions(
-    examples: Examples, probabilities: np.ndarray, saved: SavedModel, report: Report | None
+def predict_all(
+    learner: Learner, inputs: object, examples: Examples, saved: SavedModel, report: Report | None
 ) -> list[Prediction]:
     """Where the run has a held-out prediction, that one stands: the refitted model has seen the answer."""
-    held_out = {(report.ids[row], report.frames[row]): p for row, p in report.held_out.items()} if report else {}
-    seen = set(saved.trained_on)
-    return [
-        Prediction(id_, frame, held_out[id_, frame], Basis.HELD_OUT)
-        if (id_, frame) in held_out
-        else Prediction(id_, frame, probability, Basis.TRAINING if id_ in seen else Basis.NEW)
-        for id_, frame, probability in zip(examples.ids, examples.frames, probabilities.tolist(), strict=True)
-    ]
+    rows, seen = np.arange(len(examples)), set(saved.trained_on)
+    tested = {(report.ids[row], report.frames[row]): row for row in report.held_out} if report else {}
+    judged = zip(learner.predict(inputs, rows).tolist(), learner.predict_subclasses(inputs, rows), strict=True)
+    predictions = []
+    for id_, frame, (probability, subclasses) in zip(examples.ids, examples.frames, judged, strict=True):
+        if report and (row := tested.get((id_, frame))) is not None:
+            prediction = Prediction(id_, frame, report.held_out[row], Basis.HELD_OUT, report.called[row], subclasses)
+        else:
+            basis = Basis.TRAINING if id_ in seen else Basis.NEW
+            prediction = Prediction(id_, frame, probability, basis, probability >= learner.threshold, subclasses)
+        predictions.append(prediction)
+    return predictions
 
 
 def new_run_id(root: Path, model: str) -> str:

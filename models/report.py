@@ -1,7 +1,8 @@
 """`run.json`: what a run was given, how it was split, and what it predicted."""
 
 import json
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -24,6 +25,15 @@ class Round:
     test: list[int]
     probabilities: list[float]
     """For `test`."""
+    threshold: float = 0.5
+    chosen: str = ""
+    """By the search of settings."""
+    baselines: dict[str, list[bool]] = field(default_factory=dict)
+    """What a coin, and any simpler model, calls each of `test`."""
+
+    @property
+    def called(self) -> np.ndarray:
+        return np.array(self.probabilities) >= self.threshold
 
 
 @dataclass(frozen=True)
@@ -43,20 +53,39 @@ class Report:
     notes: list[str]
     duration_s: float
 
-    @cached_property
-    def held_out(self) -> dict[int, float]:
-        """Each tested row's probability, averaged over the rounds that held it out."""
+    def _by_row(self, values: Callable[[Round], Iterable[float]]) -> dict[int, float]:
+        """Each tested row's value, averaged over the rounds that held it out."""
         seen: dict[int, list[float]] = {}
         for round_ in self.rounds:
-            for row, probability in zip(round_.test, round_.probabilities, strict=True):
-                seen.setdefault(row, []).append(probability)
+            for row, value in zip(round_.test, values(round_), strict=True):
+                seen.setdefault(row, []).append(value)
         return {row: sum(values) / len(values) for row, values in seen.items()}
 
     @cached_property
+    def held_out(self) -> dict[int, float]:
+        """Probabilities, by row."""
+        return self._by_row(lambda round_: round_.probabilities)
+
+    @cached_property
+    def called(self) -> dict[int, bool]:
+        margins = self._by_row(lambda round_: (p - round_.threshold for p in round_.probabilities))
+        return {row: margin >= 0 for row, margin in margins.items()}
+
+    @property
+    def threshold(self) -> float:
+        return sum(round_.threshold for round_ in self.rounds) / len(self.rounds)
+
+    def scores_of(self, called: Mapping[int, bool]) -> Scores:
+        rows = list(called)
+        return score(np.array(self.labels)[rows], np.array(list(called.values())), [self.groups[row] for row in rows])
+
+    @cached_property
     def scores(self) -> Scores:
-        rows = list(self.held_out)
-        predicted = np.array(list(self.held_out.values())) >= 0.5
-        return score(np.array(self.labels)[rows], predicted, [self.groups[row] for row in rows])
+        return self.scores_of(self.called)
+
+    def baseline_scores(self, name: str) -> Scores:
+        votes = self._by_row(lambda round_: round_.baselines[name])
+        return self.scores_of({row: share >= 0.5 for row, share in votes.items()})
 
     def save(self, folder: Path) -> None:
         # An undefined score is written as null: NaN is not JSON.

@@ -1,6 +1,7 @@
 """Dividing examples by whole groups, with each class in every part."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from pipeline.errors import SidelineError
 PAPER_SHARES = (0.649, 0.122, 0.229)
 MIN_OF_EACH_CLASS = 5
 _TRIES = 400
+_FEW_TRIES = 3  # or every round would find the same, best-balanced division
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,11 @@ class Split:
     train: np.ndarray
     validation: np.ndarray
     test: np.ndarray
+
+    @property
+    def seen(self) -> np.ndarray:
+        """All that a model may look at."""
+        return np.union1d(self.train, self.validation)
 
 
 def shortfall(examples: Examples, class_names: Sequence[str], parts: int = 3) -> str | None:
@@ -49,14 +56,35 @@ def k_fold(examples: Examples, folds: int, seed: int) -> list[Split]:
     return [Split(train, validation, test) for (train, validation), test in zip(inner, tests, strict=True)]
 
 
-def divide(examples: Examples, rows: np.ndarray, shares: Sequence[float], rng: np.random.Generator) -> list[np.ndarray]:
+def repeated_splits(examples: Examples, rounds: int, seed: int) -> list[Split]:
+    """The soccer paper's: 30 % held out, drawn afresh for each round."""
+    rng = np.random.default_rng(seed)
+    return [Split(*divide(examples, examples.labelled, (0.55, 0.15, 0.3), rng, _FEW_TRIES)) for _ in range(rounds)]
+
+
+def inner_folds(examples: Examples, rows: np.ndarray, most: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Rows to fit and rows to judge by, within `rows`, in as many folds as the groups allow."""
+    for folds in range(most, 2, -1):
+        with suppress(SidelineError):
+            parts = divide(examples, rows, [1] * folds, np.random.default_rng(seed), _FEW_TRIES)
+            break
+    else:
+        parts = divide(examples, rows, [1, 1], np.random.default_rng(seed))
+    return [(np.setdiff1d(rows, part), part) for part in parts]
+
+
+def divide(
+    examples: Examples, rows: np.ndarray, shares: Sequence[float], rng: np.random.Generator, tries: int = _TRIES
+) -> list[np.ndarray]:
     """Of many random divisions by group, the one nearest to giving each part its share of each class."""
     _, group_of = np.unique([examples.groups[row] for row in rows], return_inverse=True)
     counts = np.zeros((group_of.max() + 1, 2))
     np.add.at(counts, (group_of, examples.labels[rows]), 1)
     wanted = np.array(shares) / sum(shares)
     best, least_error = None, np.inf
-    for _ in range(_TRIES):
+    for tried in range(_TRIES):
+        if tried >= tries and best is not None:
+            break
         part_of = _deal(counts, wanted, rng)
         got = np.stack([np.bincount(part_of, column, len(wanted)) for column in counts.T], axis=1)
         if got.all() and (error := np.abs(got / counts.sum(axis=0) - wanted[:, None]).sum()) < least_error:

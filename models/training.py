@@ -6,23 +6,19 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-import numpy as np
-
 from models.catalogue import CLASS_NAMES, ModelSpec, model_named
+from models.evaluation import FOLDS, Evaluation
 from models.examples import Examples
-from models.learner import Epoch
 from models.model_file import MODEL_NAME, SavedModel
 from models.options import Settings, complete
-from models.prediction import mark_predictions, new_run_id
-from models.report import Report, Round
-from models.splits import Split, k_fold, shortfall, single_split
+from models.prediction import new_run_id, predict_all
+from models.report import Report
+from models.splits import shortfall
 from pipeline.errors import SidelineError
 from pipeline.files import replacing
 from pipeline.progress import Progress
 from pipeline.store.project import Project
-from pipeline.store.runs import Prediction, Run
-
-_FOLDS = 5
+from pipeline.store.runs import Prediction, Run, Sport
 
 
 @dataclass(frozen=True)
@@ -36,13 +32,16 @@ class Trained:
 
 def what_is_missing(spec: ModelSpec, settings: Settings, examples: Examples) -> str | None:
     """Why training cannot start, if it cannot."""
-    missing = shortfall(examples, CLASS_NAMES[spec.sport], _FOLDS if settings["split"] == "5-fold" else 3)
-    return missing and " ".join([missing, *(note for note in examples.notes if "left out" in note)])
+    missing = shortfall(examples, CLASS_NAMES[spec.sport], FOLDS if settings.get("split") == "5-fold" else 3)
+    advice = ["Import more matches, or try the other protocol."] * (spec.sport is Sport.SOCCER)
+    return missing and " ".join([missing, *(note for note in examples.notes if "left out" in note), *advice])
 
 
-def splits_for(settings: Settings, examples: Examples) -> list[Split]:
-    seed = int(settings["seed"])
-    return k_fold(examples, _FOLDS, seed) if settings["split"] == "5-fold" else single_split(examples, seed)
+def trainable(project: Project, spec: ModelSpec, settings: Settings) -> Examples:
+    examples = spec.examples(project, settings)
+    if missing := what_is_missing(spec, settings, examples):
+        raise SidelineError(missing)
+    return examples
 
 
 def train(root: Path, model: str, given: Mapping[str, object], progress: Progress) -> Trained:
@@ -51,23 +50,10 @@ def train(root: Path, model: str, given: Mapping[str, object], progress: Progres
     spec = model_named(model)
     settings = complete(spec.options, given)
     with Project(root, writable=False) as project:
-        examples = spec.examples(project, settings)
-        if missing := what_is_missing(spec, settings, examples):
-            raise SidelineError(missing)
-        splits = splits_for(settings, examples)
-        progress.report(0, "Loading the model")
-        learner = spec.build(settings)
-        inputs = learner.inputs(project, examples, progress.part(0, 0.1))
-    rounds: list[Round] = []
-    curves = _Curves(progress)
-    edges = np.linspace(0.1, 0.85, len(splits) + 1)
-    for split, start, end in zip(splits, edges, edges[1:], strict=False):
-        curves.begin(f"Round {len(rounds) + 1} of {len(splits)}: " if len(splits) > 1 else "")
-        learner.fit(inputs, examples, split, curves.part(start, end))
-        parts = split.train, split.validation, split.test, learner.predict(inputs, split.test)
-        rounds.append(Round(*(part.tolist() for part in parts)))
-        if progress.stop_requested:
-            break
+        examples = trainable(project, spec, settings)
+        evaluation = Evaluation(project, spec, settings, examples, progress.part(0, 0.4))
+    rounds = evaluation.run(progress.part(0.4, 0.85))
+    learner, inputs = evaluation.learner, evaluation.inputs
     learner.refit(inputs, examples, progress.part(0.85, 0.98))
     progress.report(0.98, "Saving the run")
     report = Report(
@@ -81,13 +67,13 @@ def train(root: Path, model: str, given: Mapping[str, object], progress: Progres
         labels=examples.labels.tolist(),
         groups=examples.groups,
         rounds=rounds,
-        epochs=curves.epochs,
+        epochs=evaluation.epochs,
         notes=[*examples.notes, *["Training was stopped early."] * progress.stop_requested],
         duration_s=time.monotonic() - started,
     )
     trained_on = [examples.ids[row] for row in examples.labelled]
-    saved = SavedModel(spec, settings, examples.simulated, trained_on, learner.weights())
-    probabilities = learner.predict(inputs, np.arange(len(examples)))
+    saved = SavedModel(spec, settings, examples.simulated, trained_on, learner.weights(), examples.context)
+    predictions = predict_all(learner, inputs, examples, saved, report)
     created = datetime.now(UTC).isoformat(timespec="seconds")
     accuracy = report.scores.balanced_accuracy.value
     run = Run(new_run_id(root, model), model, spec.sport, created, examples.simulated, accuracy)
@@ -95,28 +81,5 @@ def train(root: Path, model: str, given: Mapping[str, object], progress: Progres
         folder.mkdir()
         report.save(folder)
         saved.save(folder / MODEL_NAME)
-    return Trained(run, mark_predictions(examples, probabilities, saved, report))
-
-
-class _Curves(Progress):
-    """Passes everything on, and keeps the current round's epochs."""
-
-    def __init__(self, outer: Progress) -> None:
-        self._outer = outer
-        self.begin("")
-
-    def begin(self, prefix: str) -> None:
-        self._prefix = prefix
-        self.epochs: list[Epoch] = []
-
-    def report(self, fraction: float, text: str) -> None:
-        self._outer.report(fraction, self._prefix + text)
-
-    def deliver(self, value: object) -> None:
-        if isinstance(value, Epoch):
-            self.epochs.append(value)
-        self._outer.deliver(value)
-
-    @property
-    def stop_requested(self) -> bool:
-        return self._outer.stop_requested
+    evaluation.forget()
+    return Trained(run, predictions)

@@ -70,6 +70,12 @@ def run_job(task: Callable[..., object] | str, *arguments: object, stoppable: bo
     return None
 
 
+def aligned(rows: Sequence[Sequence[object]]) -> str:
+    cells = [[str(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+
+
 def warn(message: str) -> None:
     print(f"sideline: {message}", file=sys.stderr)
 

@@ -9,6 +9,8 @@ from importlib import import_module
 from typing import Any
 
 from app.logs import log_path
+from models.weights_folder import WEIGHTS_VARIABLE
+from pipeline.cluster import CLUSTER_VARIABLE
 from pipeline.errors import SidelineError, describe
 from pipeline.store.database import DamagedDatabaseError
 
@@ -20,6 +22,9 @@ def function_named(path: str) -> Callable[..., Any]:
 
 
 def run_command(arguments: Namespace) -> int:
+    for name, variable in (("weights", WEIGHTS_VARIABLE), ("cluster", CLUSTER_VARIABLE)):
+        if value := getattr(arguments, name, None):
+            os.environ[variable] = str(value)
     try:
         return function_named(arguments.function)(arguments) or 0
     except BrokenPipeError:  # as under `| head`

@@ -34,3 +34,10 @@ def model(project: Project, arguments: Namespace) -> str:
     run = project.runs.choose(arguments.run)
     export_model(project, run, arguments.out)
     return run.id
+
+
+def report(project: Project, arguments: Namespace) -> str:
+    from models.run_page import export_report
+
+    export_report(project, run := project.runs.choose(arguments.run), arguments.out)
+    return f"The report of {run.id}"

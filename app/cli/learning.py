@@ -1,13 +1,14 @@
-"""`sideline train`, `predict` and `use`."""
+"""The commands on models: training, predicting, suggesting, explaining and comparing."""
 
 from argparse import Namespace
 
-from app.cli.console import run_job
-from models import prediction, training
-from models.catalogue import CLASS_NAMES
+from app.cli.console import ConsoleProgress, aligned, exit_status, run_job
+from models import findings, prediction, training
+from models.catch import comparison
 from models.report import Report
+from pipeline.catch import suggesting
 from pipeline.store.project import Project
-from pipeline.store.runs import Run
+from pipeline.store.runs import Run, Sport
 
 
 def train(arguments: Namespace) -> None:
@@ -18,17 +19,17 @@ def train(arguments: Namespace) -> None:
 
 
 def _summary(run: Run, report: Report) -> str:
-    scores = report.scores
+    scores, baseline = report.scores, findings.baseline_text(report)
     lines = [
-        f"{run.id}{' (SIMULATED data: the scores show only that the code works)' * run.simulated}",
+        ", ".join(filter(None, (run.id + " (SIMULATED)" * run.simulated, findings.protocol_text(report)))),
         f"Held out: {scores.count} examples from {scores.groups} {report.group_name}; 95 % intervals in brackets",
-        f"balanced accuracy {scores.balanced_accuracy}, a coin gets 0.50",
+        f"balanced accuracy {scores.balanced_accuracy}, {baseline[0].lower()}{baseline[1:]}",
         f"accuracy          {scores.accuracy}, always naming the commoner class gets {scores.accuracy.baseline:.2f}",
     ]
-    for name, of_class in reversed(list(zip(CLASS_NAMES[run.sport], scores.classes, strict=True))):
-        measures = f"precision {of_class.precision}  recall {of_class.recall}  F1 {of_class.f1}"
-        lines.append(f"{name:<8}{of_class.count:>5}  {measures}")
-    return "\n".join(filter(None, [*lines, *report.notes, scores.caution(report.group_name)]))
+    for table in [findings.class_table(run, report), *[findings.rounds_table(run, report)] * (len(report.rounds) > 1)]:
+        lines += [aligned([table.header, *table.rows]), table.note]
+    caution = findings.caution(run, report)
+    return "\n".join(filter(None, [*lines, *(note for note in report.notes if note not in caution), caution]))
 
 
 def predict(arguments: Namespace) -> None:
@@ -45,3 +46,40 @@ def use(arguments: Namespace) -> None:
     with Project(arguments.project) as project:
         project.runs.use(project.runs.choose(arguments.run))
     print(f"{arguments.run} is in use")
+
+
+def suggest(arguments: Namespace) -> int:
+    with Project(arguments.project) as project:
+        with ConsoleProgress(lambda suggested: suggested.store(project)) as progress:
+            report = suggesting.suggest(project.root, progress)
+        print(report)
+        run = project.runs.in_use(Sport.CATCH)
+        if run and any(
+            project.recordings.by_id[s.recording].simulated == run.simulated
+            for s in project.suggestions.by_attempt.values()
+        ):
+            (predicted := run_job(prediction.predict, project.root, run)).store(project)
+            print(predicted)
+    return exit_status(report.problems)
+
+
+def explain(arguments: Namespace) -> None:
+    with Project(arguments.project, writable=False) as project:
+        run = project.runs.choose(arguments.run)
+    print(run.id + " (SIMULATED)" * run.simulated)
+    if arguments.item:
+        print(run_job("models.explaining:explain_item", project.root, run, arguments.item))
+        return
+    summary = run_job("models.explaining:explain_run", project.root, run)
+    print(f"Shares of the absolute SHAP values of {summary['examples']} examples")
+    print(aligned([(name, f"{share:5.1f} %", findings.meaning_of(name)) for name, share in summary["percent"].items()]))
+
+
+def compare(arguments: Namespace) -> None:
+    tables, given = arguments.table or comparison.TABLES, dict(arguments.set)
+    with Project(arguments.project, writable=False) as project:
+        estimate = comparison.duration_text(comparison.estimate_s(project, tables, given))
+    print(f"This takes roughly {estimate} on this computer's processor, and resumes if it is interrupted.", flush=True)
+    if not arguments.estimate:
+        print(aligned([comparison.HEADER, *run_job(comparison.compare, project.root, tables, given)]))
+        print("Choose among variants by the validation column. A coin gets a balanced accuracy of 0.50.")

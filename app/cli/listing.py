@@ -5,8 +5,9 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
 
-from pipeline.catch.attempts import Outcome
+from app.cli.console import aligned
 from pipeline.catch.label_sheet import in_order
+from pipeline.catch.suggesting import predicted_outcome
 from pipeline.soccer.possessions import Protocol
 from pipeline.store.project import Project
 from pipeline.store.runs import Sport
@@ -44,8 +45,9 @@ def _attempts(project: Project) -> Rows:
     for attempt in in_order(project, project.attempts.by_id.values()):
         recording = project.recordings.by_id[attempt.recording]
         prediction = predictions.get(attempt.id)
-        if prediction and prediction.frame != attempt.key_frame:
+        if prediction and prediction.frame != project.suggestions.frame(attempt):
             prediction = None
+        suggestion = project.suggestions.by_attempt.get(attempt.id)
         yield {
             "id": attempt.id,
             "recording": recording.name,
@@ -54,10 +56,11 @@ def _attempts(project: Project) -> Rows:
             "outcome": attempt.outcome,
             "subclasses": list(attempt.subclasses),
             **{name: getattr(attempt, name) or None for name in ("athlete", "location", "background", "author")},
+            "pass": attempt.thrown and asdict(attempt.thrown),
             "flagged": attempt.flagged,
-            "suggested_frame": None,
-            "suggested_time_s": None,
-            "predicted": prediction and (Outcome.CATCH if prediction.positive else Outcome.DROP),
+            "suggested_frame": suggestion and suggestion.frame,
+            "suggested_time_s": suggestion and suggestion.time_s,
+            "predicted": prediction and predicted_outcome(prediction),
             "probability": prediction and prediction.probability,
             "predicted_on": prediction and prediction.basis,
             "simulated": bool(recording.simulated),
@@ -126,9 +129,7 @@ def _table(rows: list[dict[str, object]]) -> str:
     """Columns that are empty or “no” throughout are left out."""
     columns = [[name, *(_text(row[name]) for row in rows)] for name in (rows[0] if rows else ())]
     columns = [column for column in columns if set(column[1:]) - {"", "no"}]
-    widths = [max(map(len, column)) for column in columns]
-    lines = zip(*columns, strict=True)
-    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    return aligned(list(zip(*columns, strict=True)))
 
 
 def _text(value: object) -> str:
@@ -141,6 +142,8 @@ def _text(value: object) -> str:
             return "yes"
         case float():
             return f"{value:.3f}"
+        case dict():
+            value = value["name"]
         case list():
             value = "+".join(value)
     return "".join(letter if letter.isprintable() else " " for letter in str(value))

@@ -8,6 +8,7 @@ from typing import NoReturn
 EXPORTS = {
     "labels": "exporting:labels",
     "model": "exporting:model",
+    "report": "exporting:report",
     "metrics": "soccer:export_metrics",
     "rhythms": "soccer:export_rhythms",
     "passes": "soccer:export_passes",
@@ -127,5 +128,16 @@ def _add_learning(commands: _SubParsersAction) -> None:
     which = predict.add_mutually_exclusive_group()
     which.add_argument("--run", help="a run of this project")
     which.add_argument("--model", type=Path, metavar="FILE", help="a file from `export model`")
+    _command(commands, "suggest", "learning:suggest", "find key frames, and add them as unconfirmed attempts")
+    explain = _command(commands, "explain", "learning:explain", "show what a model relies on, with SHAP")
+    explain.add_argument("--run", help="a run other than the model in use")
+    explain.add_argument("--item", metavar="ID", help="one attempt or possession, rather than a sample")
+    compare = _command(commands, "compare", "learning:compare", "run the catch paper's comparisons on your data")
+    compare.add_argument("--table", type=int, action="append", choices=[2, 4, 5, 6, 8], help="all unless given")
+    compare.add_argument("--set", type=_pair, action="append", default=[], metavar="NAME=VALUE", help="a setting")
+    compare.add_argument("--estimate", action="store_true", help="only say how long it would take")
+    for command in (train, predict, explain, compare):
+        command.add_argument("--weights", type=Path, metavar="FOLDER", help="ImageNet weights, for use offline")
+        command.add_argument("--cluster", metavar="ADDRESS", help="spread the work over this Dask scheduler")
     use = _command(commands, "use", "learning:use", "choose the model in use")
     use.add_argument("run", metavar="RUN")

@@ -1,13 +1,18 @@
 """`catch-audio`: the sound network of Hollaus et al. (2023)."""
 
+from collections.abc import Callable
+from functools import partial
+
 import keras
 import numpy as np
 from keras import layers
 
-from models.catch.cached_windows import CachedWindows
+from models.catch.cached_windows import CachedWindows, one_by_one
+from models.catch.masks import Shown
+from models.catch.network import CatchNetwork
 from models.catch.sound_augmentation import SOUND_AUGMENTATIONS
 from models.examples import Examples
-from models.network import Network, exponential
+from models.network import exponential
 from pipeline.cache import Cache
 from pipeline.catch.windows import WINDOW_S, Window, windows_of
 from pipeline.progress import Progress
@@ -24,13 +29,13 @@ def waveform(window: Window) -> np.ndarray:
     return (wave / max(np.abs(wave).max(), 1e-6)).astype(np.float16)
 
 
-class AudioNetwork(Network[CachedWindows]):
+class AudioNetwork(CatchNetwork[CachedWindows]):
     batch_size = 5
     patience = 12
 
     def inputs(self, project: Project, examples: Examples, progress: Progress) -> CachedWindows:
         windows = windows_of(project, examples.ids, examples.frames)
-        waves = CachedWindows(windows, Cache(project.root, "waveform", POINTS), waveform)
+        waves = CachedWindows(windows, Cache(project.root, "waveform", POINTS), partial(one_by_one, waveform))
         waves.prepare(progress, "Reading sound")
         return waves
 
@@ -47,21 +52,17 @@ class AudioNetwork(Network[CachedWindows]):
         x = layers.Dense(64, activation="relu")(x)
         return keras.Model(wave, layers.Dense(1, activation="sigmoid")(x))
 
-    @property
-    def _augmentations(self) -> list[str]:
-        return [name for name in str(self.settings["augment"]).split("+") if name in SOUND_AUGMENTATIONS]
-
-    @property
-    def copies(self) -> int:
-        return 1 + len(self._augmentations)
-
     def batch(self, inputs: CachedWindows, rows: np.ndarray, copies: np.ndarray) -> np.ndarray:
         waves = np.stack([inputs[row] for row in rows]).astype(np.float32)
         for wave, row, copy in zip(waves, rows, copies, strict=True):
             if copy:
-                augment = SOUND_AUGMENTATIONS[self._augmentations[copy - 1]]
+                augment = SOUND_AUGMENTATIONS[self.augmentations[copy - 1]]
                 wave[:] = augment(wave, np.random.default_rng((self.seed, row, copy)))
         return waves[..., None]
+
+    def masked(self, window: Window) -> Callable[[list[Shown]], np.ndarray]:
+        wave = waveform(window).astype(np.float32)
+        return lambda variants: np.stack([wave * each.sound_steps(POINTS) for each in variants])[..., None]
 
     def learning_rate(self, epoch: int) -> float:
         """Down a line for 20 epochs, level for 40, then down a curve for 20."""

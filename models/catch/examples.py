@@ -1,6 +1,7 @@
 """Which attempts a catch model may learn from."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -25,7 +26,10 @@ def catch_examples(project: Project, settings: Settings, simulated: bool, needs_
             notes.append(f"{count} labelled attempts are left out: {why}.")
         attempts[:] = [attempt for attempt in attempts if not is_unusable(attempt)]
 
-    leave_out(lambda a: a.key_frame is None, "they have no key frame")
+    if unmarked := sum(bool(attempt.outcome) and attempt.key_frame is None for attempt in attempts):
+        notes.append(f"{unmarked} labelled attempts are left out: they have no confirmed key frame.")
+    attempts = [a if a.key_frame is not None else replace(a, outcome=None) for a in attempts]
+    attempts = [attempt for attempt in attempts if project.suggestions.frame(attempt) is not None]
     leave_out(lambda a: needs_sound and not recordings[a.recording].has_sound, "they have no sound")
     hold_out = str(settings.get("hold_out", "recordings"))
     field = {"athletes": "athlete", "locations": "location"}.get(hold_out)
@@ -35,12 +39,13 @@ def catch_examples(project: Project, settings: Settings, simulated: bool, needs_
         notes.append(f"{padded} windows run past the end of their recording and are padded.")
     return Examples(
         ids=[attempt.id for attempt in attempts],
-        frames=[attempt.key_frame or 0 for attempt in attempts],
+        frames=[project.suggestions.frame(attempt) or 0 for attempt in attempts],
         labels=np.array([_LABELS.get(attempt.outcome, UNLABELLED) for attempt in attempts], np.int8),
         groups=_linked(attempts, field) if field else [attempt.recording for attempt in attempts],
         group_name=hold_out,
         simulated=simulated,
         notes=tuple(notes),
+        subclasses=[attempt.subclasses for attempt in attempts],
     )
 
 

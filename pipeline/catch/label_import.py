@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -65,7 +65,7 @@ def plan_import(project: Project, sheet: Sheet, imported: Mapping[Path, str] | N
     changes, unchanged = [], 0
     for recording, labels in by_recording.items():
         rows = _place_all(labels, recording, project.recordings.index(recording), subclasses, problems)
-        for row, before in _pair(rows, existing[recording], _ids(rows, recording, project)):
+        for row, before in _pair(rows, existing[recording], _ids(rows, recording, project), project.suggestions.time_s):
             after = _merged(row, before, recording, project)
             if after == before:
                 unchanged += 1
@@ -136,8 +136,10 @@ def _key_frame(label: Label, index: FrameIndex) -> int | None:
     return label.key_frame
 
 
-def _pair(rows: list[_Placed], attempts: list[Attempt], ids: list[str | None]) -> list[tuple[_Placed, Attempt | None]]:
-    """One to one: by id, else by the row that made the attempt, else by the nearest key frame."""
+def _pair(
+    rows: list[_Placed], attempts: list[Attempt], ids: list[str | None], time_s: Callable[[Attempt], float | None]
+) -> list[tuple[_Placed, Attempt | None]]:
+    """One to one: by id, else by the row that made the attempt, else by the nearest key frame, marked or suggested."""
     free = {attempt.id: attempt for attempt in attempts}
     by_row = {attempt.sheet_row: attempt.id for attempt in attempts}
     paired = {n: free.pop(id_) for n, id_ in enumerate(ids) if id_ in free}
@@ -146,9 +148,9 @@ def _pair(rows: list[_Placed], attempts: list[Attempt], ids: list[str | None]) -
             paired[n] = free.pop(by_row[row.signature])
     slots = defaultdict(list)
     for attempt in free.values():
-        slots[_slot(attempt.key_time_s)].append(attempt)
+        slots[_slot(time_s(attempt))].append(attempt)
     near = sorted(
-        (abs((attempt.key_time_s or 0) - row.values.get("key_time_s", 0)), n, attempt.id)
+        (abs((time_s(attempt) or 0) - row.values.get("key_time_s", 0)), n, attempt.id)
         for n, row in enumerate(rows)
         if n not in paired
         for step in (-1, 0, 1)

@@ -135,9 +135,14 @@ def _frame(text: str) -> int | None:
 
 
 def in_order(project: Project, attempts: Iterable[Attempt]) -> list[Attempt]:
-    """By recording, as imported, then by key frame."""
+    """By recording, as imported, then by key frame, marked or suggested."""
     position = {recording: n for n, recording in enumerate(project.recordings.by_id)}
-    return sorted(attempts, key=lambda a: (position[a.recording], a.key_frame is None, a.key_frame or 0, a.id))
+    return sorted(attempts, key=lambda attempt: (position[attempt.recording], project.suggestions.order(attempt)))
+
+
+def confirmed(project: Project) -> list[Attempt]:
+    """In order, less the suggestions that nobody has touched."""
+    return in_order(project, (a for a in project.attempts.by_id.values() if not project.suggestions.is_untouched(a)))
 
 
 def export_sheet(root: Path, path: Path, _: Progress) -> int:
@@ -163,6 +168,6 @@ def write_sheet(project: Project, path: Path) -> int:
             int(recording.simulated),
         ]
 
-    attempts = in_order(project, project.attempts.by_id.values())
+    attempts = confirmed(project)
     write_table(path, COLUMNS, map(row, attempts))
     return len(attempts)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.catch.attempts import WINDOW_AFTER_S, WINDOW_BEFORE_S
+from pipeline.catch.attempts import WINDOW_AFTER_S, WINDOW_BEFORE_S, Recording
 from pipeline.files import digest
 from pipeline.media.index import Source
 from pipeline.media.sound import read_sound
@@ -20,6 +20,8 @@ class Window:
     key_frame: int
     key: str
     """Names the content, for caches."""
+    size: tuple[int, int]
+    """The recording's upright width and height."""
 
     @property
     def key_time_s(self) -> float:
@@ -34,10 +36,12 @@ def is_padded(key_time_s: float, duration_s: float) -> bool:
     return key_time_s < WINDOW_BEFORE_S - 1e-6 or key_time_s + WINDOW_AFTER_S > duration_s + 1e-6
 
 
+def window_at(recording: Recording, source: Source, frame: int) -> Window:
+    key = digest(recording.id, recording.sound_hash, frame)
+    return Window(source, frame, key, (recording.width, recording.height))
+
+
 def windows_of(project: Project, attempts: Sequence[str], frames: Sequence[int]) -> list[Window]:
     recordings = [project.recordings.by_id[project.attempts.by_id[id_].recording] for id_ in attempts]
     sources = {id_: project.recordings.source(id_) for id_ in {recording.id for recording in recordings}}
-    return [
-        Window(sources[recording.id], frame, digest(recording.id, recording.sound_hash, frame))
-        for recording, frame in zip(recordings, frames, strict=True)
-    ]
+    return [window_at(each, sources[each.id], frame) for each, frame in zip(recordings, frames, strict=True)]

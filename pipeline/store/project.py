@@ -17,6 +17,7 @@ from pipeline.store.matches import Matches
 from pipeline.store.recordings import Recordings
 from pipeline.store.runs import Runs
 from pipeline.store.settings import Settings
+from pipeline.store.suggestions import Suggestions
 
 DATABASE_NAME = "project.db"
 log = logging.getLogger(__name__)
@@ -47,6 +48,7 @@ class Project:
         self.settings = Settings(self.database)
         self.recordings = Recordings(self.database)
         self.attempts = Attempts(self.database)
+        self.suggestions = Suggestions(self.database)
         self.matches = Matches(self.database)
         self.runs = Runs(self.database)
         self._changes_backed_up = 0

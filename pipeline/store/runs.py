@@ -10,6 +10,8 @@ from pipeline.files import safe_name
 from pipeline.store.database import Database
 from pipeline.store.settings import Settings
 
+SURE = 0.7
+
 
 class Sport(StrEnum):
     CATCH = "catch"
@@ -43,10 +45,17 @@ class Prediction:
     probability: float
     """Of a catch, or of a successful possession."""
     basis: Basis
+    positive: bool
+    """By the model's threshold, which gives the rarer class an equal chance and so need not be 0.5."""
+    subclasses: tuple[str, ...] = ()
 
     @property
-    def positive(self) -> bool:
-        return self.probability >= 0.5
+    def confidence(self) -> float:
+        return self.probability if self.positive else 1 - self.probability
+
+    @property
+    def unsure(self) -> bool:
+        return self.confidence < SURE
 
 
 class Runs:
@@ -103,9 +112,18 @@ class Runs:
         return self.predictions(self._settings.get(f"{sport} predictions", ""))
 
     def predictions(self, run_id: str) -> dict[str, Prediction]:
-        rows = self._database.rows("SELECT item, frame, probability, basis FROM predictions WHERE run = ?", run_id)
+        rows = self._database.rows("SELECT * FROM predictions WHERE run = ?", run_id)
         bases = {basis.value: basis for basis in Basis}
-        return {item: Prediction(item, frame, p, bases[basis]) for item, frame, p, basis in rows}
+        return {
+            item: Prediction(item, frame, p, bases[basis], bool(positive), tuple(names.split("+")) if names else ())
+            for _, item, frame, p, basis, positive, names in rows
+        }
 
     def _put(self, run: Run, predictions: Sequence[Prediction]) -> None:
-        self._database.put("predictions", [(run.id, p.item, p.frame, p.probability, p.basis) for p in predictions])
+        self._database.put(
+            "predictions",
+            [
+                (run.id, p.item, p.frame, p.probability, p.basis, p.positive, "+".join(p.subclasses))
+                for p in predictions
+            ],
+        )

@@ -25,6 +25,10 @@ MIGRATIONS = (
     );
     CREATE INDEX history_by_attempt ON attempt_history (attempt);
 
+    CREATE TABLE suggestions (
+        attempt TEXT PRIMARY KEY, recording TEXT NOT NULL, frame INTEGER NOT NULL, time_s REAL NOT NULL
+    );
+
     CREATE TABLE matches (
         id TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE, simulated INTEGER NOT NULL, directions TEXT NOT NULL,
         video TEXT NOT NULL, video_offsets_s TEXT NOT NULL
@@ -39,7 +43,8 @@ MIGRATIONS = (
     );
     CREATE TABLE predictions (
         run TEXT NOT NULL REFERENCES runs, item TEXT NOT NULL, frame INTEGER NOT NULL,
-        probability REAL NOT NULL, basis TEXT NOT NULL, PRIMARY KEY (run, item)
+        probability REAL NOT NULL, basis TEXT NOT NULL, positive INTEGER NOT NULL, subclasses TEXT NOT NULL,
+        PRIMARY KEY (run, item)
     ) WITHOUT ROWID;
     """,
 )

@@ -1,0 +1,133 @@
+"""The catch paper's comparisons (tables 2, 4, 5, 6 and 8), run on a project's own attempts."""
+
+import json
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from models.catalogue import MODELS
+from models.evaluation import splits_for
+from models.examples import Examples
+from models.options import Settings, complete
+from models.scores import balanced_fit, score
+from models.training import trainable
+from pipeline.errors import SidelineError
+from pipeline.files import digest, replacing
+from pipeline.progress import Progress
+from pipeline.store.project import Project
+
+HEADER = ("Table", "Model", "Variant", "Validation", "Test: balanced accuracy", "Test: accuracy", "Paper: accuracy")
+_BEST, _ALL = "mirror+noise+histogram", "mirror+crop+noise+histogram"
+_NAME = "comparison.json"
+
+
+@dataclass(frozen=True)
+class Variant:
+    table: int
+    model: str
+    given: Mapping[str, object]
+    paper: float
+    """The accuracy that the paper reports on its own data, in %."""
+
+
+def _augments(table: int, model: str, scores: dict[str, float], **given: object) -> list[Variant]:
+    return [Variant(table, model, {**given, "augment": name}, paper) for name, paper in scores.items()]
+
+
+VARIANTS = (
+    *_augments(2, "catch-audio", {"none": 78.18, "shift": 80.52, "gain": 78.70, "noise": 80.52, "stretch": 76.88}),
+    *_augments(2, "catch-audio", {"shift+noise": 81.04}),
+    *_augments(4, "catch-video", {"none": 83.07, "mirror": 86.46, "crop": 83.33, "noise": 85.68}, frames=5),
+    *_augments(4, "catch-video", {"histogram": 85.94, _BEST: 86.98, _ALL: 85.68}, frames=5),
+    *(
+        Variant(5, "catch-video", {"frames": 5, "size": n}, p)
+        for n, p in ((100, 82.03), (150, 85.45), (200, 86.98), (250, 86.6))
+    ),
+    *(Variant(6, "catch-video", {"frames": n}, p) for n, p in ((5, 86.98), (12, 90.36), (21, 88.8))),
+    *_augments(8, "catch-fused", {"none": 91.92, "mirror": 86.72, "crop": 88.8, "noise": 90.63, "histogram": 91.15}),
+    *_augments(8, "catch-fused", {"noise+histogram": 91.14, "mirror+histogram": 92.19, _ALL: 90.36}),
+)
+TABLES = tuple(sorted({variant.table for variant in VARIANTS}))
+
+
+def _plan(tables: Sequence[int], given: Mapping[str, object]) -> list[tuple[Variant, Settings]]:
+    """`given` applies wherever a model has that setting and the table does not vary it."""
+    return [(variant, _settings(variant, given)) for variant in VARIANTS if variant.table in tables]
+
+
+def _settings(variant: Variant, given: Mapping[str, object]) -> Settings:
+    options = MODELS[variant.model].options
+    if unknown := set(given) - {option.name for option in MODELS["catch-fused"].options}:
+        raise SidelineError(f"No model has a setting {min(unknown)}")
+    own = {option.name: given[option.name] for option in options if option.name in given}
+    return complete(options, {**own, **variant.given, "split": "single"})
+
+
+def estimate_s(project: Project, tables: Sequence[int], given: Mapping[str, object]) -> float:
+    """From counts of multiplications and this computer's speed at them. Early stopping and caches shorten it."""
+    matrix = np.ones((1200, 1200), np.float32)
+    started = time.perf_counter()
+    matrix @ matrix
+    per_s, work = len(matrix) ** 3 / (time.perf_counter() - started), 0.0
+    featured: set[tuple[int, int, str]] = set()
+    for variant, settings in _plan(tables, given):
+        count = len(trainable(project, MODELS[variant.model], settings).labelled)
+        copies = {"none", *str(settings["augment"]).split("+")}
+        passes = count * len(copies) * int(settings["epochs"]) / 2
+        if variant.model == "catch-audio":
+            work += passes * 4e8
+            continue
+        frames, size = int(settings["frames"]), int(settings["size"])
+        fresh = {(frames, size, name) for name in copies} - featured
+        featured |= fresh
+        work += count * len(fresh) * frames * 15.5e9 * (size / 224) ** 2
+        work += passes * frames * size**2 * 4e3 * (4 if variant.model == "catch-fused" else 1)
+    return work / per_s
+
+
+def duration_text(seconds: float) -> str:
+    return f"{seconds / 3600:.1f} hours" if seconds > 5400 else f"{max(seconds / 60, 1):.0f} minutes"
+
+
+def compare(root: Path, tables: Sequence[int], given: Mapping[str, object], progress: Progress) -> list[list[str]]:
+    """Rows under HEADER. Each is saved as it ends, and not run again while data and settings stay the same."""
+    with Project(root, writable=False) as project:
+        plan, done, rows = _plan(tables, given), _saved(root), {}
+        for number, (variant, settings) in enumerate(plan):
+            examples = trainable(project, MODELS[variant.model], settings)
+            key = digest(variant.model, sorted(settings.items()), examples.fingerprint)
+            if key not in done["scores"]:
+                part = progress.part(number / len(plan), (number + 1) / len(plan))
+                done["scores"][key] = _scores(project, variant, settings, examples, part)
+            name = ", ".join(f"{setting} {value}" for setting, value in variant.given.items())
+            model = variant.model + " (simulated)" * examples.simulated
+            rows[number] = [str(variant.table), model, name, *done["scores"][key], f"{variant.paper / 100:.2f}"]
+            with replacing(root / "runs" / _NAME) as partial:
+                partial.write_text(json.dumps(done | {"rows": list(rows.values())}), encoding="utf-8")
+    return list(rows.values())
+
+
+def _scores(
+    project: Project, variant: Variant, settings: Settings, examples: Examples, progress: Progress
+) -> list[str]:
+    learner, [split] = MODELS[variant.model].build(settings), splits_for(settings, examples)
+    inputs = learner.inputs(project, examples, progress.part(0, 0.5))
+    learner.fit(inputs, examples, split, progress.part(0.5, 1))
+    _, validation = balanced_fit(examples.labels[split.validation], learner.predict(inputs, split.validation))
+    called = learner.predict(inputs, split.test) >= learner.threshold
+    scores = score(examples.labels[split.test], called, [examples.groups[row] for row in split.test])
+    return [f"{validation:.2f}", f"{scores.balanced_accuracy}, n = {scores.count}", str(scores.accuracy)]
+
+
+def _saved(root: Path) -> dict:
+    with suppress(OSError, ValueError):
+        return json.loads((root / "runs" / _NAME).read_text(encoding="utf-8"))
+    return {"scores": {}, "rows": []}
+
+
+def saved_comparison(root: Path) -> list[list[str]]:
+    return _saved(root)["rows"]

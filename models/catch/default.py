@@ -1,0 +1,108 @@
+"""`catch`: experts on the contact's sound and on the motion around it. It needs no TensorFlow and no download."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+
+import numpy as np
+
+from models.catch import motion_features as motion
+from models.catch.cached_windows import CachedWindows, one_by_one
+from models.catch.masks import Judge, Shown
+from models.catch.sound_features import sound_features
+from models.examples import Examples
+from models.experts import Expert, Forest, Linear
+from models.panel import Panel, Seat, Views, expert_arrays, restore_expert
+from pipeline.cache import Cache
+from pipeline.catch.window_pictures import window_pictures
+from pipeline.catch.windows import Window, windows_of
+from pipeline.media import mel
+from pipeline.progress import Progress
+from pipeline.store.project import Project
+
+_FEATURES_VERSION = 1
+_FEWEST_OF_A_SUBCLASS = 4
+_SILENT_DB = -95
+
+
+def _levels_db(window: Window) -> np.ndarray:
+    return mel.band_levels_db(window.sound(mel.RATE))
+
+
+def _heard(levels_db: np.ndarray) -> np.ndarray:
+    features = sound_features(levels_db)
+    return features if levels_db.max() > _SILENT_DB else np.full_like(features, np.nan)
+
+
+def _sound_of(window: Window) -> np.ndarray:
+    return _heard(_levels_db(window))
+
+
+def _pictures(windows: Sequence[Window]) -> Iterator[tuple[int, np.ndarray]]:
+    return window_pictures(windows, motion.OFFSETS_S, motion.SIDE, square=False, pixels="gray")
+
+
+def _motion_of(windows: Sequence[Window]) -> Iterator[tuple[int, np.ndarray]]:
+    return ((row, motion.motion_features(motion.changes(pictures))) for row, pictures in _pictures(windows))
+
+
+class CatchModel(Panel):
+    seats = (
+        Seat("motion", Linear, (0.003, 0.03)),
+        Seat("motion", Forest, (2,)),
+        Seat("sound", Linear, (0.003, 0.03)),
+        Seat("sound", Forest, (2,)),
+    )
+    optional_view = "sound"
+    _subclasses: Mapping[str, Expert] = {}
+
+    def inputs(self, project: Project, examples: Examples, progress: Progress) -> Views:
+        windows, views = windows_of(project, examples.ids, examples.frames), {}
+        steps = ("motion", _motion_of, "Watching", 0, 0.7), ("sound", partial(one_by_one, _sound_of), "Hearing", 0.7, 1)
+        for name, compute, verb, start, end in steps:
+            features = CachedWindows(windows, Cache(project.root, f"catch-{name}", _FEATURES_VERSION), compute)
+            features.prepare(progress.part(start, end), f"{verb} the attempts")
+            views[name] = np.stack([features[row] for row in range(len(windows))])
+        return views
+
+    def refit(self, inputs: Views, examples: Examples, progress: Progress) -> None:
+        super().refit(inputs, examples, progress)
+        rows = [row for row in examples.labelled.tolist() if examples.subclasses and examples.subclasses[row]]
+        experts = {}
+        for name in sorted({name for row in rows for name in examples.subclasses[row]}):
+            labels = np.array([name in examples.subclasses[row] for row in rows], int)
+            if np.bincount(labels, minlength=2).min() >= _FEWEST_OF_A_SUBCLASS:
+                experts[name] = Forest.fit(inputs["motion"][rows], labels, 2, self.seed)
+        self._subclasses = experts
+
+    def predict_subclasses(self, inputs: Views, rows: np.ndarray) -> list[tuple[str, ...]]:
+        found = {name: expert.log_odds(inputs["motion"][rows]) > 0 for name, expert in self._subclasses.items()}
+        return [tuple(name for name, has in found.items() if has[n]) for n in range(len(rows))]
+
+    def weights(self) -> dict[str, np.ndarray]:
+        arrays = super().weights() | {"subclasses": np.array(list(self._subclasses), str)}
+        for number, expert in enumerate(self._subclasses.values()):
+            arrays |= expert_arrays(f"subclass {number}", expert)
+        return arrays
+
+    def restore(self, weights: Mapping[str, np.ndarray]) -> None:
+        super().restore(weights)
+        names = enumerate(weights["subclasses"].tolist())
+        self._subclasses = {str(name): restore_expert(f"subclass {n}", Forest, weights) for n, name in names}
+
+    def judge(self, window: Window) -> Judge:
+        [(_, pictures)] = _pictures([window])
+        change, levels = motion.changes(pictures), _levels_db(window)
+        quiet = np.percentile(levels, 10, axis=0)
+        seen: dict[bytes, np.ndarray] = {}
+
+        def sees(shown: Shown) -> np.ndarray:
+            if (key := shown.picture.tobytes() + shown.regions.tobytes()) not in seen:
+                seen[key] = motion.motion_features(change * shown.pixels(motion.OFFSETS_S[1:], *change.shape[1:]))
+            return seen[key]
+
+        def probabilities(variants: list[Shown]) -> np.ndarray:
+            sounds = [_heard(np.where(each.sound_steps(len(levels))[:, None], levels, quiet)) for each in variants]
+            views = {"sound": np.stack(sounds), "motion": np.stack([sees(each) for each in variants])}
+            return self.predict(views, np.arange(len(variants)))
+
+        return probabilities

@@ -1,0 +1,29 @@
+"""What the catch paper's three networks share."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from models.catch.masks import Judge, Shown
+from models.learner import Inputs
+from models.network import Network
+from pipeline.catch.windows import Window
+
+_AT_ONCE = 32
+
+
+class CatchNetwork(Network[Inputs]):
+    @abstractmethod
+    def masked(self, window: Window) -> Callable[[list[Shown]], Any]:
+        """Makes batches of one window with parts of it hidden."""
+
+    def judge(self, window: Window) -> Judge:
+        batch = self.masked(window)
+
+        def probabilities(variants: list[Shown]) -> np.ndarray:
+            parts = [variants[start : start + _AT_ONCE] for start in range(0, len(variants), _AT_ONCE)]
+            return np.concatenate([self.model.predict_on_batch(batch(part))[:, 0] for part in parts])
+
+        return probabilities

@@ -1,0 +1,34 @@
+"""The catch paper's four ways to alter a window's (frames, size, size, 3) RGB pictures, all frames alike."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+
+def mirror(pictures: np.ndarray, _: np.random.Generator) -> np.ndarray:
+    return pictures[:, :, ::-1]
+
+
+def crop(pictures: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """To between 75 and 90 % of each side."""
+    size = pictures.shape[1]
+    kept = round(size * rng.uniform(0.75, 0.9))
+    top, left = rng.integers(size - kept + 1, size=2)
+    return np.stack([cv2.resize(picture[top : top + kept, left : left + kept], (size, size)) for picture in pictures])
+
+
+def noise(pictures: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    return (pictures + rng.uniform(3, 10) * rng.standard_normal(pictures.shape)).clip(0, 255).astype(np.uint8)
+
+
+def histogram(pictures: np.ndarray, _: np.random.Generator) -> np.ndarray:
+    """Equalises the brightness and leaves the colours."""
+    planes = cv2.cvtColor(pictures.reshape(-1, *pictures.shape[2:]), cv2.COLOR_RGB2YCrCb)
+    planes[..., 0] = cv2.equalizeHist(np.ascontiguousarray(planes[..., 0]))
+    return cv2.cvtColor(planes, cv2.COLOR_YCrCb2RGB).reshape(pictures.shape)
+
+
+PICTURE_AUGMENTATIONS: dict[str, Callable[[np.ndarray, np.random.Generator], np.ndarray]] = {
+    augment.__name__: augment for augment in (mirror, crop, noise, histogram)
+}

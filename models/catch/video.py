@@ -1,0 +1,91 @@
+"""`catch-video`: the picture network of Hollaus et al. (2023). VGG16 is frozen, so its features are cached."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, partial
+
+import keras
+import numpy as np
+from keras import layers
+
+from models.catch.cached_windows import CachedWindows
+from models.catch.masks import Shown
+from models.catch.network import CatchNetwork
+from models.catch.picture_augmentation import PICTURE_AUGMENTATIONS
+from models.examples import Examples
+from models.imagenet import VGG16, load_backbone, normalised
+from models.network import exponential
+from pipeline.cache import Cache
+from pipeline.catch.attempts import WINDOW_AFTER_S, WINDOW_BEFORE_S
+from pipeline.catch.window_pictures import window_pictures
+from pipeline.catch.windows import Window, windows_of
+from pipeline.progress import Progress
+from pipeline.store.project import Project
+
+_CHANNELS, _STRIDE = 512, 32
+_vgg16 = cache(partial(load_backbone, VGG16))
+
+Features = dict[str, CachedWindows]
+"""By augmentation. The original is "none"."""
+
+
+def offsets_s(frames: int) -> np.ndarray:
+    return np.linspace(-WINDOW_BEFORE_S, WINDOW_AFTER_S, frames)
+
+
+def vgg_features(frames: int, size: int, augment: str, windows: Sequence[Window]) -> Iterator[tuple[int, np.ndarray]]:
+    """Each is (frames, cells, cells, 512)."""
+    for row, pictures in window_pictures(windows, offsets_s(frames), size, square=True):
+        if augment != "none":
+            pictures = PICTURE_AUGMENTATIONS[augment](pictures, np.random.default_rng(int(windows[row].key, 16)))
+        features = _vgg16().predict_on_batch(normalised(pictures))
+        yield row, features.astype(np.float16)
+
+
+class VideoNetwork(CatchNetwork[Features]):
+    batch_size = 6
+    patience = 4
+    learning = True
+    """Whether `inputs` also prepares the altered copies."""
+
+    @property
+    def _shape(self) -> tuple[int, int]:
+        return int(self.settings["frames"]), int(self.settings["size"])
+
+    def inputs(self, project: Project, examples: Examples, progress: Progress) -> Features:
+        return self.features(project, examples, self.augmentations, progress)
+
+    def features(self, project: Project, examples: Examples, augments: Sequence[str], progress: Progress) -> Features:
+        windows, features = windows_of(project, examples.ids, examples.frames), {}
+        names = ["none", *augments] if self.learning else ["none"]
+        for done, name in enumerate(names):
+            cache = Cache(project.root, "vgg16", *self._shape, name)
+            features[name] = CachedWindows(windows, cache, partial(vgg_features, *self._shape, name))
+            part = progress.part(done / len(names), (done + 1) / len(names))
+            rows = examples.labelled.tolist() if done else None
+            features[name].prepare(part, f"Running VGG16, copy {done + 1} of {len(names)}", rows)
+        return features
+
+    def build(self) -> keras.Model:
+        frames, size = self._shape
+        features = keras.Input((frames, size // _STRIDE, size // _STRIDE, _CHANNELS))
+        x = layers.LSTM(128)(layers.Reshape((frames, -1))(features))
+        x = layers.Dense(128, activation="relu")(layers.Dropout(0.3)(x))
+        x = layers.Dense(64, activation="relu")(x)
+        return keras.Model(features, layers.Dense(1, activation="sigmoid")(x))
+
+    def batch(self, inputs: Features, rows: np.ndarray, copies: np.ndarray) -> np.ndarray:
+        names = ["none", *self.augmentations]
+        return np.stack([inputs[names[copy]][row] for row, copy in zip(rows, copies, strict=True)]).astype(np.float32)
+
+    def masked(self, window: Window) -> Callable[[list[Shown]], np.ndarray]:
+        [(_, features)] = vgg_features(*self._shape, "none", [window])
+        features, offsets = features.astype(np.float32), offsets_s(self._shape[0])
+        still, cells = features.mean(axis=0), features.shape[1:3]
+        return lambda shown: np.stack([np.where(s.pixels(offsets, *cells)[..., None], features, still) for s in shown])
+
+    def restore(self, weights: Mapping[str, np.ndarray]) -> None:
+        super().restore(weights)
+        self.learning = False
+
+    def learning_rate(self, epoch: int) -> float:
+        return exponential(2e-5, 8e-6, (epoch - 1) / 18)

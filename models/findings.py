@@ -1,0 +1,182 @@
+"""What a run found, as tables and curves. Review, the command line and the HTML report all show these."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from models.catalogue import CLASS_NAMES
+from models.evaluation import COIN
+from models.report import Report
+from models.scores import FEW_ITEMS, balanced_fit
+from models.zone.examples import split_id
+from pipeline.soccer.metrics import MEANINGS, metric_label
+from pipeline.store.project import Project
+from pipeline.store.runs import Run, Sport
+
+FACETS = {Sport.CATCH: ("athlete", "subclass", "location", "background"), Sport.SOCCER: ("team", "match")}
+_BINS = 8
+_SURPRISES = 15
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: tuple[str, ...]
+    rows: list[tuple[object, ...]]
+    note: str = ""
+    items: list[list[str]] = field(default_factory=list)
+    """For each row, the examples behind it."""
+
+
+def protocol_text(report: Report) -> str:
+    settings = report.settings
+    return f"{settings['protocol']} protocol, {settings['window_s']} s window" if "protocol" in settings else ""
+
+
+def caution(run: Run, report: Report) -> str:
+    if run.simulated:
+        return "Simulated data: these scores show only that the code works."
+    weak = [report.scores.caution(report.group_name), *(note for note in report.notes if "weak evidence" in note)]
+    return " ".join(filter(None, weak))
+
+
+def class_table(run: Run, report: Report) -> Table:
+    rows = [
+        (
+            name.capitalize(),
+            of.count,
+            of.precision,
+            of.recall,
+            of.f1,
+            f"{of.precision.baseline:.2f} / 0.50 / {of.f1.baseline:.2f}",
+        )
+        for name, of in zip(CLASS_NAMES[run.sport], report.scores.classes, strict=True)
+    ]
+    return Table("Scores by class", ("Class", "Count", "Precision", "Recall", "F1", "A coin gets"), list(rows[::-1]))
+
+
+def baseline_text(report: Report) -> str:
+    others = [
+        f"{name} gets {report.baseline_scores(name).balanced_accuracy}"
+        for name in report.rounds[0].baselines
+        if name != COIN
+    ]
+    return "\n".join(others) or "A coin gets 0.50"
+
+
+def _facets(project: Project, sport: Sport, item: str) -> dict[str, tuple[str, ...]]:
+    """Read from the project as it is now, so that a run's files hold nobody's name."""
+    if sport is Sport.CATCH:
+        attempt = project.attempts.by_id.get(item)
+        named = {name: (getattr(attempt, name),) for name in ("athlete", "location", "background") if attempt}
+        return named | {"subclass": attempt.subclasses if attempt else ()}
+    if (possession := project.matches.possession(split_id(item)[0])) is None:
+        return {}
+    span = possession.span
+    match, team = project.matches.by_id[span.match].name, project.matches.file(span.match).facts.teams[span.team]
+    return {"match": (match,), "team": (f"{match}: {team}" if team.lower() in ("home", "away") else team,)}
+
+
+def facet_table(project: Project, run: Run, report: Report, facet: str) -> Table:
+    found: dict[str, dict[int, bool]] = defaultdict(dict)
+    for row, called in report.called.items():
+        for name in _facets(project, run.sport, report.ids[row]).get(facet) or ("",):
+            found[name or "Not given"][row] = called
+    rows: list[tuple[object, ...]] = []
+    for name, part in sorted(found.items()):
+        scores = report.scores_of(part)
+        wrong = scores.confusion[0][1] + scores.confusion[1][0]
+        weak = "too few to trust" * (min(of.count for of in scores.classes) < FEW_ITEMS // 3 or scores.groups < 3)
+        rows.append((name, scores.count, wrong, scores.balanced_accuracy, scores.accuracy, weak))
+    items = [
+        [report.ids[row] for row in sorted(part, key=lambda n: part[n] == report.labels[n])]
+        for _, part in sorted(found.items())
+    ]
+    header = (facet.capitalize(), "Held out", "Wrong", "Balanced accuracy", "Accuracy", "")
+    return Table(f"Scores by {facet}", header, rows, "A coin gets a balanced accuracy of 0.50.", items)
+
+
+def surprises(report: Report, label: int) -> list[int]:
+    """The held-out rows with this label that the model thought least likely to have it."""
+    rows = [row for row in report.held_out if report.labels[row] == label and report.called[row] != label]
+    return sorted(rows, key=lambda row: -abs(label - report.held_out[row]))[:_SURPRISES]
+
+
+def rounds_table(run: Run, report: Report) -> Table:
+    from scipy.stats import wilcoxon
+
+    labels, (no, yes) = np.array(report.labels), CLASS_NAMES[run.sport]
+    baselines = list(report.rounds[0].baselines)
+    accuracies, rows = [], []
+    for number, round_ in enumerate(report.rounds, start=1):
+        truth = labels[round_.test]
+        calls = [round_.called, *(np.array(round_.baselines[name]) for name in baselines)]
+        accuracies.append([balanced_fit(truth, called.astype(float))[1] for called in calls])
+        right_no, wrong_yes, wrong_no, right_yes = np.bincount(2 * truth + round_.called, minlength=4).tolist()
+        matrix = f"{right_yes} / {wrong_no}", f"{right_no} / {wrong_yes}"
+        rows.append((number, len(truth), *(f"{value:.2f}" for value in accuracies[-1]), *matrix, round_.chosen))
+    table, note = np.array(accuracies), "Balanced accuracy on each round's own held-out part."
+    if len(table) > 1:
+        means = (
+            f"{mean:.2f} ± {spread:.2f}"
+            for mean, spread in zip(table.mean(axis=0), table.std(axis=0, ddof=1), strict=True)
+        )
+        rows.append(("Mean", "", *means, "", "", ""))
+        gains = {name: table[:, 0] - table[:, n] for n, name in enumerate(baselines, start=1)}
+        tests = [
+            f"{name} p = {wilcoxon(gain, alternative='greater').pvalue if gain.any() else 1:.3f}"
+            for name, gain in gains.items()
+        ]
+        note += (
+            f" One-sided Wilcoxon signed-rank test against {', '.join(tests)}. Rounds share data, so p is optimistic."
+        )
+    confusion = (f"{name.capitalize()} right / wrong" for name in (yes, no))
+    return Table("Rounds", ("Round", "Held out", run.model, *baselines, *confusion, "Search chose"), list(rows), note)
+
+
+def runs_table(runs: list[tuple[Run, Report]], against: Report) -> Table:
+    """Runs side by side. Real and simulated ones are never given together."""
+    tests = [round_.test for round_ in against.rounds]
+    rows: list[tuple[object, ...]] = [
+        (
+            run.id,
+            report.scores.balanced_accuracy,
+            report.scores.accuracy,
+            report.scores.count,
+            f"{report.duration_s:,.0f} s",
+            "yes" if report.fingerprint == against.fingerprint and [r.test for r in report.rounds] == tests else "no",
+            protocol_text(report),
+        )
+        for run, report in runs
+    ]
+    header = ("Run", "Balanced accuracy", "Accuracy", "Held out", "Took", "Same split", "")
+    return Table("Runs side by side", header, rows, "Only runs on the same split compare fairly. A coin gets 0.50.")
+
+
+def calibration_curve(report: Report) -> tuple[list[float], list[float]]:
+    """In equally full bins: the mean probability given, and the share that had label 1."""
+    rows = sorted(report.held_out, key=report.held_out.__getitem__)
+    bins = [part for part in np.array_split(rows, min(_BINS, max(len(rows) // 10, 2))) if len(part)]
+    given = [float(np.mean([report.held_out[row] for row in part])) for part in bins]
+    return given, [float(np.mean([report.labels[row] for row in part])) for part in bins]
+
+
+def threshold_curves(run: Run, report: Report) -> tuple[list[float], dict[str, list[float]]]:
+    thresholds, probabilities = np.linspace(0, 1, 51), np.array(list(report.held_out.values()))
+    labels, (no, yes) = np.array(report.labels)[list(report.held_out)], CLASS_NAMES[run.sport]
+    kept = (probabilities[labels == 1, None] >= thresholds).mean(axis=0)
+    caught = (probabilities[labels == 0, None] < thresholds).mean(axis=0)
+    curves = {f"Recall of {yes}": kept, f"Recall of {no}": caught, "Balanced accuracy": (kept + caught) / 2}
+    return thresholds.tolist(), {name: values.tolist() for name, values in curves.items()}
+
+
+def meaning_of(group: str) -> str:
+    """Of a group of an explanation, in plain words."""
+    plain = {
+        "Ball": "Where the ball is, and how fast it moves.",
+        "Team shape": "How deep, long and wide each team stands, and how many are near or ahead of the ball.",
+        "Sound": "The sound of the contact, and of what follows it.",
+        "Picture": "What moves, and where, around and after the contact.",
+    }
+    return (plain | {metric_label(name): text for name, text in MEANINGS.items()}).get(group.rpartition(": ")[2], "")

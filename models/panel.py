@@ -1,0 +1,140 @@
+"""Late fusion: experts on separate views of an example, weighed by how they do on groups that they have not seen."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+
+import numpy as np
+from scipy.special import expit, logit
+from threadpoolctl import threadpool_limits
+
+from models.examples import Examples
+from models.experts import Expert, Forest, Linear
+from models.learner import Epoch, Learner
+from models.scores import balanced_fit
+from models.splits import Split, inner_folds
+from pipeline.errors import SidelineError
+from pipeline.progress import Progress
+
+Views = dict[str, np.ndarray]
+"""Each is (examples, features), with a row of NaN where an example lacks that view."""
+
+_INNER_FOLDS = 4
+_SHRINK = 2.0
+
+
+@dataclass(frozen=True)
+class Seat:
+    view: str
+    kind: type[Linear] | type[Forest]
+    grid: tuple[float, ...]
+    """The values of its one setting that are tried."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.view} {self.kind.__name__.lower()}"
+
+
+class Panel(Learner[Views]):
+    """Its probabilities are calibrated, and its threshold is the share of label 1, which balances the classes."""
+
+    seats: tuple[Seat, ...]
+    optional_view = ""
+    """One that some examples lack. They are judged by weights of their own."""
+
+    def fit(self, inputs: Views, examples: Examples, split: Split, progress: Progress) -> None:
+        with threadpool_limits(1):  # these matrices are so small that more threads only wait for each other
+            self._fit(inputs, examples, split.seen, progress)
+
+    def refit(self, inputs: Views, examples: Examples, progress: Progress) -> None:
+        with threadpool_limits(1):
+            self._fit(inputs, examples, examples.labelled, progress)
+
+    def _fit(self, inputs: Views, examples: Examples, rows: np.ndarray, progress: Progress) -> None:
+        folds, labels = inner_folds(examples, rows, _INNER_FOLDS, self.seed), examples.labels
+        self.threshold = float(labels[rows].mean())
+        self._experts: dict[Seat, Expert] = {}
+        unseen, chosen = np.zeros((len(rows), 0)), []
+        for seat in progress.over(self.seats, "Fitting expert"):
+            x = inputs[seat.view]
+            has = ~np.isnan(x[:, 0])
+            if any(len(np.unique(labels[fit[has[fit]]])) < 2 for fit, _ in folds):
+                continue
+            tried = np.zeros((len(seat.grid), len(examples)))
+            for odds, setting in zip(tried, seat.grid, strict=True):
+                for fit, judge in folds:
+                    fit, judge = fit[has[fit]], judge[has[judge]]
+                    odds[judge] = seat.kind.fit(x[fit], labels[fit], setting, self.seed).log_odds(x[judge])
+            usable = rows[has[rows]]
+            best = int(np.argmin([balanced_fit(labels[usable], expit(odds[usable]))[0] for odds in tried]))
+            self._experts[seat] = seat.kind.fit(x[usable], labels[usable], seat.grid[best], self.seed)
+            chosen += [f"{seat.name} {seat.grid[best]:g}"] * (len(seat.grid) > 1)
+            unseen = np.c_[unseen, tried[best, rows]]
+            self._weigh(inputs, labels, rows, unseen, progress)
+        if not self._experts:
+            raise SidelineError(f"Both classes must be spread over more {examples.group_name}")
+        self.chosen = ", ".join(chosen)
+
+    def _weigh(
+        self, inputs: Views, labels: np.ndarray, rows: np.ndarray, unseen: np.ndarray, progress: Progress
+    ) -> None:
+        """Each expert that joins is a point on the learning curves."""
+        lacks, kept = self._lacks(inputs, rows), [seat.view != self.optional_view for seat in self._experts]
+        without = _blend(unseen * kept, labels[rows])
+        self._blends = np.stack([without if all(kept) else _blend(unseen[~lacks], labels[rows][~lacks]), without])
+        fits = [self._probabilities(odds, lacks) for odds in (self._log_odds(inputs, rows), unseen)]
+        seen, held = (balanced_fit(labels[rows], expit(logit(each) - logit(self.threshold))) for each in fits)
+        progress.deliver(Epoch(len(self._experts), *seen, *held))
+
+    def _lacks(self, inputs: Views, rows: np.ndarray) -> np.ndarray:
+        return np.isnan(inputs[self.optional_view][rows, 0]) if self.optional_view else np.zeros(len(rows), bool)
+
+    def _log_odds(self, inputs: Views, rows: np.ndarray) -> np.ndarray:
+        views = {seat.view: inputs[seat.view][rows] for seat in self._experts}
+        odds = [
+            expert.log_odds(np.nan_to_num(views[seat.view])) * ~np.isnan(views[seat.view][:, 0])
+            for seat, expert in self._experts.items()
+        ]
+        return np.stack(odds, axis=1)
+
+    def _probabilities(self, odds: np.ndarray, lacks: np.ndarray) -> np.ndarray:
+        blends = self._blends[lacks.astype(int)]
+        return expit((odds * blends[:, :-1]).sum(axis=1) + blends[:, -1]).clip(0.001, 0.999)
+
+    def predict(self, inputs: Views, rows: np.ndarray) -> np.ndarray:
+        return self._probabilities(self._log_odds(inputs, rows), self._lacks(inputs, rows))
+
+    def weights(self) -> dict[str, np.ndarray]:
+        arrays = {"threshold": np.array(self.threshold), "blends": self._blends}
+        for seat, expert in self._experts.items():
+            arrays |= expert_arrays(seat.name, expert)
+        return arrays
+
+    def restore(self, weights: Mapping[str, np.ndarray]) -> None:
+        self.threshold, self._blends = float(weights["threshold"]), weights["blends"]
+        seated = [seat for seat in self.seats if any(name.startswith(f"{seat.name}/") for name in weights)]
+        self._experts = {seat: restore_expert(seat.name, seat.kind, weights) for seat in seated}
+        if not seated or self._blends.shape != (2, len(seated) + 1):
+            raise ValueError("the blend does not fit the experts")
+
+
+def expert_arrays(name: str, expert: Expert) -> dict[str, np.ndarray]:
+    return {f"{name}/{field.name}": getattr(expert, field.name) for field in fields(expert)}
+
+
+def restore_expert(name: str, kind: type[Linear] | type[Forest], weights: Mapping[str, np.ndarray]) -> Expert:
+    return kind(*(weights[f"{name}/{field.name}"] for field in fields(kind)))
+
+
+def _blend(odds: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Logistic weights, then an intercept. No weight is negative: an expert who is worse than chance is ignored."""
+    from scipy.optimize import minimize
+
+    def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
+        weights = values[:-1]
+        total = odds @ weights + values[-1]
+        error = expit(total) - labels
+        cost = (np.logaddexp(0, total) - labels * total).sum() + _SHRINK * weights @ weights / 2
+        return cost, np.r_[odds.T @ error + _SHRINK * weights, error.sum()]
+
+    bounds = [(0, None)] * odds.shape[1] + [(None, None)]
+    return minimize(loss, np.zeros(odds.shape[1] + 1), jac=True, bounds=bounds).x

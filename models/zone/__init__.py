@@ -1,0 +1,1 @@
+"""Predicting whether a possession reaches the final quarter."""

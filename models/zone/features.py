@@ -1,0 +1,71 @@
+"""Summaries of a window: the ball, the teams' shape, and the pass graphs. They hold up with players out of view."""
+
+import warnings
+
+import numpy as np
+
+from models.zone.windows import ZoneWindow
+from pipeline.soccer.metrics import METRICS
+from pipeline.soccer.rhythm import COLUMNS
+
+PHASES = 3
+"""Equal parts of the window."""
+PHASE_OF_COLUMN = np.arange(COLUMNS) * PHASES // COLUMNS
+_GOAL = np.array([52.5, 0])
+
+
+def ball_features(window: ZoneWindow) -> np.ndarray:
+    x, y = window.ball.T
+    speed = np.linalg.norm(np.diff(window.ball, axis=0), axis=1) / np.diff(window.times_s)
+    forward = [(x[-1] - x[-1 - back]) / (window.times_s[-1] - window.times_s[-1 - back]) for back in (2, 5, 10)]
+    where = [x[0], x[-1], x.mean(), x.max(), x.min(), abs(y[0]), abs(y[-1]), np.linalg.norm(window.ball[-1] - _GOAL)]
+    return np.array([*where, *forward, np.ptp(y), speed.mean(), speed.max(), speed[-2:].mean()], np.float32)
+
+
+def shape_features(window: ZoneWindow) -> np.ndarray:
+    xy, ball = window.players, window.ball[:, None, None]
+    x, y, seen = xy[..., 0], xy[..., 1], ~np.isnan(xy[..., 0])
+    to_ball = np.linalg.norm(xy - ball, axis=3)
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # nobody is in view
+        series = np.stack(
+            [
+                np.nanmean(x, axis=2),
+                np.nanmean(x - ball[..., 0], axis=2),
+                np.nanstd(x, axis=2),
+                np.nanstd(y, axis=2),
+                np.nanmin(to_ball, axis=2),
+                (to_ball < 10).sum(axis=2),
+                (x > ball[..., 0]).sum(axis=2) / seen.sum(axis=2),
+            ],
+            axis=2,
+        )
+        early, late, whole = (np.nanmean(series[part], axis=0) for part in (slice(3), slice(-3, None), slice(None)))
+    late = np.where(np.isnan(late), whole, late)
+    return np.nan_to_num(np.stack([late, late - early])).ravel().astype(np.float32)
+
+
+def player_means(values: np.ndarray, present: np.ndarray) -> np.ndarray:
+    """(2, 11, PHASES, 8) from a rhythm, NaN where a player is unseen for a whole phase."""
+    by_side = values.reshape(*values.shape[:2], 2, len(METRICS)).transpose(2, 0, 1, 3)
+    starts = PHASE_OF_COLUMN.searchsorted(np.arange(PHASES))
+    with np.errstate(invalid="ignore"):
+        return (
+            np.add.reduceat(by_side, starts, axis=2)
+            / np.add.reduceat(present, starts, axis=2, dtype=np.float32)[..., None]
+        )
+
+
+def graph_features(means: np.ndarray) -> np.ndarray:
+    """(n, 16 × 5) from n `player_means`: for each channel its level, spread, least, greatest and trend."""
+    seen = ~np.isnan(means)
+    values, counts = np.where(seen, means, 0), seen.sum(axis=2).clip(1)
+    level = values.sum(axis=2) / counts
+    spread = np.sqrt((np.square(values - level[:, :, None]) * seen).sum(axis=2) / counts)
+    least, greatest = (
+        np.where(seen, means, level[:, :, None]).min(axis=2),
+        np.where(seen, means, level[:, :, None]).max(axis=2),
+    )
+    phases = seen.any(axis=2)
+    summaries = [each.sum(axis=2) / phases.sum(axis=2).clip(1) for each in (level, spread, least, greatest)]
+    trend = (level[:, :, -1] - level[:, :, 0]) * phases[:, :, -1] * phases[:, :, 0]
+    return np.stack([*summaries, trend], axis=3).reshape(len(means), -1).astype(np.float32)

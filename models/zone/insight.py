@@ -1,0 +1,77 @@
+"""Questions about one possession: its probability from moment to moment, and others like it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from models.loaded import model_of
+from models.model_file import MODEL_NAME, read_settings
+from models.options import Settings
+from models.prediction import check_rules
+from models.zone.default import BallModel, ZoneModel
+from models.zone.examples import zone_examples
+from models.zone.windows import zone_windows
+from pipeline.errors import SidelineError
+from pipeline.progress import Progress
+from pipeline.store.project import Project
+from pipeline.store.runs import Run
+
+_STEP_S = 0.5
+_ALIKE = 12
+
+
+@dataclass(frozen=True, eq=False)
+class ProbabilityCurve:
+    times_s: np.ndarray
+    """The ends of the windows: each value uses only what came before it."""
+    probabilities: np.ndarray
+    caption: str
+
+
+def sliding_run(project: Project, simulated: bool) -> Run | None:
+    """The newest that was trained on sliding windows."""
+    runs = (run for run in reversed(project.runs.all()) if run.model == "zone" and run.simulated == simulated)
+    return next(
+        (r for r in runs if read_settings(project.runs.folder(r.id) / MODEL_NAME).get("windows") == "sliding"), None
+    )
+
+
+def probability_curve(root: Path, run: Run, possession_id: str, _: Progress) -> ProbabilityCurve:
+    with Project(root, writable=False) as project:
+        saved, model = model_of(project, run)
+        assert isinstance(model, ZoneModel)
+        check_rules(project, run, saved)
+        possession, window_s = project.matches.possession(possession_id), float(saved.settings["window_s"])
+        if possession is None or possession.duration_s < window_s:
+            raise SidelineError(f"It is shorter than the model's window of {window_s:g} s")
+        offsets_s = np.arange(0, possession.duration_s - window_s + 1e-6, _STEP_S)
+        windows = zone_windows(project, saved.settings, [f"{possession_id}@{at_s}" for at_s in offsets_s], Progress())
+        inputs = model.inputs_of([model.parts(window) for window in windows])
+    caption = f"{run.id}, {saved.settings['protocol']}" + ", trained on this one" * (possession_id in saved.trained_on)
+    return ProbabilityCurve(
+        possession.start_s + window_s + offsets_s, model.predict(inputs, np.arange(len(offsets_s))), caption
+    )
+
+
+def similar_possessions(root: Path, possession_id: str, progress: Progress) -> list[str]:
+    """It, then those whose windows are nearest in ball, shape and graphs, each counting the same. It needs no model."""
+    with Project(root, writable=False) as project:
+        rules, possession = project.matches.rules, project.matches.possession(possession_id)
+        settings: Settings = {
+            "protocol": rules.protocol,
+            "window_s": str(rules.window_s),
+            "hold_out": "halves",
+            "seed": 0,
+        }
+        with_players = bool(possession and possession.players_in_view)
+        simulated = project.matches.by_id[possession_id.partition("-")[0]].simulated
+        examples = zone_examples(project, settings, simulated, with_players)
+        if possession_id not in examples.ids:
+            raise SidelineError(f"This possession has under {rules.window_s:g} s of tracking to compare")
+        views = (ZoneModel if with_players else BallModel)(settings).inputs(project, examples, progress)
+    row, distances = examples.ids.index(possession_id), np.zeros(len(examples))
+    for x in (views[name] for name in ("ball", "shape", "graph") if name in views):
+        distances += np.square((x - x[row]) / (x.std(axis=0) + 1e-6)).mean(axis=1)
+    distances[row] = -1
+    return [examples.ids[n] for n in np.argsort(distances)[: _ALIKE + 1]]

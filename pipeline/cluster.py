@@ -1,0 +1,57 @@
+"""Running one function over many items: here, or on a Dask cluster if one is named."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from pipeline.errors import SidelineError
+from pipeline.progress import Progress
+
+CLUSTER_VARIABLE = "SIDELINE_CLUSTER"
+"""Jobs inherit it from the window or the command line."""
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def spread(
+    function: Callable[[Item, Progress], Result], items: Sequence[Item], progress: Progress
+) -> Iterator[tuple[Item, Result]]:
+    """Each item with its result, in any order. `function` must write nothing: only its caller owns the project."""
+    if items and (address := os.environ.get(CLUSTER_VARIABLE)) and not _on_a_worker():
+        yield from _on_cluster(address, function, items, progress)
+        return
+    for done, item in enumerate(items):
+        yield item, function(item, progress.part(done / len(items), (done + 1) / len(items)))
+
+
+def _on_a_worker() -> bool:
+    try:
+        from distributed import get_worker
+    except ImportError:
+        raise SidelineError("A cluster needs Dask: install Sideline with its `cluster` extra") from None
+    try:
+        return bool(get_worker())
+    except ValueError:
+        return False
+
+
+def _on_cluster(
+    address: str, function: Callable[[Item, Progress], Result], items: Sequence[Item], progress: Progress
+) -> Iterator[tuple[Item, Result]]:
+    from distributed import Client, KilledWorker, as_completed
+
+    progress.report(0, f"Waiting for the cluster at {address}")
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError):
+        raise SidelineError(f"No Dask scheduler answers at {address}") from None
+    with client:
+        # The function travels inside each task, so the scheduler can run it again if its worker is lost.
+        futures = {client.submit(function, item, Progress(), pure=False): item for item in items}
+        try:
+            for done, future in enumerate(as_completed(futures, loop=client.loop), start=1):
+                progress.report(done / len(items), f"{done} of {len(items)} done on the cluster")
+                yield futures[future], future.result()
+        except KilledWorker:
+            raise SidelineError("A task killed several of the cluster's workers; they may need more memory") from None

@@ -1,0 +1,74 @@
+"""Self-contained HTML pages with tables and charts. Every text is escaped here, and nothing is fetched or run."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+from pathlib import Path
+
+from pipeline.errors import FileError
+from pipeline.files import replacing
+
+_STYLE = """
+body { font: 15px/1.5 Inter, system-ui, sans-serif; color: #18222e; max-width: 980px; margin: 2em auto; padding: 0 1em }
+h2 { margin: 1.6em 0 .3em; font-size: 1.15em } p { margin: .4em 0; white-space: pre-line }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums } th { color: #566373; text-align: left }
+th, td { padding: .25em 1.1em .25em 0; border-bottom: 1px solid #dde3ea } svg { font-size: 12px; max-width: 100% }
+.warning { background: #fff3d1; border-left: 4px solid #b97a00; padding: .5em .8em }
+"""
+_LINES = (("#0b66c3", ""), ("#b3401e", "6 4"), ("#566373", "2 3"))
+
+
+class Page:
+    def __init__(self, title: str) -> None:
+        self._title, self._parts = title, [f"<h1>{escape(title)}</h1>"]
+
+    def heading(self, text: str) -> None:
+        self._parts.append(f"<h2>{escape(text)}</h2>")
+
+    def text(self, text: str, warning: bool = False) -> None:
+        if text:
+            self._parts.append(f"<p{' class=warning' * warning}>{escape(text)}</p>")
+
+    def table(self, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+        def line(tag: str, cells: Sequence[object]) -> str:
+            return "<tr>" + "".join(f"<{tag}>{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
+
+        self._parts.append(f"<table>{line('th', header)}{''.join(line('td', row) for row in rows)}</table>")
+
+    def bars(self, percent: Mapping[str, float]) -> None:
+        scale = 260 / max(*percent.values(), 1e-9)
+        marks = [
+            f'<text x="190" y="{22 * n + 15}" text-anchor="end">{escape(name)}</text>'
+            f'<rect x="198" y="{22 * n + 3}" width="{value * scale:.1f}" height="16" fill="{_LINES[0][0]}"/>'
+            f'<text x="{204 + value * scale:.1f}" y="{22 * n + 15}">{value:.1f} %</text>'
+            for n, (name, value) in enumerate(percent.items())
+        ]
+        self._svg(520, 22 * len(percent) + 4, marks)
+
+    def lines(self, x_label: str, x: Sequence[float], lines: Mapping[str, Sequence[float]]) -> None:
+        """Values run from 0 to 1."""
+        right = max(*x, 1)
+        marks = [f'<text x="240" y="256" text-anchor="middle">{escape(x_label)}</text>']
+        for share in (0, 0.25, 0.5, 0.75, 1):
+            y = 220 - 200 * share
+            marks.append(
+                f'<path d="M40 {y}h400" stroke="#dde3ea"/><text x="34" y="{y + 4}" text-anchor="end">{share}</text>'
+            )
+            marks.append(f'<text x="{40 + 400 * share}" y="238" text-anchor="middle">{right * share:g}</text>')
+        for n, ((name, values), (colour, dashes)) in enumerate(
+            zip(reversed(list(lines.items())), _LINES, strict=False)
+        ):
+            points = " ".join(f"{40 + 400 * a / right:.1f},{220 - 200 * b:.1f}" for a, b in zip(x, values, strict=True))
+            pen = f'fill="none" stroke="{colour}" stroke-width="2" stroke-dasharray="{dashes}"'
+            marks.append(f'<polyline points="{points}" {pen}/><path d="M{20 + 150 * n} 274h22" {pen}/>')
+            marks.append(f'<text x="{46 + 150 * n}" y="278">{escape(name)}</text>')
+        self._svg(480, 288, marks)
+
+    def _svg(self, width: int, height: int, marks: list[str]) -> None:
+        self._parts.append(f'<svg width="{width}" viewBox="0 0 {width} {height}" role="img">{"".join(marks)}</svg>')
+
+    def write(self, path: Path) -> None:
+        if path.suffix.lower() not in (".html", ".htm"):
+            raise FileError(path, "must end in .html")
+        head = f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{escape(self._title)}</title>'
+        with replacing(path) as partial:
+            partial.write_text("\n".join([head, f"<style>{_STYLE}</style>", *self._parts]), encoding="utf-8")

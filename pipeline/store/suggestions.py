@@ -1,0 +1,46 @@
+"""Suggested key frames, kept apart from people's labels. One outlives its attempt, so a rejected one never returns."""
+
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+from functools import cached_property
+
+from pipeline.catch.attempts import Attempt
+from pipeline.store.database import Database
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    attempt: str
+    recording: str
+    frame: int
+    time_s: float
+
+
+class Suggestions:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    @cached_property
+    def by_attempt(self) -> dict[str, Suggestion]:
+        return {row[0]: Suggestion(*row) for row in self._database.rows("SELECT * FROM suggestions")}
+
+    def add(self, suggestions: Sequence[Suggestion]) -> None:
+        self._database.put("suggestions", [astuple(suggestion) for suggestion in suggestions])
+        self.by_attempt.update({suggestion.attempt: suggestion for suggestion in suggestions})
+
+    def pending(self, attempt: Attempt) -> Suggestion | None:
+        return self.by_attempt.get(attempt.id) if attempt.key_frame is None else None
+
+    def frame(self, attempt: Attempt) -> int | None:
+        """Its key frame, marked or else suggested."""
+        return found.frame if (found := self.pending(attempt)) else attempt.key_frame
+
+    def time_s(self, attempt: Attempt) -> float | None:
+        return found.time_s if (found := self.pending(attempt)) else attempt.key_time_s
+
+    def order(self, attempt: Attempt) -> tuple[bool, int, str]:
+        frame = self.frame(attempt)
+        return frame is None, frame or 0, attempt.id
+
+    def is_untouched(self, attempt: Attempt) -> bool:
+        return self.pending(attempt) is not None and attempt == Attempt(attempt.recording, attempt.id)
