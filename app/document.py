@@ -7,6 +7,7 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from app.jobs.resident import Resident
 from app.preferences import Preferences
 from pipeline.catch.attempts import Change
 from pipeline.rig.takes import Take
@@ -28,12 +29,16 @@ class Document(QObject):
     matches_changed = Signal()
     reveal_possessions = Signal(object, str)
     """The same, in Replay."""
+    explain_possession = Signal(object, str)
+    """With the run and the possession's id."""
+    suggestions_changed = Signal()
 
     def __init__(self, project: Project, preferences: Preferences) -> None:
         super().__init__()
         self.project = project
         self.preferences = preferences
         self.undo_stack = QUndoStack(self)
+        self.resident = Resident(self)
         self._backups = QTimer(self, interval=_BACKUP_EVERY_MS)
         self._backups.timeout.connect(project.back_up)
         self._backups.start()
@@ -102,6 +107,7 @@ class Document(QObject):
         self.reveal_attempts.emit([first.after.id if first.after else first.attempt.recording], "")
 
     def close(self) -> None:
+        self.resident.close()
         self._backups.stop()
         self.undo_stack.clear()
         self.project.close()

@@ -19,6 +19,7 @@ from app.workspace import Shell, Workspace
 from pipeline.demo import make_demo
 from pipeline.rig.takes import Take
 from pipeline.soccer.importing import ImportedMatch, looks_like_tracking
+from pipeline.store.runs import Run
 from widgets.parts import column, holder, no_mnemonic, row, tool_button
 
 WORKSPACES = ("record", "label", "replay", "train", "review")
@@ -42,9 +43,13 @@ class ProjectView(QWidget):
         self.setLayout(row(holder(column(*buttons, None, spacing=4, margin=6), "rail"), self._stack, spacing=0))
         shell.document.reveal_attempts.connect(self._reveal_attempts)
         shell.document.reveal_possessions.connect(self._reveal_possessions)
+        shell.document.explain_possession.connect(self._explain_possession)
         shell.document.undo_stack.indexChanged.connect(self._show_undo)
         shell.actions.field_left.connect(self._take_keyboard)
         last = self._preferences.text("workspace")
+        project = shell.document.project
+        if last not in ("record", "train", "review") and bool(project.matches.by_id) != bool(project.recordings.by_id):
+            last = "replay" if project.matches.by_id else "label"
         self.show_workspace(last if last in WORKSPACES else "label")
         self._show_undo()
 
@@ -127,7 +132,14 @@ class ProjectView(QWidget):
 
         if not (settings.get("demo made") or self.shell.jobs.active):
             self.shell.jobs.add(
-                Job("Make the demo", Lane.FILES, JobProcess(make_demo, document.project.root), finish, store)
+                Job(
+                    "Make the demo",
+                    Lane.FILES,
+                    JobProcess(make_demo, document.project.root),
+                    finish,
+                    store,
+                    expendable=True,
+                )
             )
             self.show_workspace("replay")
 
@@ -147,6 +159,10 @@ class ProjectView(QWidget):
 
     def _reveal_possessions(self, ids: list[str], title: str) -> None:
         self.show_workspace("replay").list.reveal(ids, title)
+
+    def _explain_possession(self, run: Run, id_: str) -> None:
+        self._reveal_possessions([id_], "")
+        self.show_workspace("replay").explain(run)
 
     def _step_history(self, back: bool) -> None:
         self._take_keyboard()  # which stores anything half typed first

@@ -115,18 +115,18 @@ class Window(QMainWindow):
             self.view.complete_demo()
 
     def _offer_backup(self, root: Path, error: DamagedDatabaseError) -> bool:
-        kept = backups.list_backups(root / DATABASE_NAME)
+        kept = backups.latest_sound(root / DATABASE_NAME)
         if not kept:
             tell(self, f"{error}, and has no backup. The file is left as it is.")
             return False
-        when = f"{backups.taken_at(kept[-1]):%d %B %Y, %H:%M}"
+        when = f"{backups.taken_at(kept):%d %B %Y, %H:%M}"
         question = f"{error}.\n\nGo back to the backup of {when}? The damaged file is kept."
         return confirm(self, question, "Restore the backup") and bool(restore_backup(root))
 
     def _close_project(self) -> bool:
         if self.view is None:
             return True
-        if (active := self.jobs.active) and not confirm(
+        if (active := [job for job in self.jobs.active if not job.expendable]) and not confirm(
             self, f"“{active[0].title}” is still running.", "End it and close"
         ):
             return False

@@ -41,6 +41,11 @@ def caution(run: Run, report: Report) -> str:
     return " ".join(filter(None, weak))
 
 
+def verdict(run: Run, report: Report, row: int) -> str:
+    called, probability = report.called[row], report.held_out[row]
+    return f"{CLASS_NAMES[run.sport][called]} {probability if called else 1 - probability:.0%}"
+
+
 def class_table(run: Run, report: Report) -> Table:
     rows = [
         (

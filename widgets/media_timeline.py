@@ -26,8 +26,8 @@ def tinted(mask: np.ndarray, ink: QColor) -> np.ndarray:
 class MediaTimeline(Timeline):
     _drawn = Signal(object, object, object)
 
-    def __init__(self, playhead: Playhead) -> None:
-        self.film, self.wave, self.spectrum = (Lane("Filmstrip", 1.1), Lane("Waveform"), Lane("Spectrogram", 1.1))
+    def __init__(self, playhead: Playhead, kind: type[Lane] = Lane) -> None:
+        self.film, self.wave, self.spectrum = (kind("Filmstrip", 1.1), kind("Waveform"), Lane("Spectrogram", 1.1))
         super().__init__(playhead, [self.film, self.wave, self.spectrum], max_span_s=120)
         self._source: Source | None = None
         self._aspect = 1.0

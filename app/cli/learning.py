@@ -8,7 +8,7 @@ from models.catch import comparison
 from models.report import Report
 from pipeline.catch import suggesting
 from pipeline.store.project import Project
-from pipeline.store.runs import Run, Sport
+from pipeline.store.runs import Run
 
 
 def train(arguments: Namespace) -> None:
@@ -53,11 +53,7 @@ def suggest(arguments: Namespace) -> int:
         with ConsoleProgress(lambda suggested: suggested.store(project)) as progress:
             report = suggesting.suggest(project.root, progress)
         print(report)
-        run = project.runs.in_use(Sport.CATCH)
-        if run and any(
-            project.recordings.by_id[s.recording].simulated == run.simulated
-            for s in project.suggestions.by_attempt.values()
-        ):
+        if run := suggesting.model_for_suggestions(project):
             (predicted := run_job(prediction.predict, project.root, run)).store(project)
             print(predicted)
     return exit_status(report.problems)

@@ -40,10 +40,13 @@ class Job(QObject):
         on_done: Callable[[Any], object],
         on_delivery: Callable[[Any], object] | None = None,
         stoppable: bool = False,
+        expendable: bool = False,
     ) -> None:
         """The callbacks run on the window's thread, which alone writes to the project."""
         super().__init__()
         self.title, self.lane, self.process, self.stoppable = title, lane, process, stoppable
+        self.expendable = expendable
+        """Whether closing the project may end it without asking."""
         self.state = State.WAITING
         self.fraction = 0.0
         self.status = "Waiting"

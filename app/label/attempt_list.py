@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QLineEdit
 
 from app.document import Document
 from pipeline.catch.attempts import Attempt, Change, Outcome
-from pipeline.store.runs import Prediction, Sport
-from widgets.parts import button, column, combo, label, no_mnemonic, progress_bar, row
+from pipeline.catch.suggesting import predicted_outcome
+from pipeline.store.runs import Basis, Prediction, Sport
+from widgets.parts import button, column, combo, label, no_mnemonic, progress_bar, row, tool_button
 from widgets.playhead import clock_text
 from widgets.row_list import RowList, RowText
 from widgets.theme import Tone
@@ -22,28 +24,30 @@ LOOKS: dict[Outcome | None, tuple[str, Tone]] = {
     None: ("circle-outline", "muted"),
 }
 """Icon and tone. The shapes differ, so that nothing rests on colour."""
+SUGGESTED: tuple[str, Tone] = ("auto-fix", "model")
 
-
-def predicted_outcome(prediction: Prediction) -> Outcome:
-    return Outcome.CATCH if prediction.positive else Outcome.DROP
+_LEAST_SURE, _DISPUTED = "Least sure first", "Model disagrees"
 
 
 def verdict(prediction: Prediction) -> str:
-    return f"{predicted_outcome(prediction)} {max(prediction.probability, 1 - prediction.probability):.0%}"
+    text = f"{predicted_outcome(prediction)} {prediction.confidence:.0%}"
+    return f"unsure: {text}" if prediction.unsure else text
 
 
 class AttemptList(QFrame):
     """A row's key is its attempt's id or, for a recording with no attempt yet, the recording's."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, suggest: QAction) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self.setMinimumWidth(230)
         self._project = document.project
         self._attempts = self._project.attempts.by_id
+        self._suggestions = self._project.suggestions
+        self._ranks: dict[str, float] = {}
         self._predictions = self._project.runs.shown_predictions(Sport.CATCH)
         self._of_recording: dict[str, list[str]] = defaultdict(list)
-        for attempt in sorted(self._attempts.values(), key=_by_key_frame):
+        for attempt in sorted(self._attempts.values(), key=self._suggestions.order):
             self._of_recording[attempt.recording].append(attempt.id)
         self._labelled = {attempt.id for attempt in self._attempts.values() if attempt.labelled}
         self._pinned: list[str] | None = None
@@ -55,7 +59,8 @@ class AttemptList(QFrame):
             "Flagged": lambda a: a.flagged,
             "No subclass": lambda a: not a.subclasses,
             "No athlete": lambda a: not a.athlete,
-            "Model disagrees": self._is_disputed,
+            _LEAST_SURE: lambda a: not a.labelled and self._suggestions.frame(a) is not None,
+            _DISPUTED: self._is_disputed,
         }
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.setAccessibleName("Search")
@@ -67,13 +72,14 @@ class AttemptList(QFrame):
         self._pin.hide()
         self.rows = RowList("Attempts", self._describe, "Nothing matches. Clear the search or choose another filter.")
         self.progress_text, self._progress = label(role="muted"), progress_bar()
-        top = row(self.search, self.filter, grow=self.search, spacing=6)
+        top = row(self.search, self.filter, tool_button(suggest), grow=self.search, spacing=6)
         self.setLayout(column(top, self._pin, self.rows, self.progress_text, self._progress, grow=self.rows, margin=8))
         self._soon = QTimer(self, singleShot=True, interval=100)  # an import adds many recordings a second
         self._soon.timeout.connect(self._rebuild)
         document.attempts_changed.connect(self._follow)
         document.recordings_changed.connect(self._rebuild_soon)
         document.runs_changed.connect(self._load_predictions)
+        document.suggestions_changed.connect(self._load_predictions)
         self._rebuild()
 
     def attempts_of(self, recording: str) -> list[Attempt]:
@@ -84,7 +90,7 @@ class AttemptList(QFrame):
 
     def prediction(self, attempt: Attempt) -> Prediction | None:
         prediction = self._predictions.get(attempt.id)
-        return prediction if prediction and prediction.frame == attempt.key_frame else None
+        return prediction if prediction and prediction.frame == self._suggestions.frame(attempt) else None
 
     def next_unlabelled(self) -> str | None:
         """Onwards from the current row, then round from the top."""
@@ -118,6 +124,7 @@ class AttemptList(QFrame):
         prediction = self.prediction(attempt)
         return bool(
             prediction
+            and prediction.basis is not Basis.TRAINING
             and attempt.outcome
             and attempt.outcome.counts
             and predicted_outcome(prediction) != attempt.outcome
@@ -138,6 +145,9 @@ class AttemptList(QFrame):
                     ).casefold()
                     if not (wanted(a) and all(word in text for word in words)):
                         self._hidden.add(key)
+        sign = {_LEAST_SURE: 1, _DISPUTED: -1}.get(name)
+        predictions = self._predictions.items() if sign else ()
+        self._ranks = {key: (sign or 0) * prediction.confidence for key, prediction in predictions}
         self._rebuild()
 
     def _follow(self, changes: Sequence[Change]) -> None:
@@ -151,7 +161,7 @@ class AttemptList(QFrame):
                 moved[change.attempt.recording].append(change.attempt.id)
         for recording, ids in moved.items():
             present = (self._attempts[id_] for id_ in {*self._of_recording[recording], *ids} if id_ in self._attempts)
-            self._of_recording[recording] = [attempt.id for attempt in sorted(present, key=_by_key_frame)]
+            self._of_recording[recording] = [attempt.id for attempt in sorted(present, key=self._suggestions.order)]
         if moved:
             self._rebuild()
         else:
@@ -166,6 +176,7 @@ class AttemptList(QFrame):
         of_recording = self._of_recording
         self._all = [key for id_ in self._project.recordings.by_id for key in of_recording.get(id_) or (id_,)]
         keys = self._all if self._pinned is None else [key for key in self._pinned if key in self._attempts]
+        keys = sorted(keys, key=lambda key: self._ranks.get(key, 0)) if self._ranks else keys
         was, was_at = self.rows.current, self.rows.currentIndex().row()
         self.rows.set_keys([key for key in keys if key not in self._hidden] if self._hidden else keys)
         if self.rows.current is None and self.rows.keys:
@@ -192,12 +203,14 @@ class AttemptList(QFrame):
         if attempt is None:
             return RowText("No attempt marked yet", about, "movie-outline")
         when = "No key frame" if attempt.key_time_s is None else clock_text(attempt.key_time_s, 2)
+        if suggestion := self._suggestions.pending(attempt):
+            when = f"Suggested {clock_text(suggestion.time_s, 2)}"
         labels = [when, attempt.outcome.label if attempt.outcome else "", attempt.athlete, *attempt.subclasses]
         prediction = self.prediction(attempt)
         return RowText(
             " · ".join(filter(None, labels)),
             about,
-            *LOOKS[attempt.outcome],
+            *(SUGGESTED if suggestion and not attempt.outcome else LOOKS[attempt.outcome]),
             aside=verdict(prediction) if prediction else "",
             aside_tone="model",
             flagged=attempt.flagged,
@@ -206,7 +219,3 @@ class AttemptList(QFrame):
 
 def _has(outcome: Outcome) -> Callable[[Attempt], bool]:
     return lambda attempt: attempt.outcome is outcome
-
-
-def _by_key_frame(attempt: Attempt) -> tuple[bool, int, str]:
-    return attempt.key_frame is None, attempt.key_frame or 0, attempt.id

@@ -10,6 +10,7 @@ from app.workspace import Shell
 from pipeline.catch import edits
 from pipeline.catch.attempts import Attempt, Change, Outcome
 from pipeline.catch.edits import Moment
+from pipeline.catch.suggesting import accepted
 
 Edit = Callable[[list[Attempt]], list[Change]]
 
@@ -18,7 +19,7 @@ class Editing:
     def __init__(self, shell: Shell, attempts: AttemptList, moment: Callable[[], Moment | None]) -> None:
         """`moment` is what the video shows, if it shows anything."""
         self._shell, self._list, self._moment = shell, attempts, moment
-        self._store = shell.document.project.attempts
+        self._project, self._store = shell.document.project, shell.document.project.attempts
 
     def handlers(self) -> Handlers:
         return {
@@ -42,7 +43,10 @@ class Editing:
         self._edit(keys, lambda attempts: edits.set_fields(attempts, **{field: text}), f"Set {field}")
 
     def _set_outcome(self, outcome: Outcome) -> None:
-        self._edit(self._list.rows.selected, lambda attempts: edits.set_outcome(attempts, outcome), outcome.label)
+        def edit(attempts: list[Attempt]) -> list[Change]:
+            return edits.set_seen_outcome(self._project, attempts, outcome)
+
+        self._edit(self._list.rows.selected, edit, outcome.label)
 
     def _toggle_subclass(self, position: int) -> None:
         for name in self._store.subclasses[position : position + 1]:
@@ -86,6 +90,8 @@ class Editing:
         return taken
 
     def _confirm(self) -> None:
+        changes = [Change(a, accepted(self._project, a, self._list.prediction(a))) for a in self.selected()]
+        self._commit([change for change in changes if change.before != change.after], "Accept the suggestion")
         if key := self._list.next_unlabelled():
             self._list.rows.choose(key)
         elif not self._list.rows.move_by(1):

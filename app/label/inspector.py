@@ -10,6 +10,7 @@ from app.label.attempt_list import LOOKS, verdict
 from app.workspace import Shell
 from pipeline.catch.attempts import Attempt, Outcome, Recording
 from pipeline.catch.label_sheet import TEXT_COLUMNS
+from pipeline.catch.suggesting import accepted
 from pipeline.catch.windows import is_padded
 from pipeline.store.runs import Prediction
 from widgets.key_button import KeyButton
@@ -29,6 +30,7 @@ class Inspector(QFrame):
         self._warning, self.prediction = label(role="warning", wrap=True), label(role="model", wrap=True)
         self._key_frame = KeyButton(actions["key_frame"], "", "target")
         self._flag = KeyButton(actions["flag"], "Flag", "flag", "warning")
+        self._confirm = KeyButton(actions["confirm"], "Next unlabelled", "arrow-right")
         self.outcomes = {o: KeyButton(actions[o.value], o.label, *LOOKS[o]) for o in Outcome}
         outcomes = QGridLayout()
         for position, choice in enumerate(self.outcomes.values()):
@@ -54,7 +56,7 @@ class Inspector(QFrame):
             self._warning,
             None,
             KeyButton(actions["new_attempt"], "New attempt here", "plus-circle-outline"),
-            KeyButton(actions["confirm"], "Next unlabelled", "arrow-right"),
+            self._confirm,
             margin=12,
         )
         self.setLayout(column(scrolling(content)))
@@ -82,8 +84,12 @@ class Inspector(QFrame):
         self._where.setText("Edits apply to all of them" if len(attempts) > 1 else about)
         if single and single.key_time_s is not None:
             self._key_frame.setText(f"Key frame {single.key_frame} at {clock_text(single.key_time_s, 2)}")
+        elif single and (suggestion := self._project.suggestions.pending(single)):
+            self._key_frame.setText(f"Suggested: frame {suggestion.frame}")
         else:
             self._key_frame.setText("Set the key frame")
+        offered = accepted(self._project, single, prediction) if single else None
+        self._confirm.setText("Accept and go on" if offered != single else "Next unlabelled")
         self._warning.setText(_warning(single, recording) if single and recording else "")
         self.prediction.setText(f"Model: {verdict(prediction)} ({prediction.basis})" if single and prediction else "")
         for note in (self._warning, self.prediction):
@@ -91,8 +97,10 @@ class Inspector(QFrame):
         self._offer_subclasses()
         for outcome, choice in self.outcomes.items():
             choice.setChecked(bool(attempts) and all(attempt.outcome is outcome for attempt in attempts))
+            _mark_suggested(choice, bool(offered and offered.outcome is outcome))
         for name, choice in self._subclasses.items():
             choice.setChecked(bool(attempts) and all(name in attempt.subclasses for attempt in attempts))
+            _mark_suggested(choice, bool(offered and name in offered.subclasses))
         self._flag.setChecked(bool(attempts) and all(attempt.flagged for attempt in attempts))
         for name, field in self.fields.items():
             field.show_values({getattr(attempt, name) for attempt in attempts}, partial(save, name))
@@ -108,6 +116,13 @@ class Inspector(QFrame):
                 action = self._actions[f"subclass_{position + 1}"]
                 action.setVisible(position < len(names))
                 action.setText(list(self._subclasses.values())[position].text() if position < len(names) else "")
+
+
+def _mark_suggested(choice: KeyButton, offered: bool) -> None:
+    """Dashed and italic, until a person accepts it."""
+    if bool(choice.property("suggested")) != (suggested := offered and not choice.isChecked()):
+        choice.setProperty("suggested", suggested)
+        choice.style().polish(choice)
 
 
 def _warning(attempt: Attempt, recording: Recording) -> str:

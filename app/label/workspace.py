@@ -7,7 +7,7 @@ from PySide6.QtGui import QHideEvent
 
 from app.actions import Handlers
 from app.dialogs.files import file_to_save
-from app.label.attempt_list import LOOKS, AttemptList
+from app.label.attempt_list import LOOKS, SUGGESTED, AttemptList
 from app.label.dialogs import ask_subclasses, show_history
 from app.label.editing import Editing
 from app.label.inspector import Inspector
@@ -35,9 +35,10 @@ class LabelWorkspace(Workspace):
         super().__init__(shell)
         actions = shell.actions
         self._recording: Recording | None = None
+        self._suggestions = self.project.suggestions
         self._shown_key: str | None = None
         self.playhead = Playhead(self)
-        self.list = AttemptList(self.document)
+        self.list = AttemptList(self.document, actions["suggest"])
         self.player = VideoPlayer(self.playhead)
         self.timeline = MediaTimeline(self.playhead)
         self.inspector = Inspector(shell)
@@ -57,6 +58,7 @@ class LabelWorkspace(Workspace):
         self._follow_mute()
         self.document.attempts_changed.connect(self._show_labels)
         self.document.runs_changed.connect(self._show_labels)
+        self.document.suggestions_changed.connect(self._show_labels)
         self.document.recordings_changed.connect(self._recordings_changed)
         self._recordings_changed()
         if (last := self.document.preferences.text("last_attempt")) in self.project.attempts.by_id:
@@ -131,7 +133,9 @@ class LabelWorkspace(Workspace):
             self.timeline.set_source(None)
             return
         attempt, timeline = self._editing.current(), self.timeline
-        if same_recording and (attempt is None or attempt.key_frame in (None, self.player.painted_frame)):
+        if same_recording and (
+            attempt is None or self._suggestions.frame(attempt) in (None, self.player.painted_frame)
+        ):
             return  # it was made here, or has nowhere to go: the picture stays
         if not same_recording:
             timeline.set_source(source, recording.width * source.index.pixel_aspect / recording.height)
@@ -147,7 +151,9 @@ class LabelWorkspace(Workspace):
 
     def _place(self, key: str) -> Place:
         attempt = self.project.attempts.by_id.get(key)
-        return self.project.recordings.source(self.list.recording_of(key)), (attempt and attempt.key_frame) or 0
+        return self.project.recordings.source(self.list.recording_of(key)), (
+            attempt and self._suggestions.frame(attempt)
+        ) or 0
 
     def _upcoming(self) -> list[Place]:
         rows, places = self.list.rows, []
@@ -165,7 +171,10 @@ class LabelWorkspace(Workspace):
         self.inspector.show_attempts(self._editing.selected(), self._recording, prediction, save)
         marked = self.list.attempts_of(self._recording.id) if self._recording else []
         self.timeline.marks = [Mark(a.key_time_s, *LOOKS[a.outcome]) for a in marked if a.key_time_s is not None]
-        key_s = attempt.key_time_s if attempt else None
+        self.timeline.marks += [
+            Mark(found.time_s, *SUGGESTED) for a in marked if (found := self._suggestions.pending(a))
+        ]
+        key_s = self._suggestions.time_s(attempt) if attempt else None
         self.timeline.shaded_s = None if key_s is None else (key_s - WINDOW_BEFORE_S, key_s + WINDOW_AFTER_S)
         self.timeline.redraw()
         self._set_loop()
@@ -174,8 +183,9 @@ class LabelWorkspace(Workspace):
     def _show_badges(self) -> None:
         attempt = self._editing.current()
         simulated = bool(self._recording and self._recording.simulated)
-        at_key_frame = attempt is not None and attempt.key_frame == self.playhead.frame
-        self.player.set_badges(["Simulated"] * simulated + ["Key frame"] * at_key_frame)
+        at_key_frame = attempt is not None and self._suggestions.frame(attempt) == self.playhead.frame
+        name = "Suggested key frame" if attempt and attempt.key_frame is None else "Key frame"
+        self.player.set_badges(["Simulated"] * simulated + [name] * at_key_frame)
 
     def _moment(self) -> Moment | None:
         if not (self._recording and self.player.source):
@@ -188,8 +198,8 @@ class LabelWorkspace(Workspace):
         self._go_to_key_frame()
 
     def _go_to_key_frame(self) -> None:
-        if (attempt := self._editing.current()) and attempt.key_frame is not None:
-            self.playhead.seek(attempt.key_frame)
+        if (attempt := self._editing.current()) and (frame := self._suggestions.frame(attempt)) is not None:
+            self.playhead.seek(frame)
 
     def _set_loop(self) -> None:
         whole = 0.0, self._recording.duration_s if self._recording else 0.0

@@ -1,19 +1,25 @@
 """This session's throws: instant replay, and a label by one key."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from app.actions import Handlers
-from app.label.attempt_list import LOOKS
+from app.label.attempt_list import LOOKS, verdict
 from app.workspace import Shell
 from pipeline.catch.attempts import Attempt, Outcome
-from pipeline.catch.edits import set_outcome, toggle_flag
+from pipeline.catch.edits import set_seen_outcome, toggle_flag
 from pipeline.errors import SidelineError
+from pipeline.store.runs import Prediction
 from widgets.parts import button, card, column, label, row
 from widgets.playhead import Playhead
 from widgets.row_list import RowList, RowText
 from widgets.video_player import VideoPlayer
+
+if TYPE_CHECKING:
+    from models.catch.verdicts import Verdict
 
 
 class LastThrows(QWidget):
@@ -21,6 +27,8 @@ class LastThrows(QWidget):
         super().__init__()
         self._shell, self._document, self._project = shell, shell.document, shell.document.project
         self._ids: list[str] = []
+        self._verdicts: dict[str, Prediction] = {}
+        self.verdict = label(role="verdict")
         self.playhead = Playhead(self)
         self.player = VideoPlayer(self.playhead)
         self.player.set_muted(True)  # the microphone would record it
@@ -31,8 +39,9 @@ class LastThrows(QWidget):
             button(f"{name.capitalize()}  {shell.actions.key_text(name)}", shell.actions[name].trigger)
             for name in ("catch", "drop")
         )
-        self.setLayout(column(card("Last throws", self.rows, self.tally, row(*outcomes), grow=self.rows)))
+        self.setLayout(column(card("", self.verdict, self.rows, self.tally, row(*outcomes), grow=self.rows)))
         self.rows.chosen.connect(self._replay)
+        self.rows.chosen.connect(self._refresh)
         self._document.attempts_changed.connect(self._refresh)
 
     def handlers(self) -> Handlers:
@@ -48,23 +57,52 @@ class LastThrows(QWidget):
     def _chosen(self) -> list[Attempt]:
         return [self._project.attempts.by_id[id_] for id_ in self.rows.selected]
 
+    def showEvent(self, _: QShowEvent) -> None:
+        task = "models.catch.verdicts:warm_up", self._project.root
+        self._document.resident.ask("warm up", *task, on_answer=lambda _: None, on_error=self._shell.say)
+
     def add(self, attempt_id: str) -> None:
         self._ids.insert(0, attempt_id)
         self._refresh()
         self.rows.choose(attempt_id)
+        task = "models.catch.verdicts:judge_take", self._project.root, attempt_id
+        self._document.resident.ask(attempt_id, *task, on_answer=self._judged, on_error=self._shell.say)
+
+    def _judged(self, judged: "Verdict") -> None:
+        judged.store(self._project)
+        if prediction := judged.prediction:
+            self._verdicts[prediction.item] = prediction
+        self._document.suggestions_changed.emit()
+        self._refresh()
 
     def _refresh(self) -> None:
         attempts = [attempt for id_ in self._ids if (attempt := self._project.attempts.by_id.get(id_))]
         self.rows.set_keys([attempt.id for attempt in attempts])
         outcomes = [attempt.outcome for attempt in attempts]
-        self.tally.setText(f"Labelled: {outcomes.count(Outcome.CATCH)} caught, {outcomes.count(Outcome.DROP)} dropped")
+        calls = [None if each.unsure else each.positive for each in self._verdicts.values()]
+        judged = f"Model: {calls.count(True)} caught, {calls.count(False)} dropped, {calls.count(None)} unsure\n"
+        shown = self._verdicts.get(self.rows.current or "")
+        self.verdict.setText(
+            "Last throws" if shown is None else "Unsure" if shown.unsure else verdict(shown).capitalize()
+        )
+        self.tally.setText(
+            judged * bool(calls)
+            + f"Labelled: {outcomes.count(Outcome.CATCH)} caught, {outcomes.count(Outcome.DROP)} dropped"
+        )
 
     def _describe(self, key: str) -> RowText:
         attempt = self._project.attempts.by_id[key]
         title = f"{len(self._ids) - self._ids.index(key)}  {attempt.athlete}"
         dropped = self._project.recordings.by_id[attempt.recording].dropped_frames
         detail = " · ".join(filter(None, (f"{dropped} frames lost" * bool(dropped), str(attempt.thrown or ""))))
-        return RowText(title, detail, *LOOKS[attempt.outcome], flagged=attempt.flagged)
+        return RowText(
+            title,
+            detail,
+            *LOOKS[attempt.outcome],
+            verdict(self._verdicts[key]) if key in self._verdicts else "",
+            "model",
+            flagged=attempt.flagged,
+        )
 
     def _replay(self) -> None:
         for attempt in self._chosen[:1]:
@@ -80,4 +118,4 @@ class LastThrows(QWidget):
             self.playhead.play()
 
     def _label(self, outcome: Outcome) -> None:
-        self._document.edit_attempts(set_outcome(self._chosen, outcome), outcome.label)
+        self._document.edit_attempts(set_seen_outcome(self._project, self._chosen, outcome), outcome.label)

@@ -10,6 +10,8 @@ from app.actions import Handlers
 from app.replay.match_video import MatchVideoView
 from app.transport import Transport
 from app.workspace import Shell
+from models.zone.explanation import ZoneExplanation
+from models.zone.insight import ProbabilityCurve
 from pipeline.soccer.match import NOBODY
 from pipeline.soccer.metrics import METRICS, metric_label
 from pipeline.soccer.networks import pass_network
@@ -17,7 +19,7 @@ from pipeline.soccer.passage import Passage, read_passage
 from pipeline.soccer.possessions import Possession
 from pipeline.soccer.rhythm import visual_rhythm
 from widgets.lanes import CurveLane, PartsLane
-from widgets.parts import ElidedLabel, column, combo, holder, label, row, tool_button
+from widgets.parts import ElidedLabel, column, combo, holder, label, refill, row, tool_button
 from widgets.pitch_scene import Look
 from widgets.pitch_view import PitchView
 from widgets.playhead import Playhead
@@ -28,6 +30,7 @@ from widgets.timeline import Timeline
 CONTEXT_S = 3.0
 """Shown on either side, so that an end can be moved outwards."""
 _SWITCHES = ("attack_graph", "defence_graph", "trails", "route")
+_SPANS: dict[str, object] = {"Feature window": False, "Whole possession": True}
 _PARTS: dict[str, tuple[str, Tone]] = {
     "window": ("Feature window", "accent"),
     "lag": ("Lag", "muted"),
@@ -44,7 +47,7 @@ class Stage(QWidget):
         self.playhead = Playhead(self)
         self.pitch, self.video = PitchView(self.playhead), MatchVideoView(shell, self.playhead)
         self.rhythms = RhythmGrid(self.playhead)
-        self.rhythm_span = combo("Rhythms cover", {"Feature window": False, "Whole possession": True}, self.redraw)
+        self.rhythm_span = combo("Rhythms cover", _SPANS, self.redraw)
         sizes: dict[str, object] = {"Equal sizes": None, **{metric_label(name): name for name in METRICS}}
         self.size_by = combo("Size players by", sizes, self.redraw)
         views: dict[str, object] = {"Replay": "", "Passes played": "possession", "Passes in the match": "match"}
@@ -53,6 +56,8 @@ class Stage(QWidget):
             choice.setMinimumWidth(175)
         self.status = ElidedLabel("warning")
         self._parts, self.curve = PartsLane("Parts", 0.5), CurveLane("Player")
+        self.probability = CurveLane("Model", tone="model", limits=(0, 1))
+        self.explanation: ZoneExplanation | None = None
         self._passes = PartsLane("Passes", 0.35)
         self.timeline = Timeline(self.playhead, [self._parts, self._passes, self.curve], gutter=48)
         self.timeline.setMinimumHeight(120)
@@ -83,7 +88,8 @@ class Stage(QWidget):
         return self.playhead.frame + (self.passage.first if self.passage else 0)
 
     def show_possession(self, possession: Possession | None) -> None:
-        before, time_s = self.passage, self.playhead.time_s
+        before, time_s, self.explanation = self.passage, self.playhead.time_s, None
+        refill(self.rhythm_span, _SPANS)
         if possession is None:
             self.passage = None
             self.playhead.pause()
@@ -114,6 +120,21 @@ class Stage(QWidget):
         few = "" if possession.players_in_view else "Only zone-ball trains on it: too few players are in view."
         self.status.setText(f"Not used for training: {possession.why_unused}." if possession.why_unused else few)
 
+    def show_explanation(self, explanation: ZoneExplanation) -> None:
+        self.explanation = explanation
+        refill(self.rhythm_span, {**_SPANS, "SHAP: blue for, orange against": None})
+        self.rhythm_span.setCurrentIndex(len(_SPANS))
+        self.redraw()
+
+    def show_probability(self, curve: ProbabilityCurve | None, note: str = "") -> None:
+        """Its lane is there only while it has a curve or a note."""
+        lane = self.probability
+        lane.times_s, lane.values = (curve.times_s, curve.probabilities) if curve else (np.zeros(0), np.zeros(0))
+        lane.caption, lane.note = f"Success, by {curve.caption}" if curve else "", note
+        self.timeline.lanes = [self._parts, self._passes, self.curve, *[lane] * bool(curve or note)]
+        self.timeline.setMinimumHeight(165 if curve or note else 120)
+        self.timeline.redraw()
+
     def network(self, whole_match: bool) -> nx.DiGraph:
         assert self.passage
         possession = self.passage.possession
@@ -133,8 +154,12 @@ class Stage(QWidget):
                 look = replace(look, network=self.network(view == "match"))
             possession = passage.possession
             span_s = possession.duration_s if self.rhythm_span.currentData() else self._matches.rules.window_s
+            influence = None
+            if self.explanation and self.rhythm_span.currentData() is None:
+                span_s, influence = float(np.ptp(self.explanation.times_s)), self.explanation.on_rhythm
             rhythm = visual_rhythm(passage, possession.start_s, span_s)
-            self.rhythms.show_rhythm(rhythm, passage.facts.players, self.selected)
+            self.rhythms.show_rhythm(rhythm, passage.facts.players, self.selected, influence)
+            look = replace(look, influence=self.explanation.push if self.explanation else None)
             self._show_curve(passage)
         self.pitch.show_passage(passage, look)
         self.timeline.redraw()

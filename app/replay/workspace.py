@@ -15,6 +15,7 @@ from app.dialogs.files import file_to_save
 from app.jobs.process import JobProcess
 from app.replay.corrections import Corrections
 from app.replay.dialogs import ask_directions, ask_rules
+from app.replay.insights import Insights
 from app.replay.possession_list import PossessionList
 from app.replay.rendering import export_frame, export_replay
 from app.replay.stage import Stage
@@ -23,6 +24,7 @@ from pipeline.soccer.graph import load_kernel
 from pipeline.soccer.match import Match
 from pipeline.soccer.networks import write_graphml
 from pipeline.soccer.passage import Passage
+from pipeline.store.runs import Run
 from widgets.empty_view import EmptyView
 from widgets.parts import button, column, holder, splitter
 
@@ -39,6 +41,9 @@ class ReplayWorkspace(Workspace):
         rhythms = column(self.stage.rhythm_span, self.stage.rhythms, grow=self.stage.rhythms, margin=4)
         self.tabs.addTab(holder(rhythms), "Rhythms")
         self.tabs.addTab(holder(column(self.corrections, margin=4)), "Correct")
+        self.insights = Insights(shell, self.stage)
+        self._model_tab = self.tabs.addTab(self.insights, "Model")
+        self._to_explain: Run | None = None
         tabs = holder(column(self.tabs, margin=6), "card")
         side = splitter("replay-side", {self.stage.video: 180, tabs: 490}, grow=tabs, vertical=True)
         self._content = splitter("replay", {self.list: 250, self.stage: 720, side: 300}, grow=self.stage)
@@ -68,6 +73,8 @@ class ReplayWorkspace(Workspace):
         self._ready = True
         self.stage.status.setText("")
         self._show_selection()
+        if self._to_explain:
+            self.explain(self._to_explain)
         self.handlers_changed.emit()
 
     def handlers(self) -> Handlers:
@@ -76,6 +83,8 @@ class ReplayWorkspace(Workspace):
         return {
             **self.stage.handlers(),
             **self.corrections.handlers(),
+            **self.insights.handlers(),
+            "explain": lambda: self.explain(None),
             "previous": lambda: self.list.rows.move_by(-1),
             "next": lambda: self.list.rows.move_by(1),
             "play_through": self._play_through,
@@ -124,7 +133,15 @@ class ReplayWorkspace(Workspace):
             return
         self.corrections.flush()
         self.stage.show_possession(self.list.current)
-        self.corrections.show_possession(self.list.current)
+        self.corrections.show_possession(current := self.list.current)
+        self.insights.show_possession(current, self.list.prediction(current) if current else None)
+
+    def explain(self, run: Run | None) -> None:
+        """By the model in use, unless given a run."""
+        self.tabs.setCurrentIndex(self._model_tab)
+        self._to_explain = run
+        if self._ready:
+            self.insights.explain(run)
 
     def _play_through(self) -> None:
         if self.shell.actions["play_through"].isChecked():

@@ -1,10 +1,14 @@
 """All that Review needs to know of a sport: how to name its examples, and where to watch them."""
 
+from dataclasses import replace
 from typing import Protocol
 
 from app.label.attempt_list import LOOKS
+from app.replay.possession_list import describe_possession
+from app.review.catch_explanation import CatchExplanationDialog
 from app.workspace import Shell
-from pipeline.store.runs import Sport
+from models.zone.examples import split_id
+from pipeline.store.runs import Run, Sport
 from widgets.playhead import clock_text
 from widgets.row_list import RowText
 
@@ -13,6 +17,8 @@ class Subjects(Protocol):
     def describe(self, id_: str, verdict: str) -> RowText: ...
 
     def open(self, ids: list[str], title: str) -> None: ...
+
+    def explain(self, run: Run, id_: str) -> None: ...
 
 
 class _Attempts:
@@ -32,6 +38,35 @@ class _Attempts:
         if present := [id_ for id_ in ids if id_ in self._project.attempts.by_id]:
             self._shell.document.reveal_attempts.emit(present, title)
 
+    def explain(self, run: Run, id_: str) -> None:
+        if id_ in self._project.attempts.by_id:
+            CatchExplanationDialog(self._shell, run, id_).show()
+
+
+class _Possessions:
+    def __init__(self, shell: Shell) -> None:
+        self._document, self._project = shell.document, shell.document.project
+
+    def _present(self, ids: list[str]) -> list[str]:
+        return [
+            id_ for id_ in dict.fromkeys(split_id(each)[0] for each in ids) if self._project.matches.possession(id_)
+        ]
+
+    def describe(self, id_: str, verdict: str) -> RowText:
+        possession = self._project.matches.possession(split_id(id_)[0])
+        if possession is None:
+            return RowText("Changed since this run", "", "delete-outline", aside=verdict, aside_tone="model")
+        text = describe_possession(self._project, possession, verdict)
+        return replace(text, detail=self._project.matches.by_id[possession.span.match].name)
+
+    def open(self, ids: list[str], title: str) -> None:
+        if present := self._present(ids):
+            self._document.reveal_possessions.emit(present, title)
+
+    def explain(self, run: Run, id_: str) -> None:
+        for present in self._present([id_]):
+            self._document.explain_possession.emit(run, present)
+
 
 def subjects_of(sport: Sport, shell: Shell) -> Subjects:
-    return {Sport.CATCH: _Attempts}[sport](shell)
+    return _Attempts(shell) if sport is Sport.CATCH else _Possessions(shell)

@@ -1,103 +1,41 @@
-"""The project's runs, and what each got right and wrong."""
-
-from datetime import datetime
+"""Models and their scores, and the catch paper's comparisons."""
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QTabWidget
 
 from app.actions import Handlers
-from app.review.scores_page import ScoresPage
+from app.review.runs_page import RunsPage
+from app.review.table_card import TableCard
 from app.train.model_jobs import ModelJobs
 from app.workspace import Shell, Workspace
-from models.report import Report
-from pipeline.errors import SidelineError
-from pipeline.store.runs import Run
-from widgets.empty_view import EmptyView
-from widgets.parts import ElidedLabel, button, card, column, holder, row, splitter
-from widgets.row_list import RowList, RowText
+from models.catch.comparison import HEADER, saved_comparison
+from models.findings import Table
+from widgets.parts import column, scrolling
 
 
 class ReviewWorkspace(Workspace):
     def __init__(self, shell: Shell, model_jobs: ModelJobs) -> None:
         super().__init__(shell)
-        self._model_jobs = model_jobs
-        self._runs: dict[str, Run] = {}
-        self._in_use: set[str] = set()
-        self.runs = RowList("Runs", self._describe)
-        self._title, self._settings = ElidedLabel("title"), ElidedLabel("muted")
-        self._use = button("Use this model", self._use_run, "star-outline")
-        self.scores = ScoresPage(shell)
-        self._no_scores = EmptyView("file-import-outline", "No scores for this model", "")
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self.scores)
-        self._pages.addWidget(self._no_scores)
-        names = column(self._title, self._settings, spacing=2)
-        predict = button("Predict", lambda: model_jobs.predict(self._run), "creation")
-        export = button("Export…", shell.actions["export_model"].trigger, "export-variant")
-        right = holder(column(row(names, self._use, predict, export, grow=names), self._pages, grow=self._pages))
-        self._content = splitter("review", {card("Runs", self.runs, grow=self.runs): 270, right: 1000}, grow=right)
-        advice = "Train a model, and its held-out scores and mistakes appear here."
-        go = button("Go to Train", shell.actions["show_train"].trigger, role="primary")
-        self.addWidget(EmptyView("clipboard-check-outline", "No runs yet", advice, go))
-        self.addWidget(self._content)
-        self.runs.chosen.connect(self._show_run)
-        self.document.runs_changed.connect(self._load_runs)
+        self.setContentsMargins(8, 0, 8, 8)
+        self.models, self._comparison = RunsPage(shell, model_jobs), TableCard(most_rows=40)
+        self.tabs = QTabWidget()
+        self.tabs.addTab(self.models, "Models")
+        self._comparison_tab = self.tabs.addTab(scrolling(column(self._comparison, None)), "The paper's comparisons")
+        self.addWidget(self.tabs)
+        self.models.handlers_changed.connect(self.handlers_changed)
+        self.tabs.currentChanged.connect(lambda _: self.handlers_changed.emit())
+        self.document.runs_changed.connect(self._show_comparison)
 
     def handlers(self) -> Handlers:
-        if not self._runs:
-            return {}
-        return {
-            "use_model": self._use_run,
-            "export_model": lambda: self._model_jobs.export(self._run),
-            "previous": lambda: self.runs.move_by(-1),
-            "next": lambda: self.runs.move_by(1),
-        }
+        return self.models.handlers() if self.tabs.currentWidget() is self.models else {}
 
     def showEvent(self, _: QShowEvent) -> None:
-        self._load_runs()
+        self._show_comparison()
 
-    @property
-    def _run(self) -> Run:
-        return self._runs[self.runs.current or ""]
-
-    def _load_runs(self) -> None:
-        if not self.isVisible():
-            return
-        known, self._runs = self._runs, {run.id: run for run in reversed(self.project.runs.all())}
-        self._in_use = {run.id for run in self._runs.values() if run == self.project.runs.in_use(run.sport)}
-        self.runs.set_keys(list(self._runs))
-        if self._runs.keys() != known.keys():
-            self.setCurrentWidget(self._content)
-            self.runs.choose(self.runs.keys[0])
-            self.handlers_changed.emit()
-        self._use.setEnabled(self.runs.current not in self._in_use)
-
-    def _describe(self, key: str) -> RowText:
-        run, used = self._runs[key], key in self._in_use
-        when = f"{datetime.fromisoformat(run.created).astimezone():%d %b %H:%M}"
-        detail = " · ".join(["Simulated"] * run.simulated + ["In use"] * used + [when])
-        score = "" if run.balanced_accuracy is None else f"{run.balanced_accuracy:.2f}"
-        return RowText(run.id, detail, "star" if used else "chart-line", "accent" if used else "muted", score, "text")
-
-    def _show_run(self) -> None:
-        run = self._run
-        self._title.setText(run.id)
-        self._use.setEnabled(run.id not in self._in_use)
-        try:
-            if run.balanced_accuracy is None:
-                raise SidelineError("It came from a file, so nothing in this project was held out from it")
-            report = Report.load(self.project.runs.folder(run.id))
-        except SidelineError as error:
-            self._settings.setText("")
-            self._no_scores.advice.setText(f"{error}.")
-            self._pages.setCurrentWidget(self._no_scores)
-            return
-        self._settings.setText(
-            " · ".join(f"{name.replace('_', ' ')} {value}" for name, value in report.settings.items())
+    def _show_comparison(self) -> None:
+        rows = saved_comparison(self.project.root)
+        self.tabs.setTabVisible(self._comparison_tab, bool(rows))
+        note = "Choose by the validation column. A coin gets 0.50. The paper's figures are on its own, private data."
+        self._comparison.show_table(
+            Table("Variants of the paper's networks", HEADER, [tuple(row) for row in rows], note)
         )
-        self.scores.show_run(run, report)
-        self._pages.setCurrentWidget(self.scores)
-
-    def _use_run(self) -> None:
-        self.project.runs.use(self._run)
-        self.document.runs_changed.emit()

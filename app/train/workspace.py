@@ -41,12 +41,14 @@ class TrainWorkspace(Workspace):
         self.cancel = button("Cancel", self._cancel, "close")
         self.cancel.setToolTip("End the job and keep nothing")
         lines: dict[str, Tone] = {"Training": "muted", "Validation": "accent"}
-        self.loss = LinePlot("Epoch", "Loss", lines)
-        self._accuracy = LinePlot("Epoch", "Balanced accuracy", lines, (0, 1))
+        self.loss = LinePlot("Epoch, or expert", "Loss", lines)
+        self._accuracy = LinePlot("Epoch, or expert", "Balanced accuracy", lines, (0, 1))
         self._queue = RowList("Jobs", self._describe, "Jobs that you start are listed here.")
         self._queue.activated.connect(self._show_failure)
         self._queue.setFixedHeight(140)
-        model = card("Model", self.model, self._summary, self.form)
+        self._compare = button("The paper's comparisons…", shell.actions["compare"].trigger)
+        computing = button("Weights and cluster…", shell.actions["computing"].trigger)
+        model = card("Model", self.model, self._summary, self.form, self._compare, computing)
         left = holder(
             column(scrolling(column(model, card("Data", self._counts, self._notes, self.missing), None)), self.start)
         )
@@ -59,8 +61,11 @@ class TrainWorkspace(Workspace):
         self.addWidget(holder(row(left, right, grow=right)))
         self.form.changed.connect(self._show_data)
         self.document.attempts_changed.connect(self._show_data)
+        self.document.matches_changed.connect(self._show_data)
         shell.jobs.changed.connect(self._show_jobs)
         model_jobs.epochs_changed.connect(self._show_curves)
+        if self.project.matches.by_id and not self.project.recordings.by_id:
+            self.model.setCurrentText("zone")
         self._show_model()
 
     def handlers(self) -> Handlers:
@@ -81,6 +86,7 @@ class TrainWorkspace(Workspace):
 
     def _show_model(self) -> None:
         self._summary.setText(self._spec.summary)
+        self._compare.setVisible(self._spec.name.startswith("catch-"))
         self.form.offer(self._spec.options)
         self._show_data()
 

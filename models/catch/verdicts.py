@@ -28,18 +28,12 @@ class Verdict:
                 project.runs.show_predictions(self.run, [self.prediction])
 
 
-def model_for(project: Project, simulated: bool) -> Run | None:
-    """The model in use, unless that would mix real and simulated data: then the newest that does not."""
-    runs = [project.runs.in_use(Sport.CATCH), *reversed(project.runs.all())]
-    return next((run for run in runs if run and run.sport is Sport.CATCH and run.simulated == simulated), None)
-
-
-def warm_up(root: Path, simulated: bool, _: Progress) -> None:
+def warm_up(root: Path, _: Progress) -> None:
     """Load now what the first verdict would wait for."""
     import pipeline.catch.contacts  # noqa: F401
 
     with Project(root, writable=False) as project:
-        if run := model_for(project, simulated):
+        for run in filter(None, (project.runs.fitting(Sport.CATCH, simulated) for simulated in (True, False))):
             model_of(project, run)
 
 
@@ -47,7 +41,10 @@ def judge_take(root: Path, attempt_id: str, _: Progress) -> Verdict:
     with Project(root, writable=False) as project:
         attempt = project.attempts.by_id[attempt_id]
         recording = project.recordings.by_id[attempt.recording]
-        suggested, run = suggest_for(project, recording, [attempt]), model_for(project, bool(recording.simulated))
+        suggested, run = (
+            suggest_for(project, recording, [attempt]),
+            project.runs.fitting(Sport.CATCH, bool(recording.simulated)),
+        )
         frame = suggested.suggestions[0].frame if suggested.suggestions else attempt.key_frame
         if run is None or frame is None or (MODELS[run.model].needs == "sound" and not recording.has_sound):
             return Verdict(suggested)

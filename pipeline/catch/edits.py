@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from pipeline.catch.attempts import Attempt, Change, Outcome
+from pipeline.catch.suggesting import with_key_frame
+from pipeline.store.project import Project
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,13 @@ def set_key_frame(attempt: Attempt, moment: Moment) -> list[Change]:
 
 def set_outcome(attempts: Sequence[Attempt], outcome: Outcome | None) -> list[Change]:
     return set_fields(attempts, outcome=outcome)
+
+
+def set_seen_outcome(project: Project, attempts: Sequence[Attempt], outcome: Outcome) -> list[Change]:
+    """One attempt is on screen with its suggested key frame, so labelling it confirms that too."""
+    if len(attempts) == 1:
+        return [Change(attempts[0], replace(with_key_frame(project, attempts[0]), outcome=outcome))]
+    return set_outcome(attempts, outcome)
 
 
 def toggle_flag(attempts: Sequence[Attempt]) -> list[Change]:

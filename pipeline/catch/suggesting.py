@@ -8,7 +8,7 @@ from pipeline.catch.attempts import Attempt, Change, Outcome, Recording
 from pipeline.errors import FileError
 from pipeline.progress import Progress
 from pipeline.store.project import Project
-from pipeline.store.runs import Prediction
+from pipeline.store.runs import Prediction, Run, Sport
 from pipeline.store.suggestions import Suggestion
 
 ONE_ATTEMPT_S = 6.0
@@ -78,6 +78,13 @@ def suggest_for(project: Project, recording: Recording, attempts: list[Attempt])
             if all(abs(time_s - at_s) > _SAME_CONTACT_S for at_s in marked_s)
         ]
     )
+
+
+def model_for_suggestions(project: Project) -> Run | None:
+    """The one that can fill in the labels of the suggestions that wait, real ones first."""
+    waiting = [a for a in project.attempts.by_id.values() if project.suggestions.pending(a)]
+    kinds = sorted({bool(project.recordings.by_id[attempt.recording].simulated) for attempt in waiting})
+    return next(filter(None, (project.runs.fitting(Sport.CATCH, simulated) for simulated in kinds)), None)
 
 
 def predicted_outcome(prediction: Prediction) -> Outcome:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pipeline.catch.clips import VIDEO_SUFFIXES
+from pipeline.catch.label_sheet import is_header
 from pipeline.errors import FileError
 from pipeline.files import folded, free_name
 from pipeline.progress import Progress
@@ -14,6 +15,7 @@ from pipeline.soccer.match_file import write_match
 from pipeline.soccer.survey import Survey
 from pipeline.store.matches import match_path
 from pipeline.store.project import Project
+from pipeline.tables import WORKBOOKS, find_header
 
 if TYPE_CHECKING:  # the window imports this module, and has no need of the readers' libraries
     from pipeline.soccer.reading.tracking import Tracking
@@ -42,10 +44,19 @@ def _files(paths: Sequence[Path]) -> list[Path]:
 
 def looks_like_tracking(paths: Sequence[Path]) -> bool:
     """Whether dropped files are a match, rather than videos or labels."""
-    from pipeline.soccer.reading.recognition import is_tracking
-
     files = _files(paths)
-    return not any(file.suffix.lower() in VIDEO_SUFFIXES for file in files) and any(map(is_tracking, files))
+    if any(file.suffix.lower() in VIDEO_SUFFIXES for file in files) or all(map(_is_label_sheet, files)):
+        return False
+    from pipeline.soccer.reading.recognition import is_tracking  # only now, since its libraries are slow to load
+
+    return any(map(is_tracking, files))
+
+
+def _is_label_sheet(path: Path) -> bool:
+    if path.suffix.lower() in WORKBOOKS or not path.is_file():
+        return True
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return find_header(file.read(4096).splitlines(), is_header) is not None
 
 
 def import_match(root: Path, paths: Sequence[Path], survey: Survey, credit: str, progress: Progress) -> ImportedMatch:

@@ -83,6 +83,11 @@ class Runs:
         chosen = self._settings.get(f"{sport} model")
         return next((run for run in self.all() if run.id == chosen), None)
 
+    def fitting(self, sport: Sport, simulated: bool) -> Run | None:
+        """The model in use, unless that would mix real and simulated data: then the newest that does not."""
+        runs = [self.in_use(sport), *reversed(self.all())]
+        return next((run for run in runs if run and run.sport is sport and run.simulated == simulated), None)
+
     def use(self, run: Run) -> None:
         with self._database.transaction():
             self._settings.set(f"{run.sport} model", run.id)

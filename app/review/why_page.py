@@ -1,0 +1,71 @@
+"""What a run's model relies on, and the examples that surprised it most."""
+
+from PySide6.QtWidgets import QWidget
+
+from app.jobs.process import JobProcess
+from app.jobs.queue import Job, Lane
+from app.review.subjects import subjects_of
+from app.workspace import Shell
+from models import findings
+from models.catalogue import CLASS_NAMES
+from models.explaining import explain_run, saved_explanation
+from models.report import Report
+from pipeline.store.runs import Run, Sport
+from widgets.bar_chart import BarChart
+from widgets.parts import button, card, clear, column, holder, label, row, scrolling
+from widgets.row_list import RowList, RowText
+
+
+class WhyPage(QWidget):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__()
+        self._shell, self._project = shell, shell.document.project
+        self._about, self._meanings = label(role="muted", wrap=True), label(role="muted", wrap=True)
+        self.explain = button("Explain this run", self._start, "lightbulb-outline")
+        self._charts = row(spacing=24)
+        self._titles = [label(role="heading") for _ in range(2)]
+        self.lists = [RowList("Surprises", self._describe, "None.") for _ in range(2)]
+        for rows in self.lists:
+            rows.setFixedHeight(180)
+            rows.activated.connect(lambda _, rows=rows: self._subjects.explain(self._run, rows.current))
+        relies = card(
+            "What it relies on", row(self._about, self.explain, grow=self._about), self._charts, self._meanings
+        )
+        surprises = row(*(card("", title, rows) for title, rows in zip(self._titles, self.lists, strict=True)))
+        self.setLayout(column(scrolling(column(relies, surprises, None))))
+
+    def show_run(self, run: Run, report: Report) -> None:
+        self._run, self._report, self._subjects = run, report, subjects_of(run.sport, self._shell)
+        self._rows = {report.ids[row]: row for row in report.held_out}
+        for value, (title, rows) in enumerate(zip(self._titles[::-1], self.lists[::-1], strict=True)):
+            title.setText(f"Most surprising: really {CLASS_NAMES[run.sport][value]}. Double-click for why")
+            rows.set_keys([report.ids[row] for row in findings.surprises(report, value)])
+        self._show_shares()
+
+    def _describe(self, key: str) -> RowText:
+        return self._subjects.describe(key, findings.verdict(self._run, self._report, self._rows[key]))
+
+    def _start(self) -> None:
+        process = JobProcess(explain_run, self._project.root, self._run)
+        self._shell.jobs.add(Job(f"Explain {self._run.id}", Lane.MODELS, process, lambda _: self._show_shares()))
+
+    def _show_shares(self) -> None:
+        clear(self._charts)
+        summary = saved_explanation(self._project, self._run)
+        self.explain.setVisible(summary is None)
+        self._meanings.setVisible(summary is not None)
+        if summary is None:
+            self._about.setText("SHAP shares out each prediction among the model's inputs. It takes about a minute.")
+            return
+        kind = "successful possessions" if self._run.sport is Sport.SOCCER else "attempts"
+        self._about.setText(f"Shares of the absolute SHAP values of {summary['examples']} {kind}.")
+        charts: dict[str, dict[str, float]] = {}
+        for group, share in summary["percent"].items():
+            side, _, name = group.rpartition(": ")
+            charts.setdefault(side or "Inputs", {})[name] = share
+        for title, shares in charts.items():
+            chart = BarChart(title, "{:.1f} %", findings.meaning_of)
+            chart.show_values(dict(sorted(shares.items(), key=lambda item: -item[1])), max(summary["percent"].values()))
+            self._charts.addWidget(holder(column(label(title, "heading"), chart, None)), 1)
+        names = dict.fromkeys(name for shares in charts.values() for name in shares)
+        self._meanings.setText("\n".join(f"{name}: {findings.meaning_of(name)}" for name in names))

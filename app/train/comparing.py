@@ -1,0 +1,53 @@
+"""The catch paper's comparisons in the window."""
+
+from PySide6.QtWidgets import QCheckBox
+
+from app.dialogs.form import FormDialog
+from app.jobs.process import JobProcess
+from app.jobs.queue import Job, Lane
+from app.workspace import Shell
+from models.catch import comparison
+from pipeline.errors import SidelineError
+from widgets.parts import label
+
+_SUBJECTS = {
+    2: "augmenting sound",
+    4: "augmenting pictures",
+    5: "picture size",
+    6: "number of frames",
+    8: "augmenting the fused network",
+}
+
+
+def ask_comparison(shell: Shell) -> None:
+    project = shell.document.project
+    advice = "Each variant is trained and scored on your attempts. The work resumes if it is interrupted."
+    dialog, estimate = (
+        FormDialog(shell.window, "The catch paper's comparisons", advice, "Start"),
+        label(role="warning", wrap=True),
+    )
+    boxes = {table: QCheckBox(f"Table {table}: {subject}") for table, subject in _SUBJECTS.items()}
+
+    def chosen() -> list[int]:
+        return [table for table, box in boxes.items() if box.isChecked()]
+
+    def show_estimate() -> None:
+        try:
+            duration = comparison.duration_text(comparison.estimate_s(project, chosen(), {}))
+            estimate.setText(f"Roughly {duration} on this computer's processor." * bool(chosen()))
+        except SidelineError as error:
+            estimate.setText(str(error))
+
+    def finish(_: object) -> None:
+        shell.document.runs_changed.emit()
+        shell.say("The comparison is done. See it in Review.")
+
+    for box in boxes.values():
+        box.setChecked(True)
+        box.toggled.connect(show_estimate)
+        dialog.form.addRow(box)
+    dialog.form.addRow(estimate)
+    show_estimate()
+    if dialog.exec() and chosen():
+        process = JobProcess(comparison.compare, project.root, chosen(), {})
+        shell.jobs.add(Job("The paper's comparisons", Lane.MODELS, process, finish))
