@@ -5,6 +5,7 @@ import sys
 import tempfile
 import time
 from argparse import ArgumentParser
+from itertools import pairwise
 from pathlib import Path
 
 import av
@@ -23,6 +24,7 @@ from pipeline.store.project import Project
 from tests.support.user import User, pause, wait_until
 
 FRAME_MS = 1000 / SIMULATED.camera.rate
+BALL_PIXELS = 5000  # more than a running athlete changes in a frame, and less than the ball at its launch
 RATE = SIMULATED.microphone.rate
 
 
@@ -95,12 +97,10 @@ class Operator:
 def launch_offset_ms(source):
     """The launch's thump against the ball's first showing, which falls somewhere between two frames."""
     with av.open(str(source.video)) as container:
-        first = None
-        for number, frame in enumerate(container.decode(video=0)):  # noqa: B007
-            picture = frame.to_ndarray(format="gray").astype(np.int16)
-            first = picture if first is None else first
-            if np.count_nonzero(np.abs(picture - first) > 25) > 2000:
-                break
+        # In colour, since the ball is as bright as some of the grass.
+        pictures = (frame.to_ndarray(format="rgb24").astype(np.int16) for frame in container.decode(video=0))
+        changes = (np.count_nonzero((np.abs(after - before) > 25).any(axis=2)) for before, after in pairwise(pictures))
+        number = next(n for n, changed in enumerate(changes, start=1) if changed > BALL_PIXELS)
     sound, warning = read_sound(source, 0, 1, RATE), tone(RATE, 0.001)
     without_tone = np.convolve(sound, [1, -warning[2] / warning[1], 1], "valid")
     heard_s = np.argmax(np.abs(without_tone) > 0.15) / RATE
