@@ -35,10 +35,10 @@ def _first_touch(source: Source, size: tuple[int, int], rise: Curve, thrown: Pas
     spans = [(time_s - delays_s[1] - 2 * frame_s, time_s - delays_s[0] + frame_s) for time_s in heard.times_s]
     support = np.array([seen.highest(*span) for span in spans])
     strongest = seen.values.max(initial=0)
-    if not len(heard) or (support.max() < strongest / 4 and heard.values.max() < 2 * _CLEAR_DB):
-        visible = seen.peaks(max(strongest * 0.6, _VISIBLE))
+    if not len(heard) or (support.max() < strongest / 4 and heard.values.max() < 1.5 * _CLEAR_DB):
+        visible = seen.peaks(max(strongest / 2, _VISIBLE))
         return float(visible.times_s[0]) if len(visible) else (start_s + min(end_s, source.index.duration_s)) / 2
-    scores = heard.values * (support + 0.05 * strongest + 1e-6)
+    scores = heard.values * (support + 0.15 * strongest + 1e-6)
     chosen = int((scores >= 0.45 * scores.max()).argmax())
     heard_s = float(heard.times_s[chosen])
     if delays_s[0] == delays_s[1]:
@@ -65,5 +65,5 @@ def _delay_s(heard_s: np.ndarray, seen: Curve, frame_s: float) -> float:
         return 0
     delays_s = np.arange(0, _LONGEST_DELAY_S + frame_s, frame_s / 2)
     fit = np.interp(heard_s[:, None] - delays_s - frame_s / 2, seen.times_s, seen.values).mean(axis=0)
-    latest_good = int((fit >= 0.75 * fit.max()).argmax())
+    latest_good = int((fit >= 0.9 * fit.max()).argmax())
     return float(delays_s[latest_good]) if fit.max() > _VISIBLE else 0

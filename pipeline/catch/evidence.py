@@ -83,7 +83,7 @@ def _with_tone(levels_db: np.ndarray) -> np.ndarray:
 
 
 def stops(source: Source, size: tuple[int, int], start_s: float, end_s: float) -> Curve:
-    """How much movement ends, somewhere in the picture, while each frame is on screen."""
+    """How much movement ends or slows, somewhere in the picture, while each frame is on screen."""
     index, developer = source.index, Developer()
     first, last = frame_showing(index.times_s, start_s), frame_showing(index.times_s, end_s)
     small = fitted_size(*size, index, _SIDE)
@@ -107,7 +107,12 @@ def _movement(before: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, np.nda
 
 
 def _stop(moved: list[tuple[np.ndarray, np.ndarray]]) -> float:
-    """In the third of six frames: movement that was under way, ends there, and goes on nowhere else."""
+    """In the third of six frames: movement that ends and goes on nowhere else, or the fastest movement slowing.
+
+    A ball that is bobbled or dropped only slows.
+    """
     (_, earlier), _, (now, _), _, (_, soon), (_, later) = moved
+    fastest = [float(here.max()) for here, _ in moved]
     ended = max(float((np.minimum(now, earlier) - np.maximum(soon, later)).max()), 0)
-    return ended * max(1 - float(soon.max()) / max(float(now.max()), 1e-6), 0.15)
+    slowed = max(min(fastest[1:3]) - min(fastest[3:5]), 0)
+    return ended * max(1 - fastest[4] / max(fastest[2], 1e-6), 0.15) + slowed
