@@ -30,7 +30,7 @@ def _first_touch(source: Source, size: tuple[int, int], rise: Curve, thrown: Pas
     if thrown and thrown.release_s is not None:
         start_s, end_s = (thrown.release_s + thrown.flight_s * share for share in (0.6, 1.5))
         end_s, delays_s = end_s + 0.4, (thrown.sound_delay_s, thrown.sound_delay_s)
-    seen = stops(source, size, start_s - 0.1, end_s)
+    seen = stops(source, size, start_s - 0.1, end_s, or_slows=thrown is not None)
     heard = rise.within(start_s + delays_s[0], end_s + delays_s[1]).peaks(_AUDIBLE_DB)
     spans = [(time_s - delays_s[1] - 2 * frame_s, time_s - delays_s[0] + frame_s) for time_s in heard.times_s]
     support = np.array([seen.highest(*span) for span in spans])
@@ -65,5 +65,5 @@ def _delay_s(heard_s: np.ndarray, seen: Curve, frame_s: float) -> float:
         return 0
     delays_s = np.arange(0, _LONGEST_DELAY_S + frame_s, frame_s / 2)
     fit = np.interp(heard_s[:, None] - delays_s - frame_s / 2, seen.times_s, seen.values).mean(axis=0)
-    latest_good = int((fit >= 0.9 * fit.max()).argmax())
+    latest_good = int((fit >= 0.75 * fit.max()).argmax())
     return float(delays_s[latest_good]) if fit.max() > _VISIBLE else 0

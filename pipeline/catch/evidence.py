@@ -82,8 +82,11 @@ def _with_tone(levels_db: np.ndarray) -> np.ndarray:
     return maximum_filter1d(steady.any(axis=1), size + after, origin=after // 2)
 
 
-def stops(source: Source, size: tuple[int, int], start_s: float, end_s: float) -> Curve:
-    """How much movement ends or slows, somewhere in the picture, while each frame is on screen."""
+def stops(source: Source, size: tuple[int, int], start_s: float, end_s: float, or_slows: bool = False) -> Curve:
+    """How much movement ends, somewhere in the picture, while each frame is on screen.
+
+    A ball that is bobbled or dropped only slows. Anything swung also slows without a contact, so that is a choice.
+    """
     index, developer = source.index, Developer()
     first, last = frame_showing(index.times_s, start_s), frame_showing(index.times_s, end_s)
     small = fitted_size(*size, index, _SIDE)
@@ -94,7 +97,7 @@ def stops(source: Source, size: tuple[int, int], start_s: float, end_s: float) -
         for frame in range(first, last + 1):
             developed = [*developed[-1:], developer.picture(reader.read(frame), index, small)]
             moved = [*moved[-5:], _movement(developed[0], developed[-1])]
-            values += [_stop(moved)] if len(moved) == 6 else []
+            values += [_stop(moved) + or_slows * _slowing(moved)] if len(moved) == 6 else []
     return Curve(index.times_s[first + 2 : first + 2 + len(values)], np.array(values))
 
 
@@ -107,12 +110,13 @@ def _movement(before: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, np.nda
 
 
 def _stop(moved: list[tuple[np.ndarray, np.ndarray]]) -> float:
-    """In the third of six frames: movement that ends and goes on nowhere else, or the fastest movement slowing.
-
-    A ball that is bobbled or dropped only slows.
-    """
+    """In the third of six frames: movement that was under way, ends there, and goes on nowhere else."""
     (_, earlier), _, (now, _), _, (_, soon), (_, later) = moved
-    fastest = [float(here.max()) for here, _ in moved]
     ended = max(float((np.minimum(now, earlier) - np.maximum(soon, later)).max()), 0)
-    slowed = max(min(fastest[1:3]) - min(fastest[3:5]), 0)
-    return ended * max(1 - fastest[4] / max(fastest[2], 1e-6), 0.15) + slowed
+    return ended * max(1 - float(soon.max()) / max(float(now.max()), 1e-6), 0.15)
+
+
+def _slowing(moved: list[tuple[np.ndarray, np.ndarray]]) -> float:
+    """Of the fastest movement, in the third of six frames."""
+    fastest = [float(here.max()) for here, _ in moved]
+    return max(min(fastest[1:3]) - min(fastest[3:5]), 0)
