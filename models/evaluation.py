@@ -33,13 +33,16 @@ def splits_for(settings: Settings, examples: Examples) -> list[Split]:
     return k_fold(examples, FOLDS, seed) if settings["split"] == "5-fold" else single_split(examples, seed)
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Entrant:
     learner: Learner
     inputs: object
+    fitted: bool = False
+    """In this process: a cluster fits a copy."""
 
     def test(self, examples: Examples, split: Split, progress: Progress) -> np.ndarray:
         self.learner.fit(self.inputs, examples, split, progress)
+        self.fitted = True
         return self.learner.predict(self.inputs, split.test)
 
 
@@ -65,15 +68,17 @@ class Evaluation:
         """Leaves `learner` as the last round fitted it, ready to be refitted."""
         *earlier, last = numbered = list(enumerate(self._splits))
         rounds = {number: kept for number, _ in earlier if (kept := self._kept(number))}
-        play = partial(_play, _Entrant(self.learner, self.inputs), self._baselines, self._examples, len(numbered))
+        entrant, progress = _Entrant(self.learner, self.inputs), _Curves(progress, self.epochs)
+        play = partial(_play, entrant, self._baselines, self._examples, len(numbered))
         waiting, share = [each for each in earlier if each[0] not in rounds], len(earlier) / len(numbered)
         for (number, _), played in spread(play, waiting, progress.part(0, share)):
             rounds[number] = played
+            if progress.stop_requested:  # the round may have been cut short, so it is not one to resume from
+                break
             with replacing(self._path(number)) as partial_path:
                 partial_path.write_text(json.dumps(asdict(played)), encoding="utf-8")
-            if progress.stop_requested:
-                break
-        rounds[last[0]] = play(last, _Curves(progress.part(share, 1), self.epochs))
+        if not (progress.stop_requested and entrant.fitted):
+            rounds[last[0]] = play(last, progress.part(share, 1))
         return [rounds[number] for number in sorted(rounds)]
 
     def _path(self, number: int) -> Path:

@@ -37,6 +37,11 @@ class Examples:
         return np.flatnonzero(self.labels != UNLABELLED)
 
     @property
+    def left_out(self) -> list[str]:
+        """The notes that say why there are not more."""
+        return [note for note in self.notes if "left out" in note]
+
+    @property
     def fingerprint(self) -> str:
         labelled = sorted((self.ids[row], self.frames[row], int(self.labels[row])) for row in self.labelled)
         return digest(labelled, self.context)

@@ -44,6 +44,12 @@ class Forest:
     share: np.ndarray
     """Of label 1."""
 
+    def __post_init__(self) -> None:
+        nodes = len(self.share)
+        sizes_fit = self.children.shape == (nodes, 2) and self.feature.shape == self.threshold.shape == (nodes,)
+        if not (sizes_fit and all(0 <= each.min() <= each.max() < nodes for each in (self.roots, self.children))):
+            raise ValueError("the arrays are not those of trees")
+
     @classmethod
     def fit(cls, x: np.ndarray, labels: np.ndarray, leaf: float, seed: int) -> "Forest":
         from sklearn.ensemble import ExtraTreesClassifier

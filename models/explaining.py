@@ -12,7 +12,7 @@ from models.catch.explanation import CatchExplanation, explain_catch
 from models.loaded import model_of
 from models.prediction import check_rules, readable
 from models.zone.explanation import ZoneExplanation, explain_zone
-from models.zone.windows import zone_windows
+from models.zone.windows import readable_possession, zone_windows
 from pipeline.catch.windows import windows_of
 from pipeline.errors import SidelineError
 from pipeline.files import replacing
@@ -37,6 +37,7 @@ def _explain(project: Project, run: Run, item: str, in_detail: bool) -> Explanat
     model: Any = learner
     if run.sport is Sport.SOCCER:
         check_rules(project, run, saved)
+        readable_possession(project, saved.settings, item, bool(saved.spec.needs))
         [window] = zone_windows(project, saved.settings, [item], Progress())
         return explain_zone(model, window, in_detail)
     attempt = project.attempts.by_id.get(item)

@@ -31,7 +31,8 @@ class Table:
 
 def protocol_text(report: Report) -> str:
     settings = report.settings
-    return f"{settings['protocol']} protocol, {settings['window_s']} s window" if "protocol" in settings else ""
+    windows = "sliding windows" if settings.get("windows") == "sliding" else "window"
+    return f"{settings['protocol']} protocol, {settings['window_s']} s {windows}" if "protocol" in settings else ""
 
 
 def caution(run: Run, report: Report) -> str:
@@ -93,7 +94,9 @@ def facet_table(project: Project, run: Run, report: Report, facet: str) -> Table
         scores = report.scores_of(part)
         wrong = scores.confusion[0][1] + scores.confusion[1][0]
         weak = "too few to trust" * (min(of.count for of in scores.classes) < FEW_ITEMS // 3 or scores.groups < 3)
-        rows.append((name, scores.count, wrong, scores.balanced_accuracy, scores.accuracy, weak))
+        # One group resamples to itself, which would pass for a very narrow interval.
+        shown = (each if scores.groups > 1 else each.bare for each in (scores.balanced_accuracy, scores.accuracy))
+        rows.append((name, scores.count, wrong, *shown, weak))
     items = [
         [report.ids[row] for row in sorted(part, key=lambda n: part[n] == report.labels[n])]
         for _, part in sorted(found.items())

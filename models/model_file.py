@@ -2,7 +2,6 @@
 
 import json
 import zipfile
-import zlib
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,8 +58,9 @@ def load_model(path: Path) -> tuple[SavedModel, Learner]:
 
 
 def read_model(path: Path) -> SavedModel:
+    file = path.open("rb")  # outside the `try`: a file that is not there is not a damaged one
     try:
-        with zipfile.ZipFile(path) as archive:
+        with file, zipfile.ZipFile(file) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
                 raise SidelineError(f"unpacks to more than the limit of {MAX_BYTES // 10**9} GB")
             header = json.loads(archive.read("model.json"))
@@ -82,12 +82,12 @@ def read_model(path: Path) -> SavedModel:
         )
     except SidelineError as error:
         raise FileError(path, str(error)) from None
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, EOFError, MemoryError, AttributeError):
+    except Exception:  # zipfile, its codecs, JSON and NumPy each fail in several ways
         raise FileError(path, _DAMAGED) from None
 
 
 def read_settings(path: Path) -> dict[str, Value]:
     """Without its weights. Empty if it cannot be read."""
-    with suppress(OSError, zipfile.BadZipFile, KeyError, ValueError, TypeError), zipfile.ZipFile(path) as archive:
+    with suppress(Exception), zipfile.ZipFile(path) as archive:
         return dict(json.loads(archive.open("model.json").read(MAX_BYTES // 100))["settings"])
     return {}

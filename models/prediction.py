@@ -82,7 +82,8 @@ def readable(project: Project, run: Run, saved: SavedModel) -> Examples:
     examples = saved.spec.examples(project, settings, saved.simulated)
     if not len(examples):
         kind = "simulated" if saved.simulated else "real"
-        raise SidelineError(f"{run.id} was trained on {kind} data, and the project has no {kind} item that it can read")
+        cause = f"{run.id} was trained on {kind} data, and the project has no {kind} item that it can read."
+        raise SidelineError(" ".join([cause, *examples.left_out]))
     return examples
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from models.scores import Scores, score
 from pipeline.errors import FileError
 
 REPORT_NAME = "run.json"
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -53,13 +55,16 @@ class Report:
     notes: list[str]
     duration_s: float
 
-    def _by_row(self, values: Callable[[Round], Iterable[float]]) -> dict[int, float]:
-        """Each tested row's value, averaged over the rounds that held it out."""
-        seen: dict[int, list[float]] = {}
+    def _by_row(self, values: Callable[[Round], Iterable[T]]) -> dict[int, T]:
+        """Each tested row's value, from the first round that held it out.
+
+        A mean over rounds would score a committee of models, which does better than the one that is kept.
+        """
+        found: dict[int, T] = {}
         for round_ in self.rounds:
             for row, value in zip(round_.test, values(round_), strict=True):
-                seen.setdefault(row, []).append(value)
-        return {row: sum(values) / len(values) for row, values in seen.items()}
+                found.setdefault(row, value)
+        return found
 
     @cached_property
     def held_out(self) -> dict[int, float]:
@@ -68,8 +73,7 @@ class Report:
 
     @cached_property
     def called(self) -> dict[int, bool]:
-        margins = self._by_row(lambda round_: (p - round_.threshold for p in round_.probabilities))
-        return {row: margin >= 0 for row, margin in margins.items()}
+        return self._by_row(lambda round_: round_.called.tolist())
 
     @property
     def threshold(self) -> float:
@@ -84,8 +88,7 @@ class Report:
         return self.scores_of(self.called)
 
     def baseline_scores(self, name: str) -> Scores:
-        votes = self._by_row(lambda round_: round_.baselines[name])
-        return self.scores_of({row: share >= 0.5 for row, share in votes.items()})
+        return self.scores_of(self._by_row(lambda round_: round_.baselines[name]))
 
     def save(self, folder: Path) -> None:
         # An undefined score is written as null: NaN is not JSON.

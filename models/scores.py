@@ -19,8 +19,12 @@ class Estimate:
     baseline: float
     """What a model that knows nothing gets."""
 
+    @property
+    def bare(self) -> str:
+        return "undefined" if np.isnan(self.value) else f"{self.value:.2f}"
+
     def __str__(self) -> str:
-        return "undefined" if np.isnan(self.value) else f"{self.value:.2f} ({self.low:.2f}–{self.high:.2f})"
+        return self.bare if np.isnan(self.value) else f"{self.bare} ({self.low:.2f}–{self.high:.2f})"
 
 
 @dataclass(frozen=True)

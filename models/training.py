@@ -34,7 +34,7 @@ def what_is_missing(spec: ModelSpec, settings: Settings, examples: Examples) -> 
     """Why training cannot start, if it cannot."""
     missing = shortfall(examples, CLASS_NAMES[spec.sport], FOLDS if settings.get("split") == "5-fold" else 3)
     advice = ["Import more matches, or try the other protocol."] * (spec.sport is Sport.SOCCER)
-    return missing and " ".join([missing, *(note for note in examples.notes if "left out" in note), *advice])
+    return missing and " ".join([missing, *examples.left_out, *advice])
 
 
 def trainable(project: Project, spec: ModelSpec, settings: Settings) -> Examples:

@@ -11,6 +11,7 @@ from pipeline.soccer.possessions import EPSILON_S, MIN_SEEN, Possession, Protoco
 from pipeline.store.project import Project
 
 SLIDE_S = 2.0
+NO_PLAYERS = "too few players are in view"
 _FEWEST_GROUPS = 6
 _BLOCK_S = 300
 _MOST_WINDOWS = 8
@@ -33,6 +34,15 @@ def split_id(item: str) -> tuple[str, float]:
     return possession, float(offset or 0)
 
 
+def why_unreadable(project: Project, possession: Possession, rules: Rules, needs_players: bool) -> str:
+    """Why a model cannot judge it, if it cannot."""
+    if possession.duration_s < rules.window_s - EPSILON_S:
+        return f"it is shorter than the model's window of {rules.window_s:g} s"
+    if needs_players and not possession.players_in_view:
+        return NO_PLAYERS
+    return "" if _ball_is_seen(project, possession, rules) else "the ball is seen in under half of the window"
+
+
 def zone_examples(project: Project, settings: Settings, simulated: bool, needs_players: bool) -> Examples:
     """A possession that is not eligible but has a whole window is there to be predicted, without a label."""
     rules, matches = rules_for(project, settings), project.matches
@@ -40,17 +50,22 @@ def zone_examples(project: Project, settings: Settings, simulated: bool, needs_p
     items: list[tuple[str, Possession]] = []
     left_out: Counter[str] = Counter()
     for possession in (each for match in chosen for each in matches.possessions(match.id, rules).values()):
-        why = "too few players are in view" * (needs_players and not possession.players_in_view)
+        why = why_unreadable(project, possession, rules, needs_players)
         if possession.success is not None and (why or possession.why_unused):
             left_out[why or possession.why_unused] += 1
-        if why or possession.duration_s < rules.window_s - EPSILON_S or not _ball_is_seen(project, possession, rules):
+        if why:
             continue
         items.append((possession.id, possession))
         if settings.get("windows") == "sliding" and not possession.why_unused:
             items += [(f"{possession.id}@{at_s:g}", possession) for at_s in _later_windows(project, possession, rules)]
-    notes = [f"{count} eligible possessions are left out: {why}." for why, count in left_out.items()]
-    if needs_players and left_out and not items:
-        notes.append("They are left out of this model only: zone-ball needs no players.")
+    notes = [f"Eligible possessions left out, as {why}: {count}." for why, count in left_out.items()]
+    if left_out[NO_PLAYERS] > len(items):
+        notes.append("zone-ball needs no players: with it, none is left out for that.")
+    if settings.get("windows") == "sliding":
+        notes.append(
+            "Each example is a window, and a possession has several. Later ones are nearer the outcome,"
+            " so these scores do not compare with those of first windows."
+        )
     groups, group_name = _groups([possession for _, possession in items], str(settings["hold_out"]))
     if group_name != settings["hold_out"]:
         notes.append(f"There are too few {settings['hold_out']} to hold out, so blocks of five minutes stand in.")

@@ -1,11 +1,13 @@
 """Why a model judged a possession as it did: by metric and team, and by player and moment."""
 
 from dataclasses import dataclass
+from itertools import product
+from math import comb
 
 import numpy as np
 
 from models.shapley import attribute
-from models.zone.features import PHASE_OF_COLUMN, PHASES
+from models.zone.features import PHASE_OF_COLUMN, PHASE_STARTS
 from models.zone.masks import Explainable, Judge, Shown
 from models.zone.windows import ZoneWindow
 from pipeline.soccer.match import SIDE
@@ -13,6 +15,8 @@ from pipeline.soccer.metrics import METRICS, SIDES, metric_label
 
 BESIDES_GRAPHS = ("Ball", "Team shape")
 GROUPS = (*BESIDES_GRAPHS, *(f"{side.capitalize()}: {metric_label(metric)}" for side in SIDES for metric in METRICS))
+_FAINTEST = 0.001
+"""Of probability. Scaling anything smaller up to a full glow would only show rounding."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,11 +25,11 @@ class ZoneExplanation:
 
     probability: float
     base: float
-    """For a window that is average in everything."""
+    """For a window that is usual in everything."""
     by_group: np.ndarray
     """As in GROUPS."""
     by_player: np.ndarray
-    """(2, 11, PHASES) by the rhythm's rows. With the ball and team shape, they too add up from `base`."""
+    """(2, 11, PHASES) by the rhythm's rows. They add up to the same as the sixteen metrics."""
     players: np.ndarray
     """(2, 11) whose each row is."""
     times_s: np.ndarray
@@ -36,39 +40,71 @@ class ZoneExplanation:
         return dict(zip(GROUPS, np.abs(self.by_group).tolist(), strict=True))
 
     @property
+    def players_matter(self) -> bool:
+        return bool(np.abs(self.by_player).max() >= _FAINTEST)
+
+    @property
     def on_rhythm(self) -> np.ndarray:
         """(11, 167, 16) each player's and moment's value, shared among the metrics by their size."""
         sizes = np.abs(self.by_group[len(BESIDES_GRAPHS) :]).reshape(2, 1, 1, -1)
-        spread = (
-            self.by_player[:, :, PHASE_OF_COLUMN, None] * sizes / np.maximum(sizes.sum(axis=3, keepdims=True), 1e-12)
-        )
+        by_column = (self.by_player / np.bincount(PHASE_OF_COLUMN))[:, :, PHASE_OF_COLUMN, None]
+        spread = by_column * sizes / np.maximum(sizes.sum(axis=3, keepdims=True), 1e-12)
         return spread.transpose(1, 2, 0, 3).reshape(SIDE, len(PHASE_OF_COLUMN), -1)
 
     def push(self, player: int, time_s: float) -> float:
         """From −1 to 1 of the largest, and 0 outside the window."""
         rows = np.argwhere(self.players == player)
-        if not (len(rows) and self.times_s[0] <= time_s <= self.times_s[-1]):
+        if not (self.players_matter and len(rows) and self.times_s[0] <= time_s <= self.times_s[-1]):
             return 0.0
         phase = PHASE_OF_COLUMN[self.times_s.searchsorted(time_s)]
-        return float(self.by_player[*rows[0], phase] / max(np.abs(self.by_player).max(), 1e-12))
+        return float(self.by_player[*rows[0], phase] / np.abs(self.by_player).max())
 
     def __str__(self) -> str:
         largest = ", ".join(f"{GROUPS[n]} {self.by_group[n]:+.0%}" for n in np.argsort(-np.abs(self.by_group))[:3])
-        return f"Success {self.probability:.0%}: {self.base:.0%} for an average window, then above all {largest}"
+        return f"Success {self.probability:.0%}: {self.base:.0%} for a usual window, then above all {largest}"
 
 
-def _attribute(judge: Judge, shape: tuple[int, ...], evaluations: int) -> tuple[float, np.ndarray]:
-    """Over the ball, the team shape, and the graphs cut into `shape`."""
+def _among_parts(judge: Judge, reads: tuple[bool, bool, bool]) -> tuple[float, np.ndarray]:
+    """Exact values of the ball, the team shape, and the graphs as a whole."""
 
     def shown(rows: np.ndarray) -> np.ndarray:
-        return judge(Shown(rows[:, 0], rows[:, 1], rows[:, 2:].reshape(-1, *shape)))
+        every = np.ones((len(rows), len(reads)), bool)
+        every[:, np.array(reads)] = rows
+        return judge(Shown(every[:, 0], every[:, 1], every[:, 2].reshape(-1, 1, 1, 1, 1)))
 
-    return attribute(shown, 2 + int(np.prod(shape)), evaluations)
+    values = np.zeros(len(reads))
+    base, values[np.array(reads)] = attribute(shown, sum(reads), 2 ** sum(reads))
+    return base, values
+
+
+def _within_graphs(judge: Judge, reads: tuple[bool, bool, bool], cut: np.ndarray, evaluations: int) -> np.ndarray:
+    """The graphs' value, divided among the true cells of `cut`.
+
+    These are Owen values: each variant is judged with and without the other parts, under Shapley's weights,
+    so every way of cutting the graphs adds up to the same total.
+    """
+    values = np.zeros(cut.shape)
+    if not (reads[2] and cut.any()):
+        return values
+    others = list(product(*((False, True) if read else (False,) for read in reads[:2])))
+    weights = [1 / (sum(reads) * comb(sum(reads) - 1, sum(each))) for each in others]
+
+    def shown(rows: np.ndarray) -> np.ndarray:
+        graph = np.ones((len(rows), *cut.shape), bool)
+        graph[:, cut] = rows
+        judged = [judge(Shown(np.full(len(rows), ball), np.full(len(rows), shape), graph)) for ball, shape in others]
+        return np.average(judged, axis=0, weights=weights)
+
+    values[cut] = attribute(shown, int(cut.sum()), evaluations)[1]
+    return values
 
 
 def explain_zone(model: Explainable, window: ZoneWindow, by_player: bool = True) -> ZoneExplanation:
-    judge, players = model.judge(window), np.zeros((2, SIDE, PHASES))
-    base, groups = _attribute(judge, (2, 1, 1, len(METRICS)), model.evaluations // (2 if by_player else 4))
-    if by_player:
-        players = _attribute(judge, (*players.shape, 1), model.evaluations)[1][2:].reshape(players.shape)
-    return ZoneExplanation(base + groups.sum(), base, groups, players, window.rhythm.players, window.rhythm.times_s)
+    judge, rhythm = model.judge(window), window.rhythm
+    base, parts = _among_parts(judge, model.reads)
+    every_metric = np.ones((2, 1, 1, len(METRICS)), bool)
+    metrics = _within_graphs(judge, model.reads, every_metric, model.evaluations // (2 if by_player else 4))
+    seen = np.logical_or.reduceat(rhythm.present, PHASE_STARTS, axis=2)[..., None]
+    players = _within_graphs(judge, model.reads, seen & by_player, model.evaluations)[..., 0]
+    groups = np.r_[parts[: len(BESIDES_GRAPHS)], metrics.ravel()]
+    return ZoneExplanation(base + float(parts.sum()), base, groups, players, rhythm.players, rhythm.times_s)

@@ -5,12 +5,14 @@ import warnings
 import numpy as np
 
 from models.zone.windows import ZoneWindow
+from pipeline.soccer.match import SIDE
 from pipeline.soccer.metrics import METRICS
-from pipeline.soccer.rhythm import COLUMNS
+from pipeline.soccer.rhythm import COLUMNS, Rhythm
 
 PHASES = 3
 """Equal parts of the window."""
 PHASE_OF_COLUMN = np.arange(COLUMNS) * PHASES // COLUMNS
+PHASE_STARTS = PHASE_OF_COLUMN.searchsorted(np.arange(PHASES))
 _GOAL = np.array([52.5, 0])
 
 
@@ -44,15 +46,17 @@ def shape_features(window: ZoneWindow) -> np.ndarray:
     return np.nan_to_num(np.stack([late, late - early])).ravel().astype(np.float32)
 
 
-def player_means(values: np.ndarray, present: np.ndarray) -> np.ndarray:
-    """(2, 11, PHASES, 8) from a rhythm, NaN where a player is unseen for a whole phase."""
-    by_side = values.reshape(*values.shape[:2], 2, len(METRICS)).transpose(2, 0, 1, 3)
-    starts = PHASE_OF_COLUMN.searchsorted(np.arange(PHASES))
+def by_side(rhythm: Rhythm) -> np.ndarray:
+    """(2, 11, 167, 8) NaN where a player is unseen."""
+    values = rhythm.values.reshape(SIDE, COLUMNS, 2, len(METRICS)).transpose(2, 0, 1, 3)
+    return np.where(rhythm.present[..., None], values, np.nan)
+
+
+def player_means(rhythm: Rhythm) -> np.ndarray:
+    """(2, 11, PHASES, 8) NaN where a player is unseen for a whole phase."""
+    totals = np.add.reduceat(np.nan_to_num(by_side(rhythm)), PHASE_STARTS, axis=2)
     with np.errstate(invalid="ignore"):
-        return (
-            np.add.reduceat(by_side, starts, axis=2)
-            / np.add.reduceat(present, starts, axis=2, dtype=np.float32)[..., None]
-        )
+        return totals / np.add.reduceat(rhythm.present, PHASE_STARTS, axis=2, dtype=np.float32)[..., None]
 
 
 def graph_features(means: np.ndarray) -> np.ndarray:

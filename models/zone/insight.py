@@ -11,9 +11,9 @@ from models.options import Settings
 from models.prediction import check_rules
 from models.zone.default import BallModel, ZoneModel
 from models.zone.examples import zone_examples
-from models.zone.windows import zone_windows
-from pipeline.errors import SidelineError
+from models.zone.windows import readable_possession, zone_windows
 from pipeline.progress import Progress
+from pipeline.soccer.possessions import EPSILON_S
 from pipeline.store.project import Project
 from pipeline.store.runs import Run
 
@@ -42,10 +42,9 @@ def probability_curve(root: Path, run: Run, possession_id: str, _: Progress) -> 
         saved, model = model_of(project, run)
         assert isinstance(model, ZoneModel)
         check_rules(project, run, saved)
-        possession, window_s = project.matches.possession(possession_id), float(saved.settings["window_s"])
-        if possession is None or possession.duration_s < window_s:
-            raise SidelineError(f"It is shorter than the model's window of {window_s:g} s")
-        offsets_s = np.arange(0, possession.duration_s - window_s + 1e-6, _STEP_S)
+        possession = readable_possession(project, saved.settings, possession_id, needs_players=True)
+        window_s = float(saved.settings["window_s"])
+        offsets_s = np.arange(0, possession.duration_s - window_s + 2 * EPSILON_S, _STEP_S)
         windows = zone_windows(project, saved.settings, [f"{possession_id}@{at_s}" for at_s in offsets_s], Progress())
         inputs = model.inputs_of([model.parts(window) for window in windows])
     caption = f"{run.id}, {saved.settings['protocol']}" + ", trained on this one" * (possession_id in saved.trained_on)
@@ -57,18 +56,16 @@ def probability_curve(root: Path, run: Run, possession_id: str, _: Progress) -> 
 def similar_possessions(root: Path, possession_id: str, progress: Progress) -> list[str]:
     """It, then those whose windows are nearest in ball, shape and graphs, each counting the same. It needs no model."""
     with Project(root, writable=False) as project:
-        rules, possession = project.matches.rules, project.matches.possession(possession_id)
+        rules = project.matches.rules
         settings: Settings = {
             "protocol": rules.protocol,
             "window_s": str(rules.window_s),
             "hold_out": "halves",
             "seed": 0,
         }
-        with_players = bool(possession and possession.players_in_view)
+        with_players = readable_possession(project, settings, possession_id, needs_players=False).players_in_view
         simulated = project.matches.by_id[possession_id.partition("-")[0]].simulated
         examples = zone_examples(project, settings, simulated, with_players)
-        if possession_id not in examples.ids:
-            raise SidelineError(f"This possession has under {rules.window_s:g} s of tracking to compare")
         views = (ZoneModel if with_players else BallModel)(settings).inputs(project, examples, progress)
     row, distances = examples.ids.index(possession_id), np.zeros(len(examples))
     for x in (views[name] for name in ("ball", "shape", "graph") if name in views):

@@ -1,4 +1,4 @@
-"""The parts of a window that an explanation can hide from a soccer model."""
+"""The parts of a window that an explanation can hide from a soccer model, and what stands in for them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,11 +7,12 @@ from typing import Protocol
 import numpy as np
 
 from models.zone.windows import ZoneWindow
+from pipeline.soccer.match import SIDE
 
 
 @dataclass(frozen=True, eq=False)
 class Shown:
-    """For n variants of one window. What is hidden takes its mean over the training data."""
+    """For n variants of one window. What is hidden takes its usual value in the training data."""
 
     ball: np.ndarray
     """(n,)"""
@@ -26,7 +27,27 @@ Judge = Callable[[Shown], np.ndarray]
 
 
 class Explainable(Protocol):
+    reads: tuple[bool, bool, bool]
+    """Which of the fields of `Shown` it has any use for."""
     evaluations: int
-    """How many variants it can judge in about a second."""
+    """How many variants of the graphs an explanation can afford."""
 
     def judge(self, window: ZoneWindow) -> Judge: ...
+
+
+def usual_by_rank(values: np.ndarray) -> np.ndarray:
+    """(2, 11, 1, 8) each metric's mean from a team's lowest player to its highest.
+
+    `values` is (n, 2, 11, moments, 8), NaN where a player is unseen. One mean for all would give a team
+    of equals, which no model has ever seen.
+    """
+    seen = (~np.isnan(values)).sum(axis=2, keepdims=True)
+    picks = ((np.arange(SIDE)[:, None, None] + 0.5) / SIDE * seen).astype(int)
+    return np.nanmean(np.take_along_axis(np.sort(values, axis=2), picks, axis=2), axis=(0, 3), dtype=float)[:, :, None]
+
+
+def stand_ins(values: np.ndarray, usual: np.ndarray) -> np.ndarray:
+    """For (2, 11, moments, 8), what is usual for each player's rank in the team. The unseen stay unseen."""
+    unseen, ranks = np.isnan(values), values.argsort(axis=1).argsort(axis=1)
+    picks = ((ranks + 0.5) / (~unseen).sum(axis=1, keepdims=True).clip(1) * SIDE).astype(int).clip(0, SIDE - 1)
+    return np.where(unseen, np.nan, np.take_along_axis(usual, picks, axis=1)).astype(values.dtype)

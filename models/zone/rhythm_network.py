@@ -14,28 +14,25 @@ from models.imagenet import EFFICIENTNET_B0, load_backbone
 from models.network import Network
 from models.options import Settings
 from models.splits import Split, inner_folds
-from models.zone.features import PHASE_OF_COLUMN
-from models.zone.masks import Judge, Shown
+from models.zone.features import PHASE_OF_COLUMN, PHASES, by_side
+from models.zone.masks import Judge, Shown, stand_ins, usual_by_rank
 from models.zone.windows import ZoneWindow, zone_windows
 from pipeline.cluster import spread
 from pipeline.progress import Progress
 from pipeline.soccer.match import SIDE
+from pipeline.soccer.metrics import METRICS
 from pipeline.soccer.rhythm import CHANNELS, COLUMNS
 from pipeline.store.project import Project
 
 _GRID = {"backbone": ("fine-tuned", "frozen"), "rate": ("1e-3", "1e-4")}
 _SEARCH_FOLDS = 3
+_USUAL_EVERY = 20  # columns; neighbours are nearly the same
 
 
 @dataclass(frozen=True, eq=False)
 class Rhythms:
     values: np.ndarray
-    """(n, 11, 167, 16) float16, NaN where a player is absent."""
-
-
-def _values(window: ZoneWindow) -> np.ndarray:
-    present = window.rhythm.present.transpose(1, 2, 0).repeat(len(CHANNELS) // 2, axis=2)
-    return np.where(present, window.rhythm.values, np.nan).astype(np.float16)
+    """(n, 2, 11, 167, 8) float16, NaN where a player is absent."""
 
 
 def _validation_loss(inputs: Rhythms, examples: Examples, trial: tuple[Settings, Split], progress: Progress) -> float:
@@ -48,6 +45,7 @@ def _validation_loss(inputs: Rhythms, examples: Examples, trial: tuple[Settings,
 class RhythmNetwork(Network[Rhythms]):
     batch_size = 32
     patience = 8
+    reads = False, False, True
     evaluations = 120
     loss = "sparse_categorical_crossentropy"
 
@@ -58,9 +56,9 @@ class RhythmNetwork(Network[Rhythms]):
         self._point = self._grid[0]
 
     def inputs(self, project: Project, examples: Examples, progress: Progress) -> Rhythms:
-        values = np.empty((len(examples), SIDE, COLUMNS, len(CHANNELS)), np.float16)
+        values = np.empty((len(examples), 2, SIDE, COLUMNS, len(METRICS)), np.float16)
         for row, window in enumerate(zone_windows(project, self.settings, examples.ids, progress)):
-            values[row] = _values(window)
+            values[row] = by_side(window.rhythm)
         return Rhythms(values)
 
     def fit(self, inputs: Rhythms, examples: Examples, split: Split, progress: Progress) -> None:
@@ -68,8 +66,9 @@ class RhythmNetwork(Network[Rhythms]):
         if searching:
             self._point = self._search(inputs, examples, split.seen, progress.part(0, searching))
             self.chosen = f"{self._point['backbone']}, rate {self._point['rate']}"
-        by_channel = (inputs.values[split.train, ..., channel].astype(np.float32) for channel in range(len(CHANNELS)))
-        self._ranges = np.array([(np.nanmin(each), np.nanmax(each), np.nanmean(each)) for each in by_channel]).T
+        training = inputs.values[split.train]
+        self._ranges = np.array([each(training, (0, 2, 3), keepdims=True)[0] for each in (np.nanmin, np.nanmax)], float)
+        self._usual = usual_by_rank(training[:, :, :, ::_USUAL_EVERY])
         super().fit(inputs, examples, split, progress.part(searching, 1))
 
     def _search(self, inputs: Rhythms, examples: Examples, rows: np.ndarray, progress: Progress) -> dict[str, str]:
@@ -96,29 +95,30 @@ class RhythmNetwork(Network[Rhythms]):
         return keras.Model(rhythm, layers.Dense(2, activation="softmax")(x))
 
     def batch(self, inputs: Rhythms, rows: np.ndarray, copies: np.ndarray) -> np.ndarray:
-        low, high, _ = self._ranges
-        return np.nan_to_num((inputs.values[rows] - low) / np.maximum(high - low, 1e-6)).clip(0, 1).astype(np.float32)
+        low, high = self._ranges.astype(np.float32)
+        scaled = np.nan_to_num((inputs.values[rows] - low) / np.maximum(high - low, 1e-6)).clip(0, 1)
+        return scaled.transpose(0, 2, 3, 1, 4).reshape(len(rows), SIDE, COLUMNS, len(CHANNELS))
 
     def learning_rate(self, epoch: int) -> float:
         return float(self._point["rate"])
 
     def weights(self) -> dict[str, np.ndarray]:
-        return super().weights() | {"ranges": self._ranges, "frozen": np.array(self._point["backbone"] == "frozen")}
+        frozen = np.array(self._point["backbone"] == "frozen")
+        return super().weights() | {"ranges": self._ranges, "usual": self._usual, "frozen": frozen}
 
     def restore(self, weights: Mapping[str, np.ndarray]) -> None:
-        self._ranges = weights["ranges"].reshape(3, len(CHANNELS))
+        self._ranges = weights["ranges"].reshape(2, 2, 1, 1, len(METRICS))
+        self._usual = weights["usual"].reshape(2, SIDE, 1, len(METRICS))
         self._point = self._point | {"backbone": _GRID["backbone"][bool(weights["frozen"])]}
         super().restore({name: array for name, array in weights.items() if name.isdecimal()})
 
     def judge(self, window: ZoneWindow) -> Judge:
-        values = _values(window)
+        values = by_side(window.rhythm).astype(np.float16)
+        usual = stand_ins(values, self._usual)
 
         def probabilities(shown: Shown) -> np.ndarray:
-            full = np.broadcast_to(
-                shown.graph, (len(shown.ball), 2, SIDE, PHASE_OF_COLUMN.max() + 1, len(CHANNELS) // 2)
-            )
-            mask = full[:, :, :, PHASE_OF_COLUMN].transpose(0, 2, 3, 1, 4).reshape(-1, *values.shape)
-            varied = np.where(mask, values, 0 * values + self._ranges[2].astype(np.float16))
+            graph = np.broadcast_to(shown.graph, (len(shown.ball), 2, SIDE, PHASES, len(METRICS)))
+            varied = np.where(graph[:, :, :, PHASE_OF_COLUMN], values, usual)
             return self.predict(Rhythms(varied), np.arange(len(varied)))
 
         return probabilities

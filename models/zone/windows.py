@@ -7,11 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from models.options import Settings
-from models.zone.examples import rules_for, split_id
+from models.zone.examples import NO_PLAYERS, rules_for, split_id, why_unreadable
 from pipeline.errors import SidelineError
 from pipeline.progress import Progress
 from pipeline.soccer.match import NOBODY
 from pipeline.soccer.passage import Passage, read_passage
+from pipeline.soccer.possessions import Possession, Rules
 from pipeline.soccer.rhythm import Rhythm, visual_rhythm
 from pipeline.store.project import Project
 
@@ -55,12 +56,25 @@ class ZoneWindow:
         return np.where((frames == NOBODY)[:, None, None, None], np.nan, xy)
 
 
+def _possession(project: Project, id_: str, rules: Rules) -> Possession:
+    if (possession := project.matches.possession(id_, rules)) is None:
+        raise SidelineError(f"The project has no possession {id_}; the rules or a correction may have changed it")
+    return possession
+
+
+def readable_possession(project: Project, settings: Settings, id_: str, needs_players: bool) -> Possession:
+    rules = rules_for(project, settings)
+    if why := why_unreadable(project, possession := _possession(project, id_, rules), rules, needs_players):
+        advice = " zone-ball needs no players." * (why == NO_PLAYERS)
+        raise SidelineError(f"This possession cannot be judged: {why}.{advice}")
+    return possession
+
+
 def zone_windows(project: Project, settings: Settings, ids: Sequence[str], progress: Progress) -> Iterator[ZoneWindow]:
     rules, matches = rules_for(project, settings), project.matches
     for item in progress.over(ids, "Reading possession"):
         id_, offset_s = split_id(item)
-        if (possession := matches.possession(id_, rules)) is None:
-            raise SidelineError("That possession is gone: the rules or a correction have changed it")
+        possession = _possession(project, id_, rules)
         start_s, file = possession.start_s + offset_s, matches.file(possession.span.match)
         first_s = min(start_s, float(_before(file.period(possession.span.period).times_s, start_s)))
         passage = read_passage(file, possession, first_s, start_s + rules.window_s, rules.marking_m)
