@@ -13,7 +13,9 @@ from pipeline.catch.attempts import Change
 from pipeline.rig.takes import Take
 from pipeline.soccer.match import Match
 from pipeline.soccer.possessions import Possession, Rules, Span
+from pipeline.store.opinions import Opinion
 from pipeline.store.project import Project
+from pipeline.team.merging import Merge, taking
 
 T = TypeVar("T")
 _BACKUP_EVERY_MS = 5 * 60_000
@@ -32,6 +34,8 @@ class Document(QObject):
     explain_possession = Signal(object, str)
     """With the run and the possession's id."""
     suggestions_changed = Signal()
+    plan_drill = Signal(str, str)
+    """For this athlete, at this quadrant."""
 
     def __init__(self, project: Project, preferences: Preferences) -> None:
         super().__init__()
@@ -54,6 +58,33 @@ class Document(QObject):
         self._apply(changes, text)
         undone = [change.reversed() for change in changes]
         self.did(text, lambda: self._replay(changes, f"Redo: {text}"), lambda: self._replay(undone, f"Undo: {text}"))
+
+    def merge(self, plan: Merge) -> None:
+        def redo() -> None:
+            plan.store(self.project, self.preferences.author)
+            self.attempts_changed.emit(plan.changes)
+
+        def undo() -> None:
+            plan.unstore(self.project, self.preferences.author)
+            self.attempts_changed.emit([change.reversed() for change in plan.changes])
+
+        redo()
+        if plan.opinions:
+            self.did("Merge", redo, undo)
+
+    def settle(self, opinion: Opinion, take_theirs: bool) -> None:
+        ours, text = self.project.attempts.by_id[opinion.attempt], "Take theirs" if take_theirs else "Keep ours"
+        changes = [Change(ours, taking(ours, opinion.theirs))] * take_theirs
+
+        def store(is_open: bool, changes: list[Change], action: str) -> None:
+            with self.project.database.transaction():
+                self.project.opinions.set_open(opinion, is_open)
+                self.project.attempts.apply(changes, action, self.preferences.author)
+            self.attempts_changed.emit(changes)
+
+        store(False, changes, text)
+        undone = [change.reversed() for change in changes]
+        self.did(text, lambda: store(False, changes, text), lambda: store(True, undone, f"Undo: {text}"))
 
     def file_take(self, take: Take) -> None:
         """Not undoable: Ctrl+Z must never lose a throw."""

@@ -10,6 +10,7 @@ from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from app.actions import Handlers
+from app.exchange.sharing import Sharing
 from app.jobs.process import JobProcess
 from app.jobs.queue import Job, Lane
 from app.label.importing import CatchFiles
@@ -20,6 +21,7 @@ from pipeline.demo import make_demo
 from pipeline.rig.takes import Take
 from pipeline.soccer.importing import ImportedMatch, looks_like_tracking
 from pipeline.store.runs import Run
+from pipeline.team import BUNDLE_SUFFIX
 from widgets.parts import column, holder, no_mnemonic, row, tool_button
 
 WORKSPACES = ("record", "label", "replay", "train", "review")
@@ -33,6 +35,7 @@ class ProjectView(QWidget):
         self.shell = shell
         self._preferences = shell.document.preferences
         self.catch_files, self.match_files, self.model_jobs = CatchFiles(shell), MatchFiles(shell), ModelJobs(shell)
+        self.sharing = Sharing(shell, self._selection)
         self._built: dict[str, Workspace] = {}
         self._stack = QStackedWidget()
         self._group = QActionGroup(self)
@@ -44,6 +47,7 @@ class ProjectView(QWidget):
         shell.document.reveal_attempts.connect(self._reveal_attempts)
         shell.document.reveal_possessions.connect(self._reveal_possessions)
         shell.document.explain_possession.connect(self._explain_possession)
+        shell.document.plan_drill.connect(self._plan_drill)
         shell.document.undo_stack.indexChanged.connect(self._show_undo)
         shell.actions.field_left.connect(self._take_keyboard)
         last = self._preferences.text("workspace")
@@ -67,6 +71,9 @@ class ProjectView(QWidget):
             **self.catch_files.handlers(),
             **self.match_files.handlers(),
             **self.model_jobs.handlers(),
+            **self.sharing.handlers(),
+            **{name: partial(self._keep_house, name) for name in ("ask_delete", "show_bin", "ask_removal")},
+            "overview": self._show_overview,
             **self.current.handlers(),
         }
 
@@ -107,7 +114,9 @@ class ProjectView(QWidget):
 
     def import_paths(self, paths: Sequence[Path]) -> None:
         """Whatever was dropped on the window."""
-        if len(paths) == 1 and paths[0].suffix.lower() == ".zip":
+        if len(paths) == 1 and paths[0].suffix.lower() == BUNDLE_SUFFIX:
+            self.sharing.merge(paths[0])
+        elif len(paths) == 1 and paths[0].suffix.lower() == ".zip":
             self.model_jobs.use_file(paths[0])
         elif looks_like_tracking(paths):
             self.match_files.import_paths(paths)
@@ -163,6 +172,24 @@ class ProjectView(QWidget):
     def _explain_possession(self, run: Run, id_: str) -> None:
         self._reveal_possessions([id_], "")
         self.show_workspace("replay").explain(run)
+
+    def _selection(self) -> list[str]:
+        label: Any = self._built.get("label")
+        return label.list.rows.selected if label else []
+
+    def _plan_drill(self, athlete: str, quadrant: str) -> None:
+        self.show_workspace("record").plan.aim_at(athlete, quadrant)
+        self.shell.say(f"The next drill is aimed {quadrant}.")
+
+    def _keep_house(self, name: str) -> None:
+        from app.exchange import housekeeping
+
+        getattr(housekeeping, name)(self.shell)
+
+    def _show_overview(self) -> None:
+        from app.train.overview import OverviewDialog
+
+        OverviewDialog(self, self.shell.document.project).exec()
 
     def _step_history(self, back: bool) -> None:
         self._take_keyboard()  # which stores anything half typed first

@@ -1,5 +1,6 @@
 """The window: menus, the open project or the welcome page, and the jobs strip."""
 
+from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -100,7 +101,7 @@ class Window(QMainWindow):
         if recovered := recover_takes(project):
             self.strip.say(f"{recovered} interrupted takes were recovered, and are flagged in Label.")
         document = Document(project, self.preferences)
-        self.view = ProjectView(Shell(self, document, self.jobs, self.commands, self.strip.say))
+        self.view = ProjectView(Shell(self, document, self.jobs, self.commands, self.strip.say, self._reopen))
         self.view.handlers_changed.connect(self._bind_actions)
         self._pages.setCurrentIndex(self._pages.addWidget(self.view))
         self.view.current.take_keyboard()
@@ -108,6 +109,16 @@ class Window(QMainWindow):
         self.preferences.remember_project(project.root)
         self._bind_actions()
         return True
+
+    def _reopen(self, change: Callable[[Project], None]) -> None:
+        assert self.view
+        root = self.view.shell.document.project.root
+        if self._close_project():
+            try:
+                with Project(root) as project:
+                    change(project)
+            finally:
+                self.open_project(root)
 
     def open_demo(self) -> None:
         """What is not made yet is made in the background, and shows as it arrives."""

@@ -11,6 +11,7 @@ from app.actions import Actions, Handlers
 from app.document import Document
 from app.jobs.process import JobProcess
 from app.jobs.queue import Job, JobQueue, Lane
+from pipeline.store.project import Project
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class Shell:
     actions: Actions
     say: Callable[[str], None]
     """Shows a line in the strip."""
+    reopen: Callable[[Callable[[Project], None]], None]
+    """Closes the project, makes a change that no view could follow, and opens it again."""
 
     def export(self, path: Path, process: JobProcess) -> None:
         """Run a task that writes `path` and returns what it wrote, in words."""

@@ -27,6 +27,10 @@ Cell = str | int | float | None
 IsHeader = Callable[[set[str]], bool]
 
 
+class NoHeaderError(FileError):
+    """The file is a table, or may be, but not with the columns asked for."""
+
+
 @dataclass(frozen=True)
 class Row:
     line: int
@@ -64,7 +68,7 @@ def read_table(path: Path, is_header: IsHeader, needs: str) -> list[Row]:
     sheets = _workbook_sheets(path) if path.suffix.lower() in WORKBOOKS else [_text_rows(path, is_header)]
     tables = [rows for sheet in sheets if (rows := _under_header(path, sheet, is_header)) is not None]
     if not tables:
-        raise FileError(path, f"has no header row with {needs}")
+        raise NoHeaderError(path, f"has no header row with {needs}")
     if len(tables) > 1:
         raise FileError(path, "has several sheets that could be meant; save the one you want by itself")
     return tables[0]
@@ -144,13 +148,17 @@ def _unescape(text: str) -> str:
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
-    """Write CSV, TSV or XLSX, as the name's ending says."""
+    """Write CSV, TSV, XLSX or Parquet, as the name's ending says."""
     suffix = path.suffix.lower()
-    if suffix not in (".csv", ".tsv", ".xlsx"):
-        raise FileError(path, "must end in .csv, .tsv or .xlsx")
+    if suffix not in (".csv", ".tsv", ".xlsx", ".parquet"):
+        raise FileError(path, "must end in .csv, .tsv, .xlsx or .parquet")
     with replacing(path) as partial:
         if suffix == ".xlsx":
             _write_workbook(partial, header, rows)
+        elif suffix == ".parquet":
+            import polars as pl
+
+            pl.DataFrame(list(rows), list(header), orient="row", infer_schema_length=None).write_parquet(partial)
         else:
             with partial.open("w", encoding="utf-8", newline="") as file:
                 writer = csv.writer(file, delimiter="\t" if suffix == ".tsv" else ",")

@@ -1,7 +1,10 @@
 """`sideline export` and `sideline frame`."""
 
 from argparse import Namespace
+from collections.abc import Callable
+from importlib import import_module
 
+from app.cli.console import ConsoleProgress, run_job
 from app.cli.dispatch import function_named
 from app.cli.parser import EXPORTS
 from pipeline.store.project import Project
@@ -41,3 +44,32 @@ def report(project: Project, arguments: Namespace) -> str:
 
     export_report(project, run := project.runs.choose(arguments.run), arguments.out)
     return f"The report of {run.id}"
+
+
+def _in_process(task: str) -> Callable[[Project, Namespace], str]:
+    """For a `module:function` that takes the project's folder, OUT and a progress."""
+
+    def export(project: Project, arguments: Namespace) -> str:
+        module, name = task.split(":")
+        with ConsoleProgress() as progress:
+            return getattr(import_module(module), name)(project.root, arguments.out, progress)
+
+    return export
+
+
+sportscode, boris, label_studio, possessions, predictions = (
+    _in_process(f"pipeline.exchange.writing:export_{name}")
+    for name in ("sportscode", "boris", "label_studio", "possessions", "predictions")
+)
+hdf5 = _in_process("models.training_set:export_hdf5")
+
+
+def tfrecord(project: Project, arguments: Namespace) -> str:
+    return run_job("models.training_set:export_tfrecord", project.root, arguments.out)
+
+
+def paper(project: Project, arguments: Namespace) -> str:
+    from pipeline.exchange.videos import export_paper_set
+
+    with ConsoleProgress() as progress:
+        return export_paper_set(project.root, arguments.template, arguments.out, progress)

@@ -5,10 +5,23 @@ from argparse import ArgumentParser, ArgumentTypeError, _SubParsersAction
 from pathlib import Path
 from typing import NoReturn
 
+from pipeline.exchange import DEFAULT_TEMPLATE
+
 EXPORTS = {
     "labels": "exporting:labels",
     "model": "exporting:model",
     "report": "exporting:report",
+    "sportscode": "exporting:sportscode",
+    "boris": "exporting:boris",
+    "label-studio": "exporting:label_studio",
+    "paper": "exporting:paper",
+    "hdf5": "exporting:hdf5",
+    "tfrecord": "exporting:tfrecord",
+    "possessions": "exporting:possessions",
+    "predictions": "exporting:predictions",
+    "athletes": "team:export_athletes",
+    "reel": "team:export_reel",
+    "bundle": "team:export_bundle",
     "metrics": "soccer:export_metrics",
     "rhythms": "soccer:export_rhythms",
     "passes": "soccer:export_passes",
@@ -57,7 +70,9 @@ def build_parser() -> tuple[ArgumentParser, list[str]]:
     _add_imports(commands.add_parser("import", help="bring files into a project, creating it if needed"))
 
     listing = _command(commands, "list", "listing:list_items", "list what a project holds")
-    listing.add_argument("what", choices=["recordings", "attempts", "matches", "possessions", "runs"])
+    listing.add_argument(
+        "what", choices=["recordings", "attempts", "matches", "possessions", "runs", "conflicts", "bin"]
+    )
     listing.add_argument("--json", action="store_true", help="print an array of objects")
 
     frame = _command(commands, "frame", "exporting:frame", "save one frame of a recording")
@@ -69,11 +84,19 @@ def build_parser() -> tuple[ArgumentParser, list[str]]:
     _add_learning(commands)
 
     export = _command(commands, "export", "exporting:export", "write a part of the project to a file")
-    export.add_argument("what", choices=EXPORTS)
+    export.add_argument("what", choices=EXPORTS, metavar="WHAT", help=", ".join(EXPORTS))
     export.add_argument("out", type=Path, metavar="OUT")
     export.add_argument("--run", help="a run other than the model in use")
     export.add_argument("--match", help="one match, by name, rather than all")
     export.add_argument("--possession", metavar="ID", help="for a replay or its passes")
+    export.add_argument("--template", default=DEFAULT_TEMPLATE, help="for the paper's file names: %(default)s")
+    export.add_argument("--athlete", default="", help="for a report, a reel or a bundle")
+    export.add_argument("--session", metavar="YYYY-MM-DD", help="for a reel or a bundle")
+    export.add_argument("--outcome", choices=["catch", "drop", "bad_throw", "unclear"], help="for a reel or a bundle")
+    export.add_argument("--simulated", action="store_true", default=None, help="report on simulated attempts")
+    export.add_argument("--no-labels", action="store_true", help="a bundle to be labelled blind")
+    export.add_argument("--no-media", action="store_true", help="a bundle for someone who has the videos")
+    _add_team(commands)
 
     quality = _command(commands, "quality", "soccer:quality", "show a match's quality report")
     quality.add_argument("match", metavar="MATCH")
@@ -91,8 +114,15 @@ def _add_imports(parser: ArgumentParser) -> None:
     clips.add_argument("paths", type=Path, nargs="+", metavar="PATH")
     clips.add_argument("--labels", type=Path, metavar="TABLE", help="a label sheet for these videos")
     clips.add_argument("--link", action="store_true", help="leave the files where they are")
-    labels = _command(kinds, "labels", "importing:labels", "a label sheet: CSV, TSV or XLSX")
+    labels = _command(kinds, "labels", "importing:labels", "a label sheet, Sportscode, BORIS or Label Studio file")
     labels.add_argument("labels", type=Path, metavar="FILE")
+    clips.add_argument(
+        "--names", dest="template", nargs="?", const=DEFAULT_TEMPLATE, help="take labels from file names"
+    )
+    labels.add_argument("--recording", help="for a file that names none")
+    labels.add_argument("--match", help="take a Sportscode file as tags for this match")
+    labels.add_argument("--rate", type=float, help="the frame rate that Label Studio was set to")
+    labels.add_argument("--preview", action="store_true", help="show what would change, and change nothing")
     match = _command(kinds, "match", "soccer:import_files", "the files of one match; the format is recognised")
     match.add_argument("paths", type=Path, nargs="+", metavar="FILE")
     match.add_argument("--pitch", type=_pitch, default=(), metavar="LENGTHxWIDTH", help="of a plain table, in metres")
@@ -102,8 +132,31 @@ def _add_imports(parser: ArgumentParser) -> None:
     public.add_argument("ids", nargs="*", metavar="ID")
     for command in (clips, labels):
         command.add_argument(
+            "--column", type=_pair, action="append", default=[], metavar="THEIRS=OURS", help="rename a column"
+        )
+        command.add_argument(
             "--map", type=_pair, action="append", default=[], metavar="THEIRS=OURS", help="rename a value"
         )
+
+
+def _add_team(commands: _SubParsersAction) -> None:
+    merge = _command(
+        commands, "merge", "team:merge", "take in a bundle or another project, creating this one if needed"
+    )
+    merge.add_argument("source", type=Path, metavar="BUNDLE|PROJECT")
+    _command(commands, "agreement", "team:agreement", "show how far annotators agree")
+    settle = _command(commands, "settle", "team:settle", "settle a conflict that `list` shows")
+    settle.add_argument("id", metavar="ID")
+    settle.add_argument("side", choices=["ours", "theirs"])
+    remove = _command(commands, "remove-athlete", "team:remove_athlete", "remove an athlete's data for good")
+    remove.add_argument("athlete", metavar="NAME")
+    remove.add_argument("--yes", action="store_true", help="without it, only shows what would go")
+    delete = _command(commands, "delete", "repair:delete", "move something to the bin")
+    delete.add_argument("kind", choices=["recording", "match", "run", "attempt"])
+    delete.add_argument("name", metavar="NAME|ID")
+    undelete = _command(commands, "undelete", "repair:undelete", "restore from the bin")
+    undelete.add_argument("ids", nargs="+", metavar="ID")
+    _command(commands, "empty-bin", "repair:empty", "delete what is in the bin for good")
 
 
 def _add_recording(commands: _SubParsersAction) -> None:

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from app.actions import Handlers
 from app.dialogs.files import file_to_open, file_to_save, files_to_open, folder_to_open
-from app.dialogs.importing import ask_clip_choices, ask_outcomes
+from app.dialogs.form import FormDialog
+from app.dialogs.importing import ask_clip_choices
 from app.dialogs.messages import tell_problems
+from app.exchange.sharing import template_field
 from app.jobs.process import JobProcess
 from app.jobs.queue import Job, Lane
 from app.workspace import Shell
 from pipeline.catch.clips import VIDEO_SUFFIXES, Clip, ClipImport, import_clips
-from pipeline.catch.label_import import LabelImport, plan_from_file
 from pipeline.catch.label_sheet import SHEET_SUFFIXES, export_sheet, sheets_in
 from pipeline.catch.relink import Relinking, find_missing
 
@@ -30,6 +31,7 @@ class CatchFiles:
             "import_clips": lambda: self.import_paths(files_to_open(self._window, "Import videos", _VIDEOS)),
             "import_folder": self._ask_folder,
             "import_labels": self._ask_sheet,
+            "import_paper": self._ask_paper_set,
             "relink": self._ask_relink,
             "export_labels": self._export,
         }
@@ -39,7 +41,7 @@ class CatchFiles:
             self.import_paths([path])
 
     def _ask_sheet(self) -> None:
-        if path := file_to_open(self._window, "Import labels", _SHEETS):
+        if path := file_to_open(self._window, "Import labels", "Labels (*.csv *.tsv *.xlsx *.xml *.json)"):
             self.import_sheet(path)
 
     def _ask_relink(self) -> None:
@@ -48,7 +50,9 @@ class CatchFiles:
 
     def import_paths(self, paths: Sequence[Path]) -> None:
         """Videos, folders and label sheets, in any mix."""
-        sheets = [path for path in paths if path.suffix.lower() in SHEET_SUFFIXES and path.is_file()]
+        sheets = [
+            path for path in paths if path.suffix.lower() in (*SHEET_SUFFIXES, ".xml", ".json") and path.is_file()
+        ]
         media = [path for path in paths if path not in sheets]
         if not media:
             for sheet in sheets:
@@ -69,22 +73,25 @@ class CatchFiles:
         if sheet:
             self.import_sheet(sheet, report.recordings)
 
-    def import_sheet(
-        self, path: Path, imported: Mapping[Path, str] | None = None, renames: Mapping[str, str] | None = None
-    ) -> None:
-        process = JobProcess(plan_from_file, self._project.root, path, renames or {}, imported or {})
+    def import_sheet(self, path: Path, imported: Mapping[Path, str] | None = None, template: str = "") -> None:
+        from app.exchange.labels_in import import_labels
 
-        def finish(plan: LabelImport) -> None:
-            if plan.unknown_outcomes and renames is None:
-                if (answers := ask_outcomes(self._window, path, plan.unknown_outcomes)) is not None:
-                    self.import_sheet(path, imported, answers)
-            elif any(self._project.attempts.by_id.get(c.attempt.id) != c.before for c in plan.changes):
-                self.import_sheet(path, imported, renames)  # the user edited one of them meanwhile
-            else:
-                self._document.edit_attempts(plan.changes, f"Import {path.name}", signed=False)
-                self._report(f"{path.name}: {plan}", plan.problems)
+        import_labels(self._shell, path, imported or {}, template)
 
-        self._shell.jobs.add(Job("Import labels", Lane.FILES, process, finish))
+    def _ask_paper_set(self) -> None:
+        advice = "Each video, with the WAV file of the same name, is one attempt. Its name holds its labels."
+        dialog = FormDialog(self._window, "Import the catch paper's data set", advice, "Choose the folder…")
+        dialog.setMinimumWidth(560)
+        dialog.add("File names", field := template_field(self._shell))
+        if dialog.exec() and (folder := folder_to_open(self._window, "Import a data set")):
+            self._project.settings.set("name template", template := field.text())
+
+            def finish(report: ClipImport) -> None:
+                self._report(str(report), report.problems)
+                self.import_sheet(folder, report.recordings, template)
+
+            process = JobProcess(import_clips, self._project.root, [folder], False)
+            self._shell.jobs.add(Job("Import", Lane.FILES, process, finish, self._store_clip))
 
     def relink(self, folder: Path) -> None:
         def finish(result: Relinking) -> None:

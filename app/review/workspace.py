@@ -1,9 +1,11 @@
-"""Models and their scores, and the catch paper's comparisons."""
+"""Models, athletes and annotators, each on a page of its own."""
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabWidget
 
 from app.actions import Handlers
+from app.review.annotators_page import AnnotatorsPage
+from app.review.athletes_page import AthletesPage
 from app.review.runs_page import RunsPage
 from app.review.table_card import TableCard
 from app.train.model_jobs import ModelJobs
@@ -20,6 +22,9 @@ class ReviewWorkspace(Workspace):
         self.models, self._comparison = RunsPage(shell, model_jobs), TableCard(most_rows=40)
         self.tabs = QTabWidget()
         self.tabs.addTab(self.models, "Models")
+        self.athletes, self.annotators = AthletesPage(shell), AnnotatorsPage(shell)
+        self.tabs.addTab(self.athletes, "Athletes")
+        self.tabs.addTab(self.annotators, "Annotators")
         self._comparison_tab = self.tabs.addTab(scrolling(column(self._comparison, None)), "The paper's comparisons")
         self.addWidget(self.tabs)
         self.models.handlers_changed.connect(self.handlers_changed)
@@ -27,7 +32,11 @@ class ReviewWorkspace(Workspace):
         self.document.runs_changed.connect(self._show_comparison)
 
     def handlers(self) -> Handlers:
-        return self.models.handlers() if self.tabs.currentWidget() is self.models else {}
+        page = self.tabs.currentWidget()
+        return page.handlers() if isinstance(page, RunsPage | AthletesPage | AnnotatorsPage) else {}
+
+    def shut_down(self) -> None:
+        self.annotators.shut_down()
 
     def showEvent(self, _: QShowEvent) -> None:
         self._show_comparison()

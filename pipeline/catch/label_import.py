@@ -9,10 +9,9 @@ from typing import Any
 from uuid import NAMESPACE_OID, uuid5
 
 from pipeline.catch.attempts import Attempt, Change
-from pipeline.catch.label_sheet import Label, Sheet, read_sheet
+from pipeline.catch.label_sheet import Label, Sheet
 from pipeline.files import digest, folded
 from pipeline.media.index import FrameIndex
-from pipeline.progress import Progress
 from pipeline.store.project import Project
 
 SAME_ATTEMPT_WITHIN_S = 0.1
@@ -38,13 +37,6 @@ class _Placed:
     label: Label
     values: dict[str, Any]
     signature: str
-
-
-def plan_from_file(
-    root: Path, path: Path, renames: Mapping[str, str], imported: Mapping[Path, str], _: Progress
-) -> LabelImport:
-    with Project(root, writable=False) as project:
-        return plan_import(project, read_sheet(path, renames), imported)
 
 
 def plan_import(project: Project, sheet: Sheet, imported: Mapping[Path, str] | None = None) -> LabelImport:

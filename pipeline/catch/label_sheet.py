@@ -67,8 +67,11 @@ def sheets_in(folder: Path) -> list[Path]:
 
 
 def read_sheet(path: Path, renames: Mapping[str, str]) -> Sheet:
+    return sheet_from_rows(path, read_table(path, is_header, "the columns file, and time_s or key_frame"), renames)
+
+
+def sheet_from_rows(path: Path, rows: Iterable[Row], renames: Mapping[str, str]) -> Sheet:
     """`renames` turns the sheet's words for outcomes, subclasses and names into ours."""
-    rows = read_table(path, is_header, "the columns file, and time_s or key_frame")
     renames = {folded(theirs): ours for theirs, ours in renames.items()}
     sheet = Sheet(path, [], [], [])
     unknown: dict[str, str] = {}

@@ -34,12 +34,12 @@ class Attempts:
 
     @cached_property
     def by_id(self) -> dict[str, Attempt]:
-        return {row[1]: _from_row(row) for row in self._database.rows("SELECT * FROM attempts")}
+        return {row[1]: from_row(row) for row in self._database.rows("SELECT * FROM attempts")}
 
     def apply(self, changes: Sequence[Change], action: str, author: str) -> None:
         """Store all of the changes, or none if the disk refuses."""
         now = datetime.now(UTC).isoformat(timespec="seconds")
-        rows = {change.attempt.id: _to_row(change.after) if change.after else None for change in changes}
+        rows = {change.attempt.id: to_row(change.after) if change.after else None for change in changes}
         history = [(id_, now, author, action, row and json.dumps(row)) for id_, row in rows.items()]
         removed = [(id_,) for id_, row in rows.items() if row is None]
         with self._database.transaction() as connection:
@@ -59,7 +59,7 @@ class Attempts:
         """Oldest first."""
         query = "SELECT at, author, action, state FROM attempt_history WHERE attempt = ? ORDER BY rowid"
         return [
-            Revision(datetime.fromisoformat(at), author, action, state and _from_row(json.loads(state)))
+            Revision(datetime.fromisoformat(at), author, action, state and from_row(json.loads(state)))
             for at, author, action, state in self._database.rows(query, attempt)
         ]
 
@@ -73,7 +73,7 @@ class Attempts:
         self._settings.set("subclasses", list(names))
 
 
-def _to_row(attempt: Attempt) -> tuple[object, ...]:
+def to_row(attempt: Attempt) -> tuple[object, ...]:
     values = _values(attempt)
     return (
         *values[:5],
@@ -83,7 +83,7 @@ def _to_row(attempt: Attempt) -> tuple[object, ...]:
     )
 
 
-def _from_row(row: Sequence[Any]) -> Attempt:
+def from_row(row: Sequence[Any]) -> Attempt:
     recording, id_, frame, time_s, outcome, subclasses, athlete, location, background, flagged, *rest, thrown = row
     names = tuple(subclasses.split("+")) if subclasses else ()
     details: tuple[Any, ...] = (

@@ -89,6 +89,11 @@ class Database:
                 marks = ", ".join("?" * len(rows[0]))
                 connection.executemany(f"INSERT OR REPLACE INTO {table} VALUES ({marks})", rows)
 
+    def compact(self) -> None:
+        """Rewrite the file, so that deleted text is in neither its free pages nor its log."""
+        self._connection.execute("VACUUM")
+        self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
     @property
     def changes(self) -> int:
         return self._connection.total_changes

@@ -14,6 +14,7 @@ from pipeline.store import backups
 from pipeline.store.attempts import Attempts
 from pipeline.store.database import DamagedDatabaseError, Database
 from pipeline.store.matches import Matches
+from pipeline.store.opinions import Opinions
 from pipeline.store.recordings import Recordings
 from pipeline.store.runs import Runs
 from pipeline.store.settings import Settings
@@ -48,6 +49,7 @@ class Project:
         self.settings = Settings(self.database)
         self.recordings = Recordings(self.database)
         self.attempts = Attempts(self.database)
+        self.opinions = Opinions(self.database)
         self.suggestions = Suggestions(self.database)
         self.matches = Matches(self.database)
         self.runs = Runs(self.database)

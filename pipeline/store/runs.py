@@ -11,6 +11,7 @@ from pipeline.store.database import Database
 from pipeline.store.settings import Settings
 
 SURE = 0.7
+FLAGGED = "It was trained on an athlete who has since been removed. Train again, and delete it."
 
 
 class Sport(StrEnum):
@@ -92,6 +93,13 @@ class Runs:
         with self._database.transaction():
             self._settings.set(f"{run.sport} model", run.id)
             self._settings.set(f"{run.sport} predictions", run.id)
+
+    def flagged(self) -> list[str]:
+        """The runs that were trained on an athlete who has since been removed."""
+        return self._settings.get("flagged runs", [])
+
+    def flag(self, run_ids: Sequence[str]) -> None:
+        self._settings.set("flagged runs", sorted({*self.flagged(), *run_ids}))
 
     def choose(self, run_id: str | None) -> Run:
         """The named run or, without a name, the one model in use."""

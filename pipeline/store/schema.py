@@ -25,6 +25,12 @@ MIGRATIONS = (
     );
     CREATE INDEX history_by_attempt ON attempt_history (attempt);
 
+    CREATE TABLE opinions (
+        id TEXT PRIMARY KEY, attempt TEXT NOT NULL, ours TEXT, theirs TEXT NOT NULL, open INTEGER NOT NULL
+    );
+    CREATE TABLE bin (
+        id TEXT PRIMARY KEY, kind TEXT NOT NULL, name TEXT NOT NULL, at TEXT NOT NULL, rows TEXT NOT NULL
+    );
     CREATE TABLE suggestions (
         attempt TEXT PRIMARY KEY, recording TEXT NOT NULL, frame INTEGER NOT NULL, time_s REAL NOT NULL
     );

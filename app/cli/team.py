@@ -1,0 +1,83 @@
+"""The commands for working with other people."""
+
+from argparse import Namespace
+
+from app.author import login_name
+from app.cli.console import ConsoleProgress, aligned, exit_status, run_job
+from pipeline.catch.attempts import Change
+from pipeline.catch.label_sheet import confirmed
+from pipeline.errors import SidelineError
+from pipeline.files import folded
+from pipeline.store.project import Project
+from pipeline.team import bundles, removal
+from pipeline.team.agreement import HEADER, agreement_rows, conflicts
+from pipeline.team.merging import taking
+from pipeline.team.performance import reportable, write_rates
+
+
+def _chosen(project: Project, arguments: Namespace) -> list[str]:
+    return [
+        attempt.id
+        for attempt in confirmed(project)
+        if folded(arguments.athlete) in ("", folded(attempt.athlete))
+        and arguments.outcome in (None, attempt.outcome)
+        and arguments.session in (None, project.recordings.by_id[attempt.recording].session)
+    ]
+
+
+def export_athletes(project: Project, arguments: Namespace) -> str:
+    if arguments.out.suffix.lower() == ".pdf":
+        task = "app.review.athlete_pdf:export_pdf"
+        return run_job(task, project.root, arguments.athlete, arguments.simulated, arguments.out)
+    return f"{write_rates(arguments.out, reportable(project, arguments.athlete, arguments.simulated))} catch rates"
+
+
+def export_reel(project: Project, arguments: Namespace) -> str:
+    from pipeline.exchange.videos import export_reel
+
+    with ConsoleProgress() as progress:
+        return export_reel(project.root, _chosen(project, arguments), arguments.out, progress)
+
+
+def export_bundle(project: Project, arguments: Namespace) -> str:
+    keys = _chosen(project, arguments) if arguments.athlete or arguments.outcome or arguments.session else None
+    with ConsoleProgress() as progress:
+        labels, media = not arguments.no_labels, not arguments.no_media
+        return bundles.export_bundle(project.root, keys, labels, media, arguments.out, progress)
+
+
+def merge(arguments: Namespace) -> int:
+    arguments.source.stat()  # a wrong path creates no project
+    with Project(arguments.project, create=True) as project:
+        with ConsoleProgress(lambda clip: clip.store(project)) as progress:
+            plan = bundles.receive(project.root, arguments.source, progress)
+        plan.store(project, login_name())
+    print(plan)
+    return exit_status(plan.problems)
+
+
+def agreement(arguments: Namespace) -> None:
+    with Project(arguments.project, writable=False) as project:
+        rows = agreement_rows(project.opinions.compared())
+    print(aligned([HEADER, *rows]) if rows else "No attempt has been labelled by two people yet.")
+
+
+def settle(arguments: Namespace) -> None:
+    with Project(arguments.project) as project:
+        found = [each for each in conflicts(project, project.opinions.compared()) if each.id == arguments.id]
+        if not found:
+            raise SidelineError(f"There is no open conflict with the id {arguments.id}")
+        ours = project.attempts.by_id[found[0].attempt]
+        with project.database.transaction():
+            project.opinions.set_open(found[0], False)
+            if arguments.side == "theirs":
+                project.attempts.apply([Change(ours, taking(ours, found[0].theirs))], "Take theirs", login_name())
+    print("Settled")
+
+
+def remove_athlete(arguments: Namespace) -> None:
+    with Project(arguments.project) as project:
+        plan = removal.plan_removal(project, arguments.athlete)
+        if arguments.yes:
+            removal.remove_athlete(project, plan)
+    print(f"Removed: {plan}" if arguments.yes else f"With --yes, these go for good: {plan}")

@@ -1,0 +1,1 @@
+"""What goes out to other tools and people, and what comes back."""

@@ -1,0 +1,101 @@
+"""Deleting into the bin, restoring from it, and removing an athlete."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from PySide6.QtWidgets import QLineEdit, QListWidget
+
+from app.dialogs.form import FormDialog
+from app.dialogs.messages import confirm, tell
+from app.workspace import Shell
+from pipeline.errors import SidelineError
+from pipeline.files import folded
+from pipeline.store.bin import empty_bin, list_bin, put_in_bin, restore_from_bin
+from pipeline.store.project import Project
+from pipeline.team.performance import athlete_names
+from pipeline.team.removal import plan_removal, remove_athlete
+from widgets.parts import button, combo, label
+
+
+def _chooser(dialog: FormDialog, texts: list[str]) -> Callable[[], list[int]]:
+    choices, search = QListWidget(), QLineEdit(placeholderText="Search", clearButtonEnabled=True)
+    choices.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
+    choices.setUniformItemSizes(True)
+    choices.addItems(texts)
+
+    def narrow(text: str) -> None:
+        for row, each in enumerate(texts):
+            choices.setRowHidden(row, folded(text) not in folded(each))
+
+    search.textChanged.connect(narrow)
+    dialog.form.addRow(search)
+    dialog.form.addRow(choices)
+    dialog.resize(620, 480)
+    return lambda: [index.row() for index in choices.selectedIndexes() if not choices.isRowHidden(index.row())]
+
+
+def ask_delete(shell: Shell) -> None:
+    project = shell.document.project
+    things = [("run", run.id, run.id) for run in project.runs.all()]
+    things += [("match", match.id, match.name) for match in project.matches.by_id.values()]
+    things += [("recording", recording.id, recording.name) for recording in project.recordings.by_id.values()]
+    dialog = FormDialog(
+        shell.window, "Delete", "They go to the bin with their labels, and can be restored.", "Move to the bin"
+    )
+    chosen = _chooser(dialog, [f"{kind.capitalize()}: {name}" for kind, _, name in things])
+
+    def delete(opened: Project) -> None:
+        for row in chosen():
+            put_in_bin(opened, *things[row])
+
+    if dialog.exec() and chosen():
+        shell.reopen(delete)
+
+
+def show_bin(shell: Shell) -> None:
+    items, author = list_bin(shell.document.project), shell.document.preferences.author
+    dialog = FormDialog(shell.window, "Bin", "Choose what to restore." if items else "The bin is empty.", "Restore")
+    texts = [f"{datetime.fromisoformat(i.at).astimezone():%d %b %H:%M}  {i.kind.capitalize()}: {i.name}" for i in items]
+    chosen = _chooser(dialog, texts)
+
+    def empty() -> None:
+        if confirm(dialog, f"Delete the {len(items):,} things in the bin for good, with their files?", "Empty the bin"):
+            empty_bin(shell.document.project)
+            dialog.reject()
+
+    emptier = button("Empty the bin…", empty, "delete-forever-outline")
+    emptier.setAutoDefault(False)
+    emptier.setEnabled(bool(items))
+    dialog.form.addRow(emptier)
+    if dialog.exec() and chosen():
+        shell.reopen(lambda opened: restore_from_bin(opened, [items[row].id for row in chosen()], author))
+
+
+def ask_removal(shell: Shell) -> None:
+    project = shell.document.project
+    names = sorted({*athlete_names(project).values(), *project.settings.get("roster", [])}, key=str.casefold)
+    if not names:
+        raise SidelineError("No attempt names an athlete")
+    advice = "For an athlete who asks to be forgotten. It skips the bin, and cannot be undone."
+    dialog, summary = FormDialog(shell.window, "Remove an athlete", advice, "Remove…"), label(role="warning", wrap=True)
+
+    def show_plan() -> None:
+        summary.setText("\n".join(str(plan_removal(project, athlete.currentData())).splitlines()[:10]))
+
+    def remove(opened: Project) -> None:
+        remove_athlete(opened, plan := plan_removal(opened, name))
+        first, _, rest = str(plan).partition("\n")
+        tell(
+            shell.window,
+            f"Removed: {first}" + " The details list what is kept or flagged." * bool(rest),
+            rest,
+            warning=False,
+        )
+
+    dialog.add("Athlete", athlete := combo("Athlete", {each: each for each in names}, show_plan))
+    dialog.form.addRow(summary)
+    show_plan()
+    if dialog.exec() and confirm(
+        shell.window, f"Remove {(name := athlete.currentData())} for good?", "Remove for good"
+    ):
+        shell.reopen(remove)

@@ -1,0 +1,119 @@
+"""Exports for other tools, reels, bundles and merging, in the window."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QLineEdit
+
+from app.actions import Handlers
+from app.dialogs.files import file_to_open, file_to_save, folder_to_open
+from app.dialogs.form import FormDialog
+from app.dialogs.messages import confirm, tell_problems
+from app.jobs.process import JobProcess
+from app.jobs.queue import Job, Lane
+from app.workspace import Shell
+from pipeline.catch.clips import Clip
+from pipeline.exchange import DEFAULT_TEMPLATE
+from pipeline.team import BUNDLE_SUFFIX
+from pipeline.team.merging import Merge
+from widgets.parts import combo
+
+_WRITING = "pipeline.exchange.writing:export_"
+_TABLES = "Tables (*.csv *.parquet *.xlsx)"
+_FORMATS = {
+    "Sportscode XML: attempts and possessions": (f"{_WRITING}sportscode", "sportscode", ""),
+    "BORIS": (f"{_WRITING}boris", "boris", ""),
+    "Label Studio": (f"{_WRITING}label_studio", "tasks.json", "JSON (*.json)"),
+    "The catch paper's videos and WAV files": ("pipeline.exchange.videos:export_paper_set", "data set", ""),
+    "Training set, HDF5": ("models.training_set:export_hdf5", "training.h5", "HDF5 (*.h5)"),
+    "Training set, TFRecord": ("models.training_set:export_tfrecord", "training", ""),
+    "Possessions, CSV or Parquet": (f"{_WRITING}possessions", "possessions.csv", _TABLES),
+    "Predictions, CSV or Parquet": (f"{_WRITING}predictions", "predictions.csv", _TABLES),
+}
+"""The task, a name for what it writes, and the kinds of file; none for a folder."""
+_BUNDLES = f"Sideline bundles (*{BUNDLE_SUFFIX} *.zip)"
+
+
+def template_field(shell: Shell) -> QLineEdit:
+    return QLineEdit(shell.document.project.settings.get("name template", DEFAULT_TEMPLATE))
+
+
+class Sharing:
+    def __init__(self, shell: Shell, selection: Callable[[], list[str]]) -> None:
+        """`selection` gives the rows chosen in Label."""
+        self._shell, self._window, self._project = shell, shell.window, shell.document.project
+        self._selection = selection
+
+    def handlers(self) -> Handlers:
+        return {
+            "export_other": self._export,
+            "export_reel": self._export_reel,
+            "export_bundle": self._export_bundle,
+            "merge_bundle": lambda: self.merge(file_to_open(self._window, "Merge a bundle", _BUNDLES)),
+            "merge_project": lambda: self.merge(folder_to_open(self._window, "Merge another project's folder")),
+        }
+
+    def _export(self) -> None:
+        dialog = FormDialog(
+            self._window, "Export for another tool", "Formats of a file a recording make a folder.", "Export…"
+        )
+        dialog.setMinimumWidth(560)
+        template = template_field(self._shell)
+        choice = combo(
+            "Format", {name: name for name in _FORMATS}, lambda: template.setEnabled("paper" in choice.currentText())
+        )
+        template.setEnabled(False)
+        dialog.add("Format", choice)
+        dialog.add("File names", template)
+        if dialog.exec():
+            task, name, kinds = _FORMATS[choice.currentData()]
+            extra = [template.text()] * template.isEnabledTo(dialog)
+            if path := file_to_save(self._window, "Export", name, kinds):
+                self._shell.export(path, JobProcess(task, self._project.root, *extra, path))
+
+    def _export_reel(self) -> None:
+        if not (ids := [key for key in self._selection() if key in self._project.attempts.by_id]):
+            self._shell.say("Select the attempts for the reel in Label first.")
+        elif path := file_to_save(self._window, f"Export {len(ids)} attempts as a reel", "reel.mp4", "MP4 (*.mp4)"):
+            self._shell.export(path, JobProcess("pipeline.exchange.videos:export_reel", self._project.root, ids, path))
+
+    def _export_bundle(self) -> None:
+        advice = "One file for another annotator, who merges it into a project of their own and sends a bundle back."
+        dialog, keys = FormDialog(self._window, "Hand out a bundle", advice, "Export…"), self._selection()
+        parts: dict[str, object] = {f"The {len(keys):,} selected in Label": True} if len(keys) > 1 else {}
+        dialog.add("Attempts", part := combo("Attempts", parts | {"The whole project": False}))
+        labels, media = QCheckBox("With the labels; leave them out to measure agreement"), QCheckBox("With the videos")
+        for box in (labels, media):
+            box.setChecked(True)
+            dialog.form.addRow(box)
+        if dialog.exec() and (
+            path := file_to_save(self._window, "Save the bundle", f"bundle{BUNDLE_SUFFIX}", _BUNDLES)
+        ):
+            choices = keys if part.currentData() else None, labels.isChecked(), media.isChecked()
+            self._shell.export(
+                path, JobProcess("pipeline.team.bundles:export_bundle", self._project.root, *choices, path)
+            )
+
+    def merge(self, source: Path | None, agreed: bool = False) -> None:
+        def store(clip: Clip) -> None:
+            clip.store(self._project)
+            self._shell.document.recordings_changed.emit()
+
+        if source:
+            process = JobProcess("pipeline.team.bundles:receive", self._project.root, source)
+            self._shell.jobs.add(
+                Job(f"Merge {source.name}", Lane.FILES, process, partial(self._merged, source, agreed), store)
+            )
+
+    def _merged(self, source: Path, agreed: bool, plan: Merge) -> None:
+        question = f"{source.name}: {plan}.\n\nNone of your labels is overwritten, and it can be undone."
+        if plan.opinions and not (agreed or confirm(self._window, question, "Merge")):
+            return
+        if any(self._project.attempts.by_id.get(change.attempt.id) != change.before for change in plan.changes):
+            self.merge(source, agreed=True)  # the user edited one of them meanwhile
+            return
+        self._shell.document.merge(plan)
+        where = " Settle them in Review ▸ Annotators." * any(opinion.open for opinion in plan.opinions)
+        self._shell.say(f"{source.name}: {plan}.{where}")
+        tell_problems(self._window, f"{source.name}: {plan}", plan.problems)

@@ -1,0 +1,67 @@
+"""An athlete's report as a PDF. A job can make it without a display."""
+
+from html import escape
+from pathlib import Path
+
+from PySide6.QtCore import QRectF, Qt, QUrl
+from PySide6.QtGui import QColor, QFont, QGuiApplication, QImage, QPageSize, QPainter, QPdfWriter, QTextDocument
+
+from pipeline.files import replacing
+from pipeline.progress import Progress
+from pipeline.store.project import Project
+from pipeline.team.performance import FACETS, HEADER, NOT_GIVEN, Performance, cells, quadrant_index, reportable
+from widgets.quadrant_figure import paint_quadrants
+from widgets.trend import paint_trend
+
+_INK, _LINE = QColor("#18222e"), QColor("#0b66c3")
+_SIZE, _SHARPNESS = (640, 230), 4
+
+
+def headline(performance: Performance) -> str:
+    total, index = performance.total, quadrant_index(performance.quadrants)
+    parts = [f"{total.confirmed} of {len(total.confirmed):,} confirmed"] * bool(total.confirmed)
+    parts += [f"quadrant index {index:.0f}"] if index is not None else []
+    parts += [f"model: {total.by_model} of {len(total.by_model):,} more"] * bool(total.by_model)
+    return " · ".join(["SIMULATED"] * performance.simulated + parts)
+
+
+def _charts(performance: Performance) -> QImage:
+    image = QImage(_SIZE[0] * _SHARPNESS, _SIZE[1] * _SHARPNESS, QImage.Format.Format_RGB32)
+    image.fill(Qt.GlobalColor.white)
+    with QPainter(image) as painter:
+        painter.scale(_SHARPNESS, _SHARPNESS)
+        painter.setFont(QFont("Inter"))
+        paint_quadrants(painter, QRectF(0, 0, 280, _SIZE[1]), performance.quadrants, _INK)
+        paint_trend(painter, QRectF(296, 0, 344, _SIZE[1]), performance.by("session"), _INK, _LINE)
+    return image
+
+
+def export_pdf(root: Path, athlete: str, simulated: bool | None, path: Path, _: Progress) -> str:
+    _application = QGuiApplication.instance() or QGuiApplication(["sideline", "-platform", "offscreen"])
+    with Project(root, writable=False) as project:
+        performance = reportable(project, athlete, simulated)
+    parts = [
+        f"<h1>{escape(athlete or 'All athletes')}</h1><p>{escape(headline(performance))}</p>",
+        f"<p><img src='charts' width={_SIZE[0]} height={_SIZE[1]}></p>",
+        "<p>Left: confirmed rates around the chest, seen from the machine; the index is their mean. Right: each "
+        "session with its 95 % interval; squares are a model's verdicts on attempts that nobody has labelled.</p>",
+    ]
+    for facet in FACETS[bool(athlete) :]:
+        if set(tallies := performance.by(facet)) - {NOT_GIVEN}:
+            rows = [[name, *(text for text, _ in cells(tally))] for name, tally in tallies.items()]
+            head = "".join(f"<th align=left>{escape(text)}</th>" for text in (facet.capitalize(), *HEADER))
+            body = "".join("<tr>" + "".join(f"<td>{escape(text)}</td>" for text in row) + "</tr>" for row in rows)
+            parts.append(
+                f"<br><table width=100% cellpadding=3><thead><tr bgcolor=#e9eef4>{head}</tr></thead>{body}</table>"
+            )
+    document = QTextDocument()
+    document.setDefaultFont(QFont("Inter", 8))
+    document.addResource(QTextDocument.ResourceType.ImageResource, QUrl("charts"), _charts(performance))
+    document.setHtml("".join(parts))
+    with replacing(path) as partial:
+        partial.touch()  # Qt would fail without a word
+        writer = QPdfWriter(str(partial))
+        writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+        document.print_(writer)
+        del writer
+    return "The report"

@@ -1,0 +1,155 @@
+"""Athletes' catch rates. Every number opens its clips."""
+
+from PySide6.QtCore import QModelIndex
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QStackedWidget, QTableWidget
+
+from app.actions import Handlers
+from app.dialogs.files import file_to_save
+from app.jobs.process import JobProcess
+from app.review.athlete_pdf import export_pdf, headline
+from app.workspace import Shell
+from pipeline.team.performance import (
+    FACETS,
+    HEADER,
+    Performance,
+    Tally,
+    athlete_names,
+    cells,
+    weakest,
+    write_rates,
+)
+from widgets.empty_view import EmptyView
+from widgets.parts import ElidedLabel, button, card, column, combo, holder, label, refill, row, scrolling
+from widgets.quadrant_figure import QuadrantFigure
+from widgets.text_table import TextTable
+from widgets.trend import Trend
+
+
+class AthletesPage(QStackedWidget):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__()
+        self._shell, self._document, self._project = shell, shell.document, shell.document.project
+        self._rows: dict[str, Tally] = {}
+        self.athlete, self.data = combo("Athlete", {}, self._show), combo("Data", {}, self._show)
+        self.facet = combo("Split by", {f"By {name}": name for name in FACETS}, self._show_table)
+        for choice in (self.athlete, self.data, self.facet):
+            choice.setMinimumWidth(150)
+        self.headline = ElidedLabel("title")
+        self.figure, self.trend, self.table = QuadrantFigure(), Trend(), TextTable("Catch rates", 500)
+        self.table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectItems)
+        self.drill = button("", self._drill, "target")
+        exports = [
+            button(text, handler) for text, handler in (("PDF…", self._pdf), ("CSV…", self._csv), ("Reel…", self._reel))
+        ]
+        exports[-1].setToolTip("The clips of the chosen cell, or all of them, as one video")
+        quadrants = card(
+            "Confirmed rates around the chest, seen from the machine", self.figure, self.drill, grow=self.figure
+        )
+        trend = card("By session: ● confirmed, with its 95 % interval; □ model", self.trend)
+        trend.setFixedHeight(200)
+        left = holder(column(quadrants, trend, grow=quadrants))
+        left.setFixedWidth(420)
+        hint = label(
+            "Double-click a cell to watch it. The model counts only attempts that nobody has labelled.",
+            "muted",
+            wrap=True,
+        )
+        listed = scrolling(column(self.table, None))
+        right = card("", row(self.facet, hint, grow=hint), listed, grow=listed)
+        body = row(left, right, grow=right)
+        self._content = holder(
+            column(row(self.athlete, self.data, self.headline, *exports, grow=self.headline), body, grow=body)
+        )
+        self.addWidget(
+            EmptyView(
+                "account-group-outline",
+                "No attempts yet",
+                "Label catches and drops, and each athlete's rates appear here.",
+            )
+        )
+        self.addWidget(self._content)
+        self.table.activated.connect(self._open_cell)
+        self.figure.chosen.connect(lambda name: self._open(self._performance.quadrants[name], name.capitalize()))
+        self.trend.chosen.connect(lambda name: self._open(self._performance.by("session")[name], name))
+        for changed in (self._document.attempts_changed, self._document.runs_changed):
+            changed.connect(self._reload)
+
+    def handlers(self) -> Handlers:
+        return {"export_report": self._pdf, "export_reel": self._reel} if self._project.attempts.by_id else {}
+
+    def showEvent(self, _: QShowEvent) -> None:
+        self._reload()
+
+    def _reload(self) -> None:
+        if not self.isVisible():
+            return
+        recordings = self._project.recordings.by_id
+        kinds = sorted(
+            {bool(recordings[attempt.recording].simulated) for attempt in self._project.attempts.by_id.values()}
+        )
+        self.setCurrentIndex(bool(kinds))
+        names = sorted(set(athlete_names(self._project).values()), key=str.casefold)
+        refill(self.athlete, {"All athletes": "", **{name: name for name in names}})
+        refill(self.data, {"Simulated" if kind else "Real": kind for kind in kinds})
+        self.data.setVisible(len(kinds) > 1)
+        self._show()
+
+    def _show(self) -> None:
+        self._performance = performance = Performance(
+            self._project, bool(self.data.currentData()), self.athlete.currentData()
+        )
+        self.headline.setText(headline(performance))
+        self.figure.show_quadrants(quadrants := performance.quadrants)
+        self.trend.show_sessions(performance.by("session"))
+        self._weakest = weakest(quadrants)
+        self.drill.setText(
+            f"Drill the weakest: {self._weakest}" if self._weakest else "Quadrants come from a drill in Record"
+        )
+        self.drill.setEnabled(self._weakest is not None)
+        self._show_table()
+
+    def _show_table(self) -> None:
+        facet = self.facet.currentData()
+        self._rows = self._performance.by(facet)
+        rows = [(name, *(text for text, _ in cells(tally))) for name, tally in self._rows.items()]
+        self.table.show_rows((facet.capitalize(), *HEADER), rows)
+
+    def _behind(self, index: QModelIndex) -> tuple[list[str], str]:
+        name, tally = list(self._rows.items())[index.row()]
+        if index.column() == 0:
+            return _everything(tally), name
+        return cells(tally)[index.column() - 1][1], f"{name}: {HEADER[index.column() - 1].partition(' (')[0].lower()}"
+
+    def _open_cell(self, index: QModelIndex) -> None:
+        ids, title = self._behind(index)
+        if ids:
+            self._document.reveal_attempts.emit(ids, title)
+
+    def _open(self, tally: Tally, title: str) -> None:
+        if ids := _everything(tally):
+            self._document.reveal_attempts.emit(ids, title)
+
+    def _drill(self) -> None:
+        self._document.plan_drill.emit(self.athlete.currentData(), self._weakest)
+
+    def _pdf(self) -> None:
+        if path := file_to_save(self, "Export the report", "report.pdf", "PDF (*.pdf)"):
+            performance = self._performance
+            self._shell.export(
+                path, JobProcess(export_pdf, self._project.root, performance.athlete, performance.simulated, path)
+            )
+
+    def _csv(self) -> None:
+        if path := file_to_save(self, "Export the rates", "rates.csv", "Tables (*.csv *.xlsx)"):
+            self._shell.say(f"{write_rates(path, self._performance)} catch rates written to {path}")
+
+    def _reel(self) -> None:
+        chosen = self.table.selectedIndexes()
+        ids = self._behind(chosen[0])[0] if chosen else _everything(self._performance.total)
+        if path := file_to_save(self, f"Export {len(ids)} attempts as a reel", "reel.mp4", "MP4 (*.mp4)"):
+            self._shell.export(path, JobProcess("pipeline.exchange.videos:export_reel", self._project.root, ids, path))
+
+
+def _everything(tally: Tally) -> list[str]:
+    return [id_ for rate in (tally.confirmed, tally.by_model) for id_ in rate.dropped + rate.caught]

@@ -1,0 +1,49 @@
+"""The balance of the data set: classes, subclasses, athletes, locations and backgrounds."""
+
+from collections import Counter
+
+from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
+
+from pipeline.catch.attempts import Outcome
+from pipeline.store.project import Project
+from pipeline.team.performance import Performance, has_real_attempts
+from widgets.bar_chart import BarChart
+from widgets.parts import button, card, column, label, row, scrolling
+
+_FACETS = ("subclass", "athlete", "location", "background")
+_MOST = 20
+
+
+class OverviewDialog(QDialog):
+    def __init__(self, parent: QWidget, project: Project) -> None:
+        super().__init__(parent)
+        simulated = bool(project.attempts.by_id) and not has_real_attempts(project)
+        self.setWindowTitle("Data set overview" + " (simulated)" * simulated)
+        self.resize(900, 600)
+        performance, recordings = Performance(project, simulated), project.recordings.by_id
+        counts = Counter(
+            a.outcome for a in project.attempts.by_id.values() if recordings[a.recording].simulated == simulated
+        )
+        charts = {"Outcome": {**{outcome.label: counts[outcome] for outcome in Outcome}, "Not labelled": counts[None]}}
+        for facet in _FACETS:
+            rates = sorted(
+                ((name, t.confirmed) for name, t in performance.by(facet).items() if t.confirmed),
+                key=lambda each: -len(each[1]),
+            )
+            title = facet.capitalize() + f": the {_MOST} largest of {len(rates)}" * (len(rates) > _MOST)
+            charts[title] = {f"{name} ({rate.value:.0%} caught)": len(rate) for name, rate in rates[:_MOST]}
+        grid = QGridLayout()
+        for position, (title, values) in enumerate(charts.items()):
+            chart = BarChart(title, "{:,.0f}")
+            chart.show_values(values)
+            grid.addWidget(card(title, chart, None), *divmod(position, 2))
+        advice = "A group with nearly all catches, or nearly all drops, lets a model tell the outcome from the group."
+        charts_area = scrolling(column(grid, None))
+        self.setLayout(
+            column(
+                charts_area,
+                row(label(advice, "muted"), None, button("Close", self.accept)),
+                grow=charts_area,
+                margin=12,
+            )
+        )

@@ -1,0 +1,157 @@
+"""What a project holds, as plain rows, for `list` and for tables."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from typing import Any
+
+from pipeline.catch.label_sheet import in_order
+from pipeline.catch.suggesting import predicted_outcome
+from pipeline.soccer.possessions import Protocol
+from pipeline.store.bin import list_bin
+from pipeline.store.project import Project
+from pipeline.store.runs import Sport
+from pipeline.team import agreement
+from pipeline.team.merging import differences
+
+Listed = dict[str, Any]
+
+
+def recordings(project: Project) -> Iterator[Listed]:
+    for recording in project.recordings.by_id.values():
+        yield {
+            "name": recording.name,
+            "frames": recording.frames,
+            "width": recording.width,
+            "height": recording.height,
+            "duration_s": recording.duration_s,
+            "has_sound": bool(recording.has_sound),
+            "session": recording.session,
+            "dropped_frames": recording.dropped_frames,
+            "simulated": bool(recording.simulated),
+            "missing": not project.recordings.is_present(recording),
+        }
+
+
+def attempts(project: Project) -> Iterator[Listed]:
+    predictions = project.runs.shown_predictions(Sport.CATCH)
+    for attempt in in_order(project, project.attempts.by_id.values()):
+        recording = project.recordings.by_id[attempt.recording]
+        prediction = predictions.get(attempt.id)
+        if prediction and prediction.frame != project.suggestions.frame(attempt):
+            prediction = None
+        suggestion = project.suggestions.by_attempt.get(attempt.id)
+        yield {
+            "id": attempt.id,
+            "recording": recording.name,
+            "key_frame": attempt.key_frame,
+            "key_time_s": attempt.key_time_s,
+            "outcome": attempt.outcome,
+            "subclasses": list(attempt.subclasses),
+            **{name: getattr(attempt, name) or None for name in ("athlete", "location", "background", "author")},
+            "pass": attempt.thrown and asdict(attempt.thrown),
+            "flagged": attempt.flagged,
+            "suggested_frame": suggestion and suggestion.frame,
+            "suggested_time_s": suggestion and suggestion.time_s,
+            "predicted": prediction and predicted_outcome(prediction),
+            "probability": prediction and prediction.probability,
+            "predicted_on": prediction and prediction.basis,
+            "simulated": bool(recording.simulated),
+        }
+
+
+def matches(project: Project) -> Iterator[Listed]:
+    for match in project.matches.by_id.values():
+        facts = project.matches.file(match.id).facts
+        yield {
+            "name": match.name,
+            "source": facts.source,
+            "teams": list(facts.teams),
+            "periods": len(facts.periods),
+            "rate_hz": facts.rate_hz,
+            "possessions": len(project.matches.possessions(match.id)),
+            "simulated": match.simulated,
+            "notes": list(facts.notes),
+            "credit": facts.credit or None,
+        }
+
+
+def possessions(project: Project) -> Iterator[Listed]:
+    predictions = project.runs.shown_predictions(Sport.SOCCER)
+    rules = replace(project.matches.rules, protocol=Protocol.PAPER)
+    for match in project.matches.by_id.values():
+        forecast = project.matches.possessions(match.id, replace(rules, protocol=Protocol.FORECAST))
+        for possession in project.matches.possessions(match.id, rules).values():
+            span, prediction = possession.span, predictions.get(possession.id)
+            if prediction and prediction.frame != possession.stamp:
+                prediction = None
+            yield {
+                "id": possession.id,
+                "match": match.name,
+                "period": span.period,
+                "team": project.matches.file(match.id).facts.teams[span.team],
+                "start_s": possession.start_s,
+                "end_s": possession.end_s,
+                "success": possession.success,
+                "forecast_success": forecast[possession.id].success,
+                "why_unused": possession.why_unused or None,
+                "tags": list(span.tags),
+                "note": span.note or None,
+                "predicted": prediction and prediction.positive,
+                "probability": prediction and prediction.probability,
+                "predicted_on": prediction and prediction.basis,
+                "simulated": match.simulated,
+            }
+
+
+def runs(project: Project) -> Iterator[Listed]:
+    in_use = [project.runs.in_use(sport) for sport in Sport]
+    return (
+        asdict(run) | {"in_use": run in in_use, "flagged": run.id in project.runs.flagged()}
+        for run in project.runs.all()
+    )
+
+
+def predictions(project: Project) -> Iterator[Listed]:
+    """Those that the lists show, for both sports."""
+    for sport, rows in ((Sport.CATCH, attempts(project)), (Sport.SOCCER, possessions(project))):
+        for row in (row for row in rows if row["predicted"] is not None):
+            if sport is Sport.CATCH:
+                time_s = row["suggested_time_s"] if row["key_time_s"] is None else row["key_time_s"]
+                where, label, called = (row["recording"], None, time_s), row["outcome"], row["predicted"]
+            else:
+                names = {True: "success", False: "failure", None: None}
+                where, label, called = (
+                    (row["match"], row["period"], row["start_s"]),
+                    names[row["success"]],
+                    names[row["predicted"]],
+                )
+            yield {
+                "sport": str(sport),
+                "run": project.settings.get(f"{sport} predictions"),
+                "id": row["id"],
+                **dict(zip(("source", "period", "time_s"), where, strict=True)),
+                "label": label and str(label),
+                "predicted": str(called),
+                **{name: row[name] for name in ("probability", "predicted_on", "simulated")},
+            }
+
+
+def conflicts(project: Project) -> Iterator[Listed]:
+    for opinion in agreement.conflicts(project, project.opinions.compared()):
+        ours, theirs = project.attempts.by_id[opinion.attempt], opinion.theirs
+        fields = differences(ours, theirs)
+        yield {
+            "id": opinion.id,
+            "recording": project.recordings.by_id[ours.recording].name,
+            "ours": f"{ours.author}: {agreement.describe(ours, fields)}",
+            "theirs": f"{theirs.author}: {agreement.describe(theirs, fields)}",
+        }
+
+
+def binned(project: Project) -> Iterator[Listed]:
+    return map(asdict, list_bin(project))
+
+
+LISTS = {each.__name__: each for each in (recordings, attempts, matches, possessions, runs, conflicts)} | {
+    "bin": binned
+}

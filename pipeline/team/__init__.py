@@ -1,0 +1,3 @@
+"""Working with other people: bundles, merging, agreement, athletes' reports and their removal."""
+
+BUNDLE_SUFFIX = ".sideline"

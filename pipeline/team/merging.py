@@ -1,0 +1,129 @@
+"""Merging another person's labels. Ours are never overwritten: a difference becomes a conflict to settle."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from pipeline.catch.attempts import Attempt, Change
+from pipeline.catch.label_sheet import TEXT_COLUMNS
+from pipeline.catch.suggesting import ONE_ATTEMPT_S
+from pipeline.files import digest, folded
+from pipeline.store.attempts import from_row
+from pipeline.store.opinions import Opinion
+from pipeline.store.project import Project
+
+SAME_ATTEMPT_S = 0.25
+SAME_KEY_FRAME_S = 0.05
+_FIELDS = ("key_frame", "key_time_s", "outcome", "subclasses", *TEXT_COLUMNS, "flagged", "thrown")
+
+
+@dataclass
+class Merge:
+    changes: list[Change] = field(default_factory=list)
+    opinions: list[Opinion] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    subclasses: list[str] = field(default_factory=list)
+
+    def store(self, project: Project, author: str) -> None:
+        with project.database.transaction():
+            project.opinions.add(self.opinions)
+            if set(self.subclasses) - set(project.attempts.subclasses):
+                project.attempts.subclasses = list(dict.fromkeys([*project.attempts.subclasses, *self.subclasses]))
+            project.attempts.apply(self.changes, "Merge", author)
+
+    def unstore(self, project: Project, author: str) -> None:
+        with project.database.transaction():
+            project.opinions.remove(self.opinions)
+            project.attempts.apply([change.reversed() for change in self.changes], "Undo: Merge", author)
+
+    def __str__(self) -> str:
+        added, conflicts = sum(c.before is None for c in self.changes), sum(o.open for o in self.opinions)
+        return f"{added} attempts added, {len(self.changes) - added} filled in, {conflicts} conflicts"
+
+
+def _said(attempt: Attempt) -> tuple[Any, ...]:
+    return (attempt.author, *(getattr(attempt, name) for name in _FIELDS))
+
+
+def _is_empty(value: object) -> bool:
+    return value is None or value is False or value in ("", ())
+
+
+def differences(ours: Attempt, theirs: Attempt) -> list[str]:
+    """The fields that both have filled in, differently."""
+    found = []
+    if None not in (ours.key_time_s, theirs.key_time_s):
+        found += ["key_frame"] * (abs((ours.key_time_s or 0) - (theirs.key_time_s or 0)) > SAME_KEY_FRAME_S + 1e-9)
+    for name in ("outcome", "subclasses", *TEXT_COLUMNS):
+        mine, other = getattr(ours, name), getattr(theirs, name)
+        found += [name] * bool(mine and other and mine != other and folded(str(mine)) != folded(str(other)))
+    return found
+
+
+def taking(ours: Attempt, theirs: Attempt) -> Attempt:
+    """Theirs, wherever they say anything."""
+    values = {name: value for name in _FIELDS if not _is_empty(value := getattr(theirs, name))}
+    return replace(ours, author=theirs.author, **values)
+
+
+def _filled(ours: Attempt, theirs: Attempt) -> Attempt:
+    """A label is its first maker's, so it takes their name only if ours had no outcome."""
+    values = {
+        n: getattr(theirs, n) for n in _FIELDS if _is_empty(getattr(ours, n)) and not _is_empty(getattr(theirs, n))
+    }
+    return replace(ours, author=theirs.author if "outcome" in values else ours.author, **values) if values else ours
+
+
+def plan_merge(project: Project, offered: Sequence[Attempt], durations_s: dict[str, float]) -> Merge:
+    """`durations_s` has every recording that the project has or is about to have."""
+    merge, seen = Merge(), project.opinions.ids()
+    earlier = defaultdict(list)
+    for id_, state in project.database.rows("SELECT attempt, state FROM attempt_history WHERE state IS NOT NULL"):
+        earlier[id_].append(state)
+    ours_in, theirs_in = defaultdict(list), defaultdict(list)
+    for attempt in project.attempts.by_id.values():
+        ours_in[attempt.recording].append(attempt)
+    for attempt in offered:
+        theirs_in[attempt.recording].append(attempt)
+    for recording in theirs_in.keys() & durations_s.keys():
+        is_short = durations_s[recording] <= ONE_ATTEMPT_S
+        for theirs, ours in _pairs(project, theirs_in[recording], ours_in[recording], is_short):
+            said = _said(theirs)
+            if (ours and _said(ours) == said) or (key := digest(theirs.id, said)) in seen:
+                continue
+            if any(_said(from_row(json.loads(state))) == said for state in earlier.get(theirs.id, ())):
+                continue  # they left it as we handed it out, and we have moved on since
+            if ours is None:
+                after = replace(theirs, id=Attempt(recording).id) if theirs.id in project.attempts.by_id else theirs
+            else:
+                after = ours if differences(ours, theirs) else _filled(ours, theirs)
+            merge.changes += [Change(ours, after)] * (after != ours)
+            merge.opinions.append(Opinion(key, after.id, ours, theirs, bool(ours and differences(ours, theirs))))
+    return merge
+
+
+def _pairs(
+    project: Project, theirs: list[Attempt], ours: list[Attempt], is_short: bool
+) -> Iterator[tuple[Attempt, Attempt | None]]:
+    """One to one: by id, else as the only attempt of a short clip, else by the nearest key frame."""
+    free = {attempt.id: attempt for attempt in ours}
+    paired = {attempt.id: free.pop(attempt.id) for attempt in theirs if attempt.id in free}
+    if is_short and len(theirs) == len(free) == 1 and not paired:
+        paired[theirs[0].id] = free.popitem()[1]
+    slots = defaultdict(list)
+    for attempt in free.values():
+        if (time_s := project.suggestions.time_s(attempt)) is not None:
+            slots[int(time_s / SAME_ATTEMPT_S)].append((time_s, attempt.id))
+    near = sorted(
+        (abs(time_s - attempt.key_time_s), attempt.id, id_)
+        for attempt in theirs
+        if attempt.id not in paired and attempt.key_time_s is not None
+        for step in (-1, 0, 1)
+        for time_s, id_ in slots.get(int(attempt.key_time_s / SAME_ATTEMPT_S) + step, ())
+    )
+    for distance_s, their_id, our_id in near:
+        if distance_s <= SAME_ATTEMPT_S and their_id not in paired and our_id in free:
+            paired[their_id] = free.pop(our_id)
+    return ((attempt, paired.get(attempt.id)) for attempt in theirs)

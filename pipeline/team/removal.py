@@ -1,0 +1,104 @@
+"""Removing an athlete for good, on their request."""
+
+import json
+import shutil
+import zipfile
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from pipeline.catch.attempts import Attempt, Recording
+from pipeline.errors import SidelineError
+from pipeline.files import folded
+from pipeline.store import backups
+from pipeline.store.attempts import from_row
+from pipeline.store.bin import binned_rows, delete_own_files
+from pipeline.store.project import Project
+
+
+@dataclass(frozen=True)
+class Removal:
+    athlete: str
+    attempts: set[str]
+    recordings: list[Recording]
+    shared: list[Recording]
+    """Kept, since other attempts are in them."""
+    runs: list[str]
+
+    def __str__(self) -> str:
+        lines = [f"{len(self.attempts)} attempts and {len(self.recordings)} recordings, the cache and all backups."]
+        lines += [f"Kept, as it has other attempts: {recording.name}" for recording in self.shared]
+        linked = [
+            path for r in self.recordings for path in (r.path, r.sound_path) if path and not path.startswith("media/")
+        ]
+        lines += [f"Linked, so delete it yourself: {path}" for path in linked]
+        return "\n".join(lines + [f"Flagged, as it was trained on the athlete: {run}" for run in self.runs])
+
+
+def _binned(project: Project) -> dict[str, dict]:
+    return {
+        id_: binned_rows(project, id_)
+        for (id_,) in project.database.rows("SELECT id FROM bin WHERE kind = 'recording'")
+    }
+
+
+def plan_removal(project: Project, athlete: str) -> Removal:
+    """It reaches into the bin, and to attempts that were deleted."""
+    name, binned = folded(athlete), _binned(project).values()
+    recordings = {row[0]: Recording(*row) for rows in binned for row in rows["recordings"]} | project.recordings.by_id
+    present = {row[1]: from_row(row) for rows in binned for row in rows["attempts"]} | project.attempts.by_id
+    states = project.database.rows("SELECT attempt, state FROM attempt_history WHERE state IS NOT NULL ORDER BY rowid")
+    latest: dict[str, Attempt] = {id_: from_row(json.loads(state)) for id_, state in dict(states).items()} | present
+    theirs = {id_ for id_, attempt in latest.items() if name and folded(attempt.athlete) == name}
+    if not theirs and name not in map(folded, project.settings.get("roster", [])):
+        raise SidelineError(f"The project has no athlete named {athlete}")
+    others = {a.recording for a in present.values() if a.id not in theirs and not project.suggestions.is_untouched(a)}
+    involved = {latest[id_].recording for id_ in theirs}
+    found = [recording for recording in recordings.values() if recording.id in involved]
+    runs = [path.parent.name for path in sorted(project.root.glob("runs/*/model.zip")) if theirs & _trained_on(path)]
+    return Removal(
+        athlete, theirs, [r for r in found if r.id not in others], [r for r in found if r.id in others], runs
+    )
+
+
+def _trained_on(path: Path) -> set[str]:
+    with suppress(OSError, ValueError, KeyError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return set(json.loads(archive.read("model.json"))["trained_on"])
+    return set()
+
+
+def remove_athlete(project: Project, removal: Removal) -> None:
+    """Open the project afresh afterwards. Files go first, so that a crash leaves a removal that can be run again."""
+    database, name, gone = project.database, folded(removal.athlete), {recording.id for recording in removal.recordings}
+
+    def names_them(state: str | None) -> bool:
+        attempt = from_row(json.loads(state)) if state else None
+        return bool(attempt and (folded(attempt.athlete) == name or attempt.recording in gone))
+
+    shutil.rmtree(project.root / "cache", ignore_errors=True)
+    for path in (*backups.list_backups(database.path), *project.root.glob("replaced-*.db*")):
+        path.unlink()
+    ids = json.dumps([*removal.attempts, *(a.id for a in project.attempts.by_id.values() if a.recording in gone)])
+    with database.transaction() as connection:
+        connection.create_function("names_them", 1, names_them)
+        owned = {
+            "attempts": "id",
+            "attempt_history": "attempt",
+            "opinions": "attempt",
+            "suggestions": "attempt",
+            "predictions": "item",
+        }
+        for table, column in owned.items():
+            connection.execute(f"DELETE FROM {table} WHERE {column} IN (SELECT value FROM json_each(?))", (ids,))
+        connection.execute("DELETE FROM attempt_history WHERE names_them(state)")
+        connection.execute("DELETE FROM opinions WHERE names_them(ours) OR names_them(theirs)")
+        for table, column in (("suggestions", "recording"), ("frame_indexes", "recording"), ("recordings", "id")):
+            connection.executemany(f"DELETE FROM {table} WHERE {column} = ?", [(id_,) for id_ in gone])
+        for id_, rows in _binned(project).items():
+            kept = json.dumps([row for row in rows["attempts"] if row[1] not in removal.attempts])
+            connection.execute("UPDATE bin SET rows = json_set(rows, '$.attempts', json(?)) WHERE id = ?", (kept, id_))
+            connection.execute("DELETE FROM bin WHERE id = ? AND ?", (id_, rows["recordings"][0][0] in gone))
+        project.settings.set("roster", [each for each in project.settings.get("roster", []) if folded(each) != name])
+        project.runs.flag(removal.runs)
+        delete_own_files(project, [project.root / p for r in removal.recordings for p in (r.path, r.sound_path) if p])
+    database.compact()
