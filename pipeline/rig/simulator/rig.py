@@ -38,6 +38,8 @@ class SimulatedRig(Board):
         camera = self._setup.camera
         scenery = Scenery((camera.width, camera.height), str(self._rng.choice(list(BACKGROUNDS))), self._rng)
         self._released_s, self._scenery, self.script = np.inf, scenery, write_script(thrown, self._rng)
+        # Made now: made at the release, they could be too late for the block of sound that it falls in.
+        self._throw_sounds = throw_sounds(self.script, self._setup.microphone.rate)
 
     def tone(self, on: bool) -> None:
         if on:
@@ -48,9 +50,7 @@ class SimulatedRig(Board):
     def feed(self, on: bool) -> None:
         if on:
             self._released_s = now_s = time.monotonic()
-            self._sounds += [
-                (now_s + at_s, wave) for at_s, wave in throw_sounds(self.script, self._setup.microphone.rate)
-            ]
+            self._sounds += [(now_s + at_s, wave) for at_s, wave in self._throw_sounds]
 
     def _control(self) -> None:
         controller = Controller(self)

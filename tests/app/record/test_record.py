@@ -78,11 +78,12 @@ def test_a_simulated_drill_is_filed_replayed_and_labelled_by_one_key(user):
     plan.throws.setValue(2)
     plan.turn.setValue(1)
     plan.who.setCurrentText("Roster in turn")
-    plan.target.setCurrentText("Four quadrants")
+    plan.target.setCurrentText("Low left")
     arm(user)
     user.press("F6")
     wait_until(lambda: "The elevation" in user.record.controls.detail.text())  # too low, from so near
     plan.reach.setValue(0.2)
+    plan.target.setCurrentText("Four quadrants")
     user.press("F6")
     shows(user, "READY?")
     assert user.record.controls.detail.text() == "Press Ready when B & C is in place."
