@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from models.catalogue import CLASS_NAMES
-from models.evaluation import COIN
+from models.catalogue import CLASS_NAMES, MODELS
+from models.evaluation import BALL_BASELINE, COIN
+from models.options import Value
 from models.report import Report
-from models.scores import FEW_ITEMS, balanced_fit
+from models.scores import FEW_ITEMS
 from models.zone.examples import split_id
 from pipeline.soccer.metrics import MEANINGS, metric_label
 from pipeline.store.project import Project
@@ -35,10 +36,19 @@ def protocol_text(report: Report) -> str:
     return f"{settings['protocol']} protocol, {settings['window_s']} s {windows}" if "protocol" in settings else ""
 
 
+def settings_of(report: Report) -> list[tuple[str, Value]]:
+    """As Train names them."""
+    labels = {option.name: option.label for option in MODELS[report.model].options}
+    return [(labels.get(name, name), value) for name, value in report.settings.items()]
+
+
 def caution(run: Run, report: Report) -> str:
     if run.simulated:
         return "Simulated data: these scores show only that the code works."
     weak = [report.scores.caution(report.group_name), *(note for note in report.notes if "weak evidence" in note)]
+    if BALL_BASELINE in report.rounds[0].baselines:
+        ours, ball = report.scores.balanced_accuracy, report.baseline_scores(BALL_BASELINE).balanced_accuracy
+        weak.append("It does no better than the ball alone." * (ours.value <= ball.value))
     return " ".join(filter(None, weak))
 
 
@@ -112,35 +122,28 @@ def surprises(report: Report, label: int) -> list[int]:
 
 
 def rounds_table(run: Run, report: Report) -> Table:
-    from scipy.stats import wilcoxon
-
     labels, (no, yes) = np.array(report.labels), CLASS_NAMES[run.sport]
-    baselines = list(report.rounds[0].baselines)
-    accuracies, rows = [], []
-    for number, round_ in enumerate(report.rounds, start=1):
-        truth = labels[round_.test]
-        calls = [round_.called, *(np.array(round_.baselines[name]) for name in baselines)]
-        accuracies.append([balanced_fit(truth, called.astype(float))[1] for called in calls])
-        right_no, wrong_yes, wrong_no, right_yes = np.bincount(2 * truth + round_.called, minlength=4).tolist()
+    rows: list[tuple[object, ...]] = []
+    for number, (round_, accuracies) in enumerate(zip(report.rounds, report.by_round, strict=True), start=1):
+        right_no, wrong_yes, wrong_no, right_yes = np.bincount(2 * labels[round_.test] + round_.called, minlength=4)
         matrix = f"{right_yes} / {wrong_no}", f"{right_no} / {wrong_yes}"
-        rows.append((number, len(truth), *(f"{value:.2f}" for value in accuracies[-1]), *matrix, round_.chosen))
-    table, note = np.array(accuracies), "Balanced accuracy on each round's own held-out part."
-    if len(table) > 1:
-        means = (
-            f"{mean:.2f} ± {spread:.2f}"
-            for mean, spread in zip(table.mean(axis=0), table.std(axis=0, ddof=1), strict=True)
-        )
-        rows.append(("Mean", "", *means, "", "", ""))
-        gains = {name: table[:, 0] - table[:, n] for n, name in enumerate(baselines, start=1)}
-        tests = [
-            f"{name} p = {wilcoxon(gain, alternative='greater').pvalue if gain.any() else 1:.3f}"
-            for name, gain in gains.items()
-        ]
-        note += (
-            f" One-sided Wilcoxon signed-rank test against {', '.join(tests)}. Rounds share data, so p is optimistic."
-        )
-    confusion = (f"{name.capitalize()} right / wrong" for name in (yes, no))
-    return Table("Rounds", ("Round", "Held out", run.model, *baselines, *confusion, "Search chose"), list(rows), note)
+        rows.append((number, len(round_.test), *(f"{value:.2f}" for value in accuracies), *matrix, round_.chosen))
+    note = f"Balanced accuracy on each round's own held-out part. Under {yes} and {no}: called right / called wrong."
+    if len(rows) > 1:
+        rows.append(("Mean", "", *map(_mean_text, report.by_round.T), "", "", ""))
+    if tests := ", ".join(f"{name} p = {p:.3f}" for name, p in report.p_values.items()):
+        note += f"\nOne-sided Wilcoxon signed-rank test against {tests}. Rounds share data, so p is optimistic."
+    header = ("Round", "Held out", run.model, *report.rounds[0].baselines, yes.capitalize(), no.capitalize())
+    return Table("Rounds", (*header, "Search chose"), rows, note)
+
+
+def _mean_text(values: np.ndarray) -> str:
+    return f"{values.mean():.2f} ± {values.std(ddof=1):.2f}"
+
+
+def rounds_text(report: Report) -> str:
+    """The soccer paper's way of scoring. It counts an example as often as it was drawn."""
+    return f"Mean of {count} rounds {_mean_text(report.by_round[:, 0])}" if (count := len(report.rounds)) > 1 else ""
 
 
 def runs_table(runs: list[tuple[Run, Report]], against: Report) -> Table:
@@ -158,7 +161,7 @@ def runs_table(runs: list[tuple[Run, Report]], against: Report) -> Table:
         )
         for run, report in runs
     ]
-    header = ("Run", "Balanced accuracy", "Accuracy", "Held out", "Took", "Same split", "")
+    header = ("Run", "Balanced accuracy", "Accuracy", "Held out", "Took", "Split as this run", "")
     return Table("Runs side by side", header, rows, "Only runs on the same split compare fairly. A coin gets 0.50.")
 
 

@@ -1,7 +1,7 @@
 """`run.json`: what a run was given, how it was split, and what it predicted."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +11,7 @@ import numpy as np
 
 from models.learner import Epoch
 from models.options import Value
-from models.scores import Scores, score
+from models.scores import Scores, balanced_fit, score
 from pipeline.errors import FileError
 
 REPORT_NAME = "run.json"
@@ -38,6 +38,21 @@ class Round:
         return np.array(self.probabilities) >= self.threshold
 
 
+def round_accuracies(rounds: Sequence[Round], labels: np.ndarray) -> np.ndarray:
+    """(rounds, 1 + baselines) balanced: the model's, then each baseline's."""
+    calls = [(labels[each.test], [each.called, *each.baselines.values()]) for each in rounds]
+    return np.array([[balanced_fit(truth, np.array(called, float))[1] for called in by] for truth, by in calls])
+
+
+def wilcoxon_p_values(rounds: Sequence[Round], labels: np.ndarray) -> dict[str, float]:
+    """One-sided, against each baseline."""
+    from scipy.stats import wilcoxon
+
+    ours, *others = round_accuracies(rounds, labels).T
+    gains = zip(rounds[0].baselines, (ours - theirs for theirs in others), strict=True)
+    return {name: float(wilcoxon(gain, alternative="greater").pvalue) if gain.any() else 1.0 for name, gain in gains}
+
+
 @dataclass(frozen=True)
 class Report:
     model: str
@@ -54,6 +69,8 @@ class Report:
     """The last round's."""
     notes: list[str]
     duration_s: float
+    p_values: dict[str, float] = field(default_factory=dict)
+    """That it beats each baseline. Kept here, since loading SciPy's tests would freeze the window."""
 
     def _by_row(self, values: Callable[[Round], Iterable[T]]) -> dict[int, T]:
         """Each tested row's value, from the first round that held it out.
@@ -86,6 +103,10 @@ class Report:
     @cached_property
     def scores(self) -> Scores:
         return self.scores_of(self.called)
+
+    @cached_property
+    def by_round(self) -> np.ndarray:
+        return round_accuracies(self.rounds, np.array(self.labels))
 
     def baseline_scores(self, name: str) -> Scores:
         return self.scores_of(self._by_row(lambda round_: round_.baselines[name]))

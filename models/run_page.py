@@ -32,6 +32,7 @@ def export_report(project: Project, run: Run, path: Path) -> None:
     ]
     page.table(("Measure", "Score (95 % interval)", "Baseline"), rows)
     page.text(f"{scores.count:,} examples from {scores.groups} {report.group_name}. Intervals resample whole groups.")
+    page.text(findings.rounds_text(report))
     page.heading("Confusion matrix")
     matrix = [(f"Really {names[n]}", *scores.confusion[n][::-1]) for n in (1, 0)]
     page.table(("", *(f"Predicted {name}" for name in names[::-1])), matrix)
@@ -62,6 +63,6 @@ def export_report(project: Project, run: Run, path: Path) -> None:
         ("Took", f"{report.duration_s:,.0f} s"),
         ("Data fingerprint", report.fingerprint),
     ]
-    page.table(("", ""), [*counts, *report.settings.items(), *facts])
+    page.table(("Item", "Value"), [*counts, *findings.settings_of(report), *facts])
     page.text("\n".join(report.notes))
     page.write(path)

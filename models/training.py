@@ -12,7 +12,7 @@ from models.examples import Examples
 from models.model_file import MODEL_NAME, SavedModel
 from models.options import Settings, complete
 from models.prediction import new_run_id, predict_all
-from models.report import Report
+from models.report import Report, wilcoxon_p_values
 from models.splits import shortfall
 from pipeline.errors import SidelineError
 from pipeline.files import replacing
@@ -70,6 +70,7 @@ def train(root: Path, model: str, given: Mapping[str, object], progress: Progres
         epochs=evaluation.epochs,
         notes=[*examples.notes, *["Training was stopped early."] * progress.stop_requested],
         duration_s=time.monotonic() - started,
+        p_values=wilcoxon_p_values(rounds, examples.labels) if len(rounds) > 1 else {},
     )
     trained_on = [examples.ids[row] for row in examples.labelled]
     saved = SavedModel(spec, settings, examples.simulated, trained_on, learner.weights(), examples.context)

@@ -9,6 +9,8 @@ from PySide6.QtGui import QPainter, QPen
 from widgets.theme import Tone, colour
 from widgets.timeline import Lane, ToX
 
+_CAPTION = 15
+
 
 @dataclass(eq=False)
 class PartsLane(Lane):
@@ -37,16 +39,15 @@ class CurveLane(Lane):
         if np.isnan(self.values).all():
             return
         low, high = self.limits or (float(np.nanmin(self.values)), float(np.nanmax(self.values)))
-        ys = rect.bottom() - 3 - (self.values - low) / max(high - low, 1e-9) * (rect.height() - 6)
+        plot = rect.adjusted(0, _CAPTION, 0, -2)
+        ys = plot.bottom() - (self.values - low) / max(high - low, 1e-9) * plot.height()
         points = np.stack([[to_x(time_s) for time_s in self.times_s.tolist()], ys], axis=1)
         segments = np.hstack([points[:-1], points[1:]])
+        painter.setPen(colour("muted"))
+        painter.drawText(rect.topLeft() + QPointF(4, 12), f"{self.caption}: {low:.3g} to {high:.3g}")
+        if self.limits:
+            painter.setPen(QPen(colour("muted", 0.4), 1, Qt.PenStyle.DotLine))
+            painter.drawLine(QLineF(plot.left(), plot.center().y(), plot.right(), plot.center().y()))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(colour(self.tone), 1.5))
         painter.drawLines([QLineF(*ends) for ends in segments[~np.isnan(segments).any(axis=1)].tolist()])
-        text = f"{self.caption}: {low:.3g} to {high:.3g}"
-        painter.fillRect(
-            QRectF(rect.topLeft(), rect.topLeft() + QPointF(painter.fontMetrics().horizontalAdvance(text) + 8, 15)),
-            colour("window", 0.75),
-        )
-        painter.setPen(colour("muted"))
-        painter.drawText(rect.topLeft() + QPointF(4, 12), text)

@@ -22,6 +22,7 @@ _INK = QColor("#12305a"), QColor("#ffb066")
 _LINK = QColor(205, 228, 255, 190), QColor(255, 176, 102, 190)
 _LINK_STYLE = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine
 _MARKED, _ROUTE, _BALL = QColor("#ff5d6c"), QColor("#ffe066"), QColor("#ffffff")
+_TOWARDS, _AGAINST = "#6ec8ff", "#ff6e5a"
 _TRAIL_S = 1.5
 _LEGEND = 28
 _SMALLEST, _LARGEST = 0.85, 1.7  # the smallest circle still holds two digits
@@ -200,6 +201,10 @@ class PitchScene:
             return
         _ring(painter, QPointF(x, y), 6, QPen(_MARKED, 3, Qt.PenStyle.DotLine))
         x = caption("Marked")
+        if self._look.influence and not self._look.size_by:  # there is no room for both
+            for push, text in ((0.01, "For success"), (-0.01, "Against")):
+                _paint_influence(painter, QPointF(x, y), 5, push)
+                x = caption(text, 15)
         if self._look.size_by:
             _, low, high = self._sizing
             x = caption(metric_label(self._look.size_by), -4) - 6
@@ -227,10 +232,10 @@ def _paint_player(painter: QPainter, centre: QPointF, radius: float, team: int, 
 
 
 def _paint_influence(painter: QPainter, centre: QPointF, radius: float, push: float) -> None:
-    glow = QColor("#7dffb8" if push > 0 else "#ff7a8a")
+    glow, reach = QColor(_TOWARDS if push > 0 else _AGAINST), radius * (1.3 + 1.5 * abs(push))
     painter.setPen(glow)
-    painter.drawText(centre + QPointF(radius, -radius), "+" if push > 0 else "−")
-    glow.setAlphaF(0.5)
+    painter.drawText(centre + QPointF(reach, -reach) * 0.75, "+" if push > 0 else "−")
+    glow.setAlphaF(0.65)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(glow)
-    painter.drawEllipse(centre, radius * (1.2 + 1.6 * abs(push)), radius * (1.2 + 1.6 * abs(push)))
+    painter.drawEllipse(centre, reach, reach)

@@ -34,6 +34,10 @@ class LinePlot(pg.PlotWidget):
     def show_line(self, name: str, x: Sequence[float], y: Sequence[float]) -> None:
         self.lines[name].setData(list(x), list(y), symbol="o" if len(x) < 30 else None)
 
+    def name_x(self, text: str) -> None:
+        self._labels["bottom"] = text
+        self._plot.getAxis("bottom").setLabel(text, color=colour("muted").name())
+
     def count_along_x(self, most: int) -> None:
         """Label the x axis with whole numbers only."""
         step = max(most // 8, 1)

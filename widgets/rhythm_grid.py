@@ -42,7 +42,7 @@ class RhythmGrid(QWidget):
     def show_rhythm(
         self, rhythm: Rhythm | None, players: tuple[Player, ...], selected: int, influence: np.ndarray | None = None
     ) -> None:
-        """`influence`, shaped like the rhythm's values, is shown in their place: blue for, orange against."""
+        """`influence`, shaped like the rhythm's values, is shown in their place: blue for, red against."""
         self.rhythm, self._players, self._selected, self._influence = rhythm, players, selected, influence
         self._backdrop = None
         self._follow()

@@ -7,6 +7,7 @@ from app.jobs.process import JobProcess
 from app.jobs.queue import Job, Lane
 from app.replay.stage import Stage
 from app.workspace import Shell
+from models.catalogue import CLASS_NAMES
 from models.findings import meaning_of
 from models.zone.explanation import GROUPS, ZoneExplanation
 from models.zone.insight import sliding_run
@@ -24,12 +25,12 @@ class Insights(QWidget):
         self._shell, self._stage = shell, stage
         self._project, self._resident = shell.document.project, shell.document.resident
         self._possession: Possession | None = None
-        self._verdict, self.summary = label(role="model", wrap=True), label(wrap=True)
+        self.verdict, self.summary = label(role="model", wrap=True), label(wrap=True)
         self.chart = BarChart("SHAP values", "{:+.1%}", meaning_of)
         self._explain = button("Explain", shell.actions["explain"].trigger, "lightbulb-outline")
         alike = button("Like this one", shell.actions["similar"].trigger, "approximately-equal")
         self.setLayout(
-            column(scrolling(column(self._verdict, row(self._explain, alike), self.summary, self.chart, None)))
+            column(scrolling(column(self.verdict, row(self._explain, alike), self.summary, self.chart, None)))
         )
 
     def handlers(self) -> Handlers:
@@ -46,12 +47,7 @@ class Insights(QWidget):
         self.summary.setText("")
         self.chart.show_values({})
         self._explain.setEnabled(self._model() is not None)
-        if prediction:
-            self._verdict.setText(f"Success {prediction.probability:.0%} ({prediction.basis})")
-        else:
-            self._verdict.setText(
-                "No prediction for it." if self._model() else "Train a soccer model to see predictions."
-            )
+        self._show_verdict(prediction)
         if possession and (
             run := sliding_run(self._project, self._project.matches.by_id[possession.span.match].simulated)
         ):
@@ -66,8 +62,21 @@ class Insights(QWidget):
         else:
             self._stage.show_probability(None, "")
 
+    def _show_verdict(self, prediction: Prediction | None) -> None:
+        if prediction:
+            call = CLASS_NAMES[Sport.SOCCER][prediction.positive]
+            self.verdict.setText(
+                f"Predicts {call} ({prediction.basis}).\nChance of success: {prediction.probability:.0%}"
+            )
+        else:
+            self.verdict.setText(
+                "No prediction for it." if self._model() else "Train a soccer model to see predictions."
+            )
+
     def explain(self, run: Run | None = None) -> None:
         if self._possession and (run := run or self._model()):
+            stored = self._project.runs.predictions(run.id).get(self._possession.id)
+            self._show_verdict(stored if stored and stored.frame == self._possession.stamp else None)
             self.summary.setText(f"Asking {run.id}…")
             task = "models.explaining:explain_item", self._project.root, run, self._possession.id
             self._resident.ask(
@@ -77,12 +86,15 @@ class Insights(QWidget):
             self._shell.say("Train a soccer model first.")
 
     def _show(self, run: Run, explanation: ZoneExplanation) -> None:
+        players = "No player's pass graph plays a part."
+        if explanation.players_matter:
+            players = f"In the feature window, the widest glow is {abs(explanation.by_player).max():.1%}."
         self.summary.setText(
-            f"The final model of {run.id} gives {explanation.probability:.0%}, and an average window "
-            f"{explanation.base:.0%}. The bars add up to the difference. Players glow by their part in it."
+            f"{run.id}, refitted on all its data, gives {explanation.probability:.0%}, and a usual window "
+            f"{explanation.base:.0%}. The bars add up to the difference. {players}"
         )
         values = zip(GROUPS, explanation.by_group.tolist(), strict=True)
-        self.chart.show_values(dict(sorted(values, key=lambda item: -abs(item[1]))))
+        self.chart.show_values(dict(sorted((each for each in values if each[1]), key=lambda item: -abs(item[1]))))
         self._stage.show_explanation(explanation)
 
     def _find_similar(self) -> None:

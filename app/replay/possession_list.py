@@ -89,7 +89,10 @@ class PossessionList(QFrame):
         return abs(possession.success - found.probability) if found and possession.success is not None else -1
 
     def reload(self) -> None:
-        self._predictions = self._project.runs.shown_predictions(Sport.SOCCER)
+        runs, self._predictions = self._project.runs, {}
+        for run in filter(None, (runs.fitting(Sport.SOCCER, simulated) for simulated in (False, True))):
+            self._predictions |= runs.predictions(run.id)  # the model in use judges only its own kind of match
+        self._predictions |= runs.shown_predictions(Sport.SOCCER)
         refill(self.match, {match.name: match.id for match in self._matches.by_id.values()})
         self._offer_teams()
         self._fill(keep=self.rows.current)

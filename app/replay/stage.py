@@ -56,7 +56,7 @@ class Stage(QWidget):
             choice.setMinimumWidth(175)
         self.status = ElidedLabel("warning")
         self._parts, self.curve = PartsLane("Parts", 0.5), CurveLane("Player")
-        self.probability = CurveLane("Model", tone="model", limits=(0, 1))
+        self.probability = CurveLane("Model", 1.4, tone="model", limits=(0, 1))
         self.explanation: ZoneExplanation | None = None
         self._passes = PartsLane("Passes", 0.35)
         self.timeline = Timeline(self.playhead, [self._parts, self._passes, self.curve], gutter=48)
@@ -122,7 +122,7 @@ class Stage(QWidget):
 
     def show_explanation(self, explanation: ZoneExplanation) -> None:
         self.explanation = explanation
-        refill(self.rhythm_span, {**_SPANS, "SHAP: blue for, orange against": None})
+        refill(self.rhythm_span, {**_SPANS, "SHAP: blue for success, red against": None})
         self.rhythm_span.setCurrentIndex(len(_SPANS))
         self.redraw()
 
@@ -132,7 +132,7 @@ class Stage(QWidget):
         lane.times_s, lane.values = (curve.times_s, curve.probabilities) if curve else (np.zeros(0), np.zeros(0))
         lane.caption, lane.note = f"Success, by {curve.caption}" if curve else "", note
         self.timeline.lanes = [self._parts, self._passes, self.curve, *[lane] * bool(curve or note)]
-        self.timeline.setMinimumHeight(165 if curve or note else 120)
+        self.timeline.setMinimumHeight(190 if curve or note else 120)
         self.timeline.redraw()
 
     def network(self, whole_match: bool) -> nx.DiGraph:
@@ -159,7 +159,7 @@ class Stage(QWidget):
                 span_s, influence = float(np.ptp(self.explanation.times_s)), self.explanation.on_rhythm
             rhythm = visual_rhythm(passage, possession.start_s, span_s)
             self.rhythms.show_rhythm(rhythm, passage.facts.players, self.selected, influence)
-            look = replace(look, influence=self.explanation.push if self.explanation else None)
+            look = replace(look, influence=why.push if (why := self.explanation) and why.players_matter else None)
             self._show_curve(passage)
         self.pitch.show_passage(passage, look)
         self.timeline.redraw()

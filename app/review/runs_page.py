@@ -13,6 +13,7 @@ from app.review.scores_page import ScoresPage
 from app.review.why_page import WhyPage
 from app.train.model_jobs import ModelJobs
 from app.workspace import Shell
+from models.findings import settings_of
 from models.report import Report
 from models.run_page import export_report
 from pipeline.errors import SidelineError
@@ -50,12 +51,11 @@ class RunsPage(QStackedWidget):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.tabs)
         self._pages.addWidget(self._no_scores)
-        names = column(self._title, self._settings, spacing=2)
         predict = button("Predict", lambda: model_jobs.predict(self._run), "creation")
         report = button("Report…", self._export_report, "file-document-outline")
         export = button("Export…", lambda: model_jobs.export(self._run), "export-variant")
-        top = row(names, self._use, predict, report, export, grow=names)
-        right = holder(column(top, self._pages, grow=self._pages, spacing=2))
+        top = row(self._title, self._use, predict, report, export, grow=self._title)
+        right = holder(column(top, self._settings, self._pages, grow=self._pages, spacing=2))
         self._content = splitter("review", {card("Runs", self.runs, grow=self.runs): 250, right: 1020}, grow=right)
         advice = "Train a model, and its held-out scores and mistakes appear here."
         go = button("Go to Train", shell.actions["show_train"].trigger, role="primary")
@@ -72,7 +72,7 @@ class RunsPage(QStackedWidget):
             "use_model": self._use_run,
             "export_model": lambda: self._model_jobs.export(self._run),
             "export_report": self._export_report,
-            "explain": self.scores.explain,
+            "explain": self._explain,
             "previous": lambda: self.runs.move_by(-1),
             "next": lambda: self.runs.move_by(1),
         }
@@ -98,8 +98,9 @@ class RunsPage(QStackedWidget):
 
     def _describe(self, key: str) -> RowText:
         run, used = self._runs[key], key in self._in_use
-        when = f"{datetime.fromisoformat(run.created).astimezone():%d %b %H:%M}"
-        detail = " · ".join(["Simulated"] * run.simulated + ["In use"] * used + [when])
+        marks = ["Simulated"] * run.simulated + ["In use"] * used
+        when = datetime.fromisoformat(run.created).astimezone().strftime("%d %b" if marks else "%d %b %H:%M")
+        detail = " · ".join([*marks, when])
         score = "" if run.balanced_accuracy is None else f"{run.balanced_accuracy:.2f}"
         return RowText(run.id, detail, "star" if used else "chart-line", "accent" if used else "muted", score, "text")
 
@@ -117,14 +118,21 @@ class RunsPage(QStackedWidget):
             self._no_scores.advice.setText(f"{error}.")
             self._pages.setCurrentWidget(self._no_scores)
             return
-        settings = self._report.settings.items()
-        self._settings.setText(" · ".join(f"{name.replace('_', ' ')} {value}" for name, value in settings))
+        self._settings.setText("  ·  ".join(f"{name}: {value}" for name, value in settings_of(self._report)))
         self._show_detail()
         self._pages.setCurrentWidget(self.tabs)
 
     def _show_detail(self) -> None:
         if self._report:
             self._details[self.tabs.tabText(self.tabs.currentIndex())].show_run(self._run, self._report)
+
+    def _explain(self) -> None:
+        if self.scores.isVisible():
+            self.scores.explain()
+        elif self.why.isVisible():
+            self.why.explain_chosen()
+        else:
+            self._shell.say("Choose an example under Scores or Why first.")
 
     def _use_run(self) -> None:
         self._project.runs.use(self._run)

@@ -32,8 +32,9 @@ class ScoresPage(QWidget):
         self._why = button("Why", self.explain, "lightbulb-outline")
         self.items.activated.connect(self._open)
         self.matrix.cell_chosen.connect(self._show_cell)
-        figures = row(*(card(name, column(*labels, spacing=0)) for name, labels in self._figures.items()))
-        matrix = card("Confusion matrix: choose a cell to see its examples", self.matrix, grow=self.matrix)
+        figures = row(*(card(name, column(*labels, None, spacing=0)) for name, labels in self._figures.items()))
+        self._matrix_title = label(role="heading")
+        matrix = card("", self._matrix_title, self.matrix, grow=self.matrix)
         lower = row(matrix, card("", row(self._cell, None, self._why, self.open), self.items, grow=self.items))
         lower.setStretch(0, 1)
         lower.setStretch(1, 1)
@@ -45,10 +46,11 @@ class ScoresPage(QWidget):
         self._subjects: Subjects = subjects_of(run.sport, self._shell)
         balanced, plain = scores.balanced_accuracy, scores.accuracy
         under = findings.protocol_text(report) or "that training never saw"
+        beside = "\n".join(filter(None, (findings.baseline_text(report), findings.rounds_text(report))))
         texts = (
             (
                 f"{balanced.value:.2f}",
-                f"95 % interval {balanced.low:.2f}–{balanced.high:.2f}\n{findings.baseline_text(report)}",
+                f"95 % interval {balanced.low:.2f}–{balanced.high:.2f}\n{beside}",
             ),
             (
                 f"{plain.value:.2f}",
@@ -68,6 +70,7 @@ class ScoresPage(QWidget):
             note.setVisible(bool(note.text()))
         table = findings.class_table(run, report)
         self._classes.show_rows(table.header, table.rows)
+        self._matrix_title.setText(f"It says {self._names[1]} from {report.threshold:.0%}. Choose a cell for examples")
         self.matrix.show_counts(scores.confusion, self._names)
         self.matrix.cells[max((1, 0), (0, 1), key=lambda cell: scores.confusion[cell[0]][cell[1]])].click()
 
@@ -86,7 +89,7 @@ class ScoresPage(QWidget):
         return self._subjects.describe(key, findings.verdict(self._run, self._report, self._rows[key]))
 
     def explain(self) -> None:
-        if self.isVisible() and self.items.keys:
+        if self.items.keys:
             self._subjects.explain(self._run, self.items.current or self.items.keys[0])
 
     def _open(self) -> None:

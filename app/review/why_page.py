@@ -24,15 +24,17 @@ class WhyPage(QWidget):
         self.explain = button("Explain this run", self._start, "lightbulb-outline")
         self._charts = row(spacing=24)
         self._titles = [label(role="heading") for _ in range(2)]
-        self.lists = [RowList("Surprises", self._describe, "None.") for _ in range(2)]
+        self.lists = [RowList("Surprises", self._describe, "It got none of these wrong.") for _ in range(2)]
         for rows in self.lists:
-            rows.setFixedHeight(180)
-            rows.activated.connect(lambda _, rows=rows: self._subjects.explain(self._run, rows.current))
+            rows.setMinimumHeight(135)
+            rows.activated.connect(lambda _: self.explain_chosen())
         relies = card(
             "What it relies on", row(self._about, self.explain, grow=self._about), self._charts, self._meanings
         )
-        surprises = row(*(card("", title, rows) for title, rows in zip(self._titles, self.lists, strict=True)))
-        self.setLayout(column(scrolling(column(relies, surprises, None))))
+        surprises = row(
+            *(card("", title, rows, grow=rows) for title, rows in zip(self._titles, self.lists, strict=True))
+        )
+        self.setLayout(column(scrolling(column(relies, surprises, grow=surprises))))
 
     def show_run(self, run: Run, report: Report) -> None:
         self._run, self._report, self._subjects = run, report, subjects_of(run.sport, self._shell)
@@ -45,9 +47,14 @@ class WhyPage(QWidget):
     def _describe(self, key: str) -> RowText:
         return self._subjects.describe(key, findings.verdict(self._run, self._report, self._rows[key]))
 
+    def explain_chosen(self) -> None:
+        for rows in sorted((rows for rows in self.lists if rows.keys), key=lambda rows: not rows.hasFocus())[:1]:
+            self._subjects.explain(self._run, rows.current or rows.keys[0])
+
     def _start(self) -> None:
-        process = JobProcess(explain_run, self._project.root, self._run)
-        self._shell.jobs.add(Job(f"Explain {self._run.id}", Lane.MODELS, process, lambda _: self._show_shares()))
+        title, process = f"Explain {self._run.id}", JobProcess(explain_run, self._project.root, self._run)
+        if not any(job.title == title for job in self._shell.jobs.active):
+            self._shell.jobs.add(Job(title, Lane.MODELS, process, lambda _: self._show_shares()))
 
     def _show_shares(self) -> None:
         clear(self._charts)

@@ -1,5 +1,6 @@
 """Starting training and prediction from anywhere in the window."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -33,6 +34,8 @@ class ModelJobs(QObject):
         self._shell, self._project = shell, shell.document.project
         self.epochs: list[Epoch] = []
         """Of the newest training."""
+        self.model = ""
+        """Whose they are."""
         apply_computing(shell.document.preferences)
 
     def handlers(self) -> Handlers:
@@ -49,11 +52,11 @@ class ModelJobs(QObject):
     def train(self, model: str, settings: Settings) -> Job:
         process = JobProcess("models.training:train", self._project.root, model, dict(settings))
         return self._shell.jobs.add(
-            Job(f"Train {model}", Lane.MODELS, process, self._trained, self._epoch, stoppable=True)
+            Job(f"Train {model}", Lane.MODELS, process, self._trained, partial(self._epoch, model), stoppable=True)
         )
 
-    def _epoch(self, epoch: Epoch) -> None:
-        self.epochs = [*self.epochs[: epoch.number - 1], epoch]
+    def _epoch(self, model: str, epoch: Epoch) -> None:
+        self.model, self.epochs = model, [*self.epochs[: epoch.number - 1], epoch]
         self.epochs_changed.emit()
 
     def _trained(self, trained: "Trained") -> None:

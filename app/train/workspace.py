@@ -41,8 +41,8 @@ class TrainWorkspace(Workspace):
         self.cancel = button("Cancel", self._cancel, "close")
         self.cancel.setToolTip("End the job and keep nothing")
         lines: dict[str, Tone] = {"Training": "muted", "Validation": "accent"}
-        self.loss = LinePlot("Epoch, or expert", "Loss", lines)
-        self._accuracy = LinePlot("Epoch, or expert", "Balanced accuracy", lines, (0, 1))
+        self.loss = LinePlot("", "Loss", lines)
+        self._accuracy = LinePlot("", "Balanced accuracy", lines, (0, 1))
         self._queue = RowList("Jobs", self._describe, "Jobs that you start are listed here.")
         self._queue.activated.connect(self._show_failure)
         self._queue.setFixedHeight(140)
@@ -89,6 +89,7 @@ class TrainWorkspace(Workspace):
         self._compare.setVisible(self._spec.name.startswith("catch-"))
         self.form.offer(self._spec.options)
         self._show_data()
+        self._show_curves()
 
     def _show_data(self) -> None:
         if not self.isVisible():
@@ -147,7 +148,9 @@ class TrainWorkspace(Workspace):
         self.loss.show_line("Validation", numbers, [epoch.validation_loss for epoch in epochs])
         self._accuracy.show_line("Training", numbers, [epoch.accuracy for epoch in epochs])
         self._accuracy.show_line("Validation", numbers, [epoch.validation_accuracy for epoch in epochs])
+        options = MODELS.get(self._model_jobs.model, self._spec).options
         for plot in (self.loss, self._accuracy):
+            plot.name_x("Epoch" if any(option.name == "epochs" for option in options) else "Experts in the blend")
             plot.count_along_x(len(epochs))
 
     def _describe(self, key: str) -> RowText:

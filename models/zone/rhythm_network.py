@@ -26,6 +26,7 @@ from pipeline.store.project import Project
 
 _GRID = {"backbone": ("fine-tuned", "frozen"), "rate": ("1e-3", "1e-4")}
 _SEARCH_FOLDS = 3
+_MOMENTUM = 0.7  # an epoch is under twenty batches; at the usual 0.99, validation would use stale statistics
 _USUAL_EVERY = 20  # columns; neighbours are nearly the same
 
 
@@ -84,10 +85,11 @@ class RhythmNetwork(Network[Rhythms]):
     def build(self) -> keras.Model:
         backbone = load_backbone(EFFICIENTNET_B0)
         backbone.trainable = self._point["backbone"] != "frozen"
-        for layer in backbone.layers:  # a few hundred rhythms are too few to estimate its statistics again
-            layer.trainable &= not isinstance(layer, layers.BatchNormalization)
+        for layer in backbone.layers:
+            if isinstance(layer, layers.BatchNormalization):
+                layer.momentum = _MOMENTUM
         rhythm = keras.Input((SIDE, COLUMNS, len(CHANNELS)))
-        x = layers.BatchNormalization(momentum=0.8)(layers.Conv2D(16, 2, activation="relu")(rhythm))
+        x = layers.BatchNormalization(momentum=_MOMENTUM)(layers.Conv2D(16, 2, activation="relu")(rhythm))
         x = layers.Reshape((32, 495, 3))(layers.Conv2D(32, 2, activation="relu")(x))
         x = layers.GlobalAveragePooling2D()(backbone(x))
         for units in (1280, 640, 320, 160):

@@ -85,7 +85,7 @@ def test_the_rounds_table_agrees_with_scikit_learn_and_scipy(run, report):
         truth, cells = [report.labels[n] for n in round_.test], dict(zip(table.header, row, strict=True))
         ours, coin = (balanced_accuracy_score(truth, calls) for calls in (round_.called, round_.baselines["coin"]))
         assert (cells["zone"], cells["coin"]) == (f"{ours:.2f}", f"{coin:.2f}")
-        assert sum(map(int, cells["Success right / wrong"].split("/"))) == sum(truth)
+        assert sum(map(int, cells["Success"].split("/"))) == sum(truth)
         gains.append(ours - coin)
     assert f"coin p = {wilcoxon(gains, alternative='greater').pvalue:.3f}" in table.note
 
