@@ -79,6 +79,7 @@ def test_a_simulated_drill_is_filed_replayed_and_labelled_by_one_key(user):
     plan.turn.setValue(1)
     plan.who.setCurrentText("Roster in turn")
     plan.target.setCurrentText("Low left")
+    plan.reach.setValue(2)
     arm(user)
     user.press("F6")
     wait_until(lambda: "The elevation" in user.record.controls.detail.text())  # too low, from so near
