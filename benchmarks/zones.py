@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.measure import ROOT, Result, print_table, timed_ms
+from benchmarks.measure import ROOT, Result, print_table
 from models.catalogue import MODELS
 from models.evaluation import Evaluation
 from models.explaining import explain_item
@@ -130,20 +130,28 @@ def _using(inputs, run, report):
     saved, model = model_of(inputs.simulated, run)
     root = inputs.project(f"new {run.id}", simulate_match(99, half_s=45 * 60)).root
 
-    def score_match():
+    def score_match(_):
         with Project(root, writable=False) as project:
             examples = readable(project, run, saved)
-            counts.append(len(model.predict(model.inputs(project, examples, Progress()), np.arange(len(examples)))))
+            model.predict(model.inputs(project, examples, Progress()), np.arange(len(examples)))
 
-    counts = []
-    first_s, *later_s = (timed_ms(score_match) / 1000 for _ in range(4))
-    beside = f"{counts[0]} possessions; the first time {first_s:.2f} s"
-    yield Result(f"`{run.model}` scores 90 minutes", np.median(later_s), "s", at_most=1, beside=beside)
-    first_s, *later_s = (
-        timed_ms(explain_item, inputs.simulated.root, run, item, Progress()) / 1000 for item in report.ids[:4]
-    )
-    beside = f"the first time {first_s:.1f} s"
-    yield Result(f"`{run.model}` explains a possession", np.median(later_s), "s", at_most=3, beside=beside)
+    def explain(item):
+        explain_item(inputs.simulated.root, run, item, Progress())
+
+    yield _median_time(f"`{run.model}` scores a 90-minute match", score_match, range(4), 1)
+    yield _median_time(f"`{run.model}` explains a possession", explain, report.ids[:4], 3)
+
+
+def _median_time(name, function, items, at_most):
+    times = []
+    for item in items:
+        clock = _Clock()
+        function(item)
+        clock.stop()
+        times.append((clock.total_s, clock.cpu_s))
+    taken_s, cpu_s = np.median(times[1:], axis=0)
+    beside = f"{cpu_s:.2f} s of processor time; the first call took {times[0][0]:.1f} s"
+    return Result(name, taken_s, "s", at_most=at_most, beside=beside)
 
 
 def shuffled(inputs):

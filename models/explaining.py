@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from pipeline.catch.windows import windows_of
 from pipeline.errors import SidelineError
 from pipeline.files import replacing
 from pipeline.progress import Progress
+from pipeline.soccer.graph import load_kernel
 from pipeline.store.project import Project
 from pipeline.store.runs import Run, Sport
 
@@ -30,6 +32,14 @@ def explain_item(root: Path, run: Run, item: str, _: Progress) -> Explanation:
     """By the run's final model, which was refitted on every labelled example."""
     with Project(root, writable=False) as project:
         return _explain(project, run, item, in_detail=True)
+
+
+def warm_up(root: Path, run: Run, _: Progress) -> None:
+    """Load what a possession's explanation needs, which takes far longer than the explanation."""
+    import_module("shap")
+    load_kernel()
+    with Project(root, writable=False) as project:
+        model_of(project, run)
 
 
 def _explain(project: Project, run: Run, item: str, in_detail: bool) -> Explanation:

@@ -75,24 +75,27 @@ def score(labels: np.ndarray, predicted: np.ndarray, groups: Sequence[str]) -> S
     drop, catch = (
         ClassScores(
             int(actual[0, label]),
-            _estimate(precision[:, label], share[label]),
-            _estimate(recall[:, label], 0.5),
-            _estimate(f1[:, label], share[label] / (share[label] + 0.5)),
+            _estimate(precision[:, label], share[label], called[0, label]),
+            _estimate(recall[:, label], 0.5, actual[0, label]),
+            _estimate(f1[:, label], share[label] / (share[label] + 0.5), actual[0, label]),
         )
         for label in (0, 1)
     )
     return Scores(
         confusion[0].astype(int).tolist(),
         len(by_group),
-        _estimate(recall.mean(axis=1), 0.5),
-        _estimate(right.sum(axis=1) / actual.sum(axis=1), share.max()),
+        _estimate(recall.mean(axis=1), 0.5, 2 * actual[0].min()),
+        _estimate(right.sum(axis=1) / actual.sum(axis=1), share.max(), actual[0].sum()),
         (drop, catch),
     )
 
 
-def _estimate(values: np.ndarray, baseline: float) -> Estimate:
-    """`values` is the score itself, then its resamples."""
+def _estimate(values: np.ndarray, baseline: float, count: float) -> Estimate:
+    """`values` is the score itself, then its resamples. It rests on `count` examples."""
     low, high = (np.nan, np.nan) if np.isnan(values[0]) else np.nanpercentile(values, (2.5, 97.5))
+    if values[0] in (0, 1):  # every resample is the same, so the exact binomial bound stands in
+        margin = 1 - 0.025 ** (1 / max(count, 1))
+        low, high = max(values[0] - margin, 0), min(values[0] + margin, 1)
     return Estimate(float(values[0]), float(low), float(high), float(baseline))
 
 

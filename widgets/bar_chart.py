@@ -25,12 +25,12 @@ class BarChart(QWidget):
         self.setMouseTracking(True)
         self.values: Mapping[str, float] = {}
         self._rows: list[tuple[str, float | None]] = []
-        self._pattern, self._tip, self._range = pattern, tip, (0.0, 1.0)
+        self._pattern, self._tip, self._range, self._shared = pattern, tip, (0.0, 1.0), False
 
     def show_values(self, values: Mapping[str, float], most: float = 0) -> None:
         """`most` puts several charts on one scale."""
         self.values, self._range = values, (min([0, *values.values()]), max(most, 1e-9, *values.values()))
-        self._rows = []
+        self._rows, self._shared = [], bool(most)
         named = [(*name.rpartition(": ")[::2], value) for name, value in values.items()]
         for heading in sorted({heading for heading, _, _ in named}):
             self._rows += [(heading, None)] * bool(heading)
@@ -42,6 +42,7 @@ class BarChart(QWidget):
     def paintEvent(self, _: QPaintEvent) -> None:
         metrics, (low, high) = self.fontMetrics(), self._range
         names = min(max((metrics.horizontalAdvance(name) for name, _ in self._rows), default=0) + 8, self.width() * 0.6)
+        names = self.width() * 0.4 if self._shared else names
         scale = (self.width() - names - _VALUE) / (high - low)
         with QPainter(self) as painter:
             for row, (name, value) in enumerate(self._rows):

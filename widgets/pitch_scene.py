@@ -139,6 +139,8 @@ class PitchScene:
             if player == look.selected:
                 _ring(painter, at, radius + 6, QPen(_ROUTE, 2.5))
             if passage.graphs.marked[frame, team, slot]:
+                if look.influence:  # red dots would be lost in a red glow
+                    _ring(painter, at, radius + 3, QPen(_FILL[1], 4))
                 _ring(painter, at, radius + 3, QPen(_MARKED, 3, Qt.PenStyle.DotLine))
             _paint_player(painter, at, radius, team, passage.facts.players[player].number)
         ball_seen = not np.isnan(ball[0])

@@ -1,14 +1,16 @@
 """Importing, downloading and exporting matches in the window."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from app.actions import Handlers
 from app.dialogs.files import file_to_open, file_to_save, files_to_open
+from app.dialogs.messages import tell_problems
 from app.jobs.process import JobProcess
 from app.jobs.queue import Job, Lane
 from app.workspace import Shell
-from pipeline.soccer.importing import ImportedMatch, import_match
+from pipeline.soccer.importing import ImportedMatch, are_several_matches, import_match, import_matches
 from pipeline.soccer.open_matches import get_open_match
 from pipeline.soccer.survey import Survey
 
@@ -30,7 +32,11 @@ class MatchFiles:
         }
 
     def import_paths(self, paths: Sequence[Path], survey: Survey | None = None) -> None:
-        if paths:
+        if are_several_matches(paths):
+            process = JobProcess(import_matches, self._project.root, list(paths), Survey())
+            finish = partial(tell_problems, self._window, "Some matches could not be read")
+            self._shell.jobs.add(Job("Import matches", Lane.FILES, process, finish, self._store))
+        elif paths:
             self._start("Import a match", import_match, list(paths), survey or Survey(), "")
 
     def _ask_table(self) -> None:

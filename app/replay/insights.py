@@ -1,5 +1,6 @@
 """What models say of the possession on the stage: why, its curve of probability, and others like it."""
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from app.actions import Handlers
@@ -9,6 +10,7 @@ from app.replay.stage import Stage
 from app.workspace import Shell
 from models.catalogue import CLASS_NAMES
 from models.findings import meaning_of
+from models.model_file import MODEL_NAME, read_settings
 from models.zone.explanation import GROUPS, ZoneExplanation
 from models.zone.insight import sliding_run
 from pipeline.soccer.possessions import Possession
@@ -16,7 +18,7 @@ from pipeline.store.runs import Prediction, Run, Sport
 from widgets.bar_chart import BarChart
 from widgets.parts import button, column, label, row, scrolling
 
-_WHY, _CURVE = "explanation", "curve"
+_WHY, _CURVE, _WARM = "explanation", "curve", "warming"
 
 
 class Insights(QWidget):
@@ -35,6 +37,11 @@ class Insights(QWidget):
 
     def handlers(self) -> Handlers:
         return {"similar": self._find_similar}
+
+    def showEvent(self, _: QShowEvent) -> None:
+        if run := self._model():
+            task = "models.explaining:warm_up", self._project.root, run
+            self._resident.ask(_WARM, *task, on_answer=lambda _: None, on_error=self.summary.setText)
 
     def _model(self) -> Run | None:
         match = self._possession and self._project.matches.by_id[self._possession.span.match]
@@ -77,7 +84,8 @@ class Insights(QWidget):
         if self._possession and (run := run or self._model()):
             stored = self._project.runs.predictions(run.id).get(self._possession.id)
             self._show_verdict(stored if stored and stored.frame == self._possession.stamp else None)
-            self.summary.setText(f"Asking {run.id}…")
+            self.summary.setText(f"Asking {run.id}… The first answer takes longest.")
+            self._resident.drop(_WARM)
             task = "models.explaining:explain_item", self._project.root, run, self._possession.id
             self._resident.ask(
                 _WHY, *task, on_answer=lambda found: self._show(run, found), on_error=self.summary.setText
@@ -86,12 +94,13 @@ class Insights(QWidget):
             self._shell.say("Train a soccer model first.")
 
     def _show(self, run: Run, explanation: ZoneExplanation) -> None:
+        protocol = read_settings(self._project.runs.folder(run.id) / MODEL_NAME).get("protocol")
         players = "No player's pass graph plays a part."
         if explanation.players_matter:
             players = f"In the feature window, the widest glow is {abs(explanation.by_player).max():.1%}."
         self.summary.setText(
-            f"{run.id}, refitted on all its data, gives {explanation.probability:.0%}, and a usual window "
-            f"{explanation.base:.0%}. The bars add up to the difference. {players}"
+            f"Refitted on all its data, {run.id} ({protocol} protocol) gives {explanation.probability:.0%}, and a "
+            f"usual window {explanation.base:.0%}. The bars add up to the difference. {players}"
         )
         values = zip(GROUPS, explanation.by_group.tolist(), strict=True)
         self.chart.show_values(dict(sorted((each for each in values if each[1]), key=lambda item: -abs(item[1]))))

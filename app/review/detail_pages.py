@@ -26,7 +26,7 @@ class RunPage(QWidget):
     def show_run(self, run: Run, report: Report) -> None:
         clear(self._parts)
         for table in self._tables(run, report):
-            self._parts.addWidget(shown := TableCard(subjects_of(run.sport, self._shell).open))
+            self._parts.addWidget(shown := TableCard(subjects_of(run, report, self._shell).open))
             shown.show_table(table)
 
     def _tables(self, run: Run, report: Report) -> list[findings.Table]:

@@ -43,10 +43,10 @@ class ScoresPage(QWidget):
     def show_run(self, run: Run, report: Report) -> None:
         self._report, self._names, scores = report, CLASS_NAMES[run.sport], report.scores
         self._run = run
-        self._subjects: Subjects = subjects_of(run.sport, self._shell)
+        self._subjects: Subjects = subjects_of(run, report, self._shell)
         balanced, plain = scores.balanced_accuracy, scores.accuracy
         under = findings.protocol_text(report) or "that training never saw"
-        beside = "\n".join(filter(None, (findings.baseline_text(report), findings.rounds_text(report))))
+        beside = "\n".join(filter(None, (findings.rounds_text(report), findings.baseline_text(report))))
         texts = (
             (
                 f"{balanced.value:.2f}",

@@ -7,7 +7,8 @@ from app.label.attempt_list import LOOKS
 from app.replay.possession_list import describe_possession
 from app.review.catch_explanation import CatchExplanationDialog
 from app.workspace import Shell
-from models.zone.examples import split_id
+from models.report import Report
+from models.zone.examples import rules_for, split_id
 from pipeline.store.runs import Run, Sport
 from widgets.playhead import clock_text
 from widgets.row_list import RowText
@@ -44,8 +45,10 @@ class _Attempts:
 
 
 class _Possessions:
-    def __init__(self, shell: Shell) -> None:
+    def __init__(self, shell: Shell, report: Report) -> None:
         self._document, self._project = shell.document, shell.document.project
+        self._rules = rules_for(self._project, report.settings)
+        """The run's, so that an outcome in a list is the one that was scored."""
 
     def _present(self, ids: list[str]) -> list[str]:
         return [
@@ -53,11 +56,13 @@ class _Possessions:
         ]
 
     def describe(self, id_: str, verdict: str) -> RowText:
-        possession = self._project.matches.possession(split_id(id_)[0])
+        possession_id, offset_s = split_id(id_)
+        possession = self._project.matches.possession(possession_id, self._rules)
         if possession is None:
             return RowText("Changed since this run", "", "delete-outline", aside=verdict, aside_tone="model")
         text = describe_possession(self._project, possession, verdict)
-        return replace(text, detail=self._project.matches.by_id[possession.span.match].name)
+        title = text.title + f", from {offset_s:g} s in" * bool(offset_s)
+        return replace(text, title=title, detail=self._project.matches.by_id[possession.span.match].name)
 
     def open(self, ids: list[str], title: str) -> None:
         if present := self._present(ids):
@@ -68,5 +73,5 @@ class _Possessions:
             self._document.explain_possession.emit(run, present)
 
 
-def subjects_of(sport: Sport, shell: Shell) -> Subjects:
-    return _Attempts(shell) if sport is Sport.CATCH else _Possessions(shell)
+def subjects_of(run: Run, report: Report, shell: Shell) -> Subjects:
+    return _Attempts(shell) if run.sport is Sport.CATCH else _Possessions(shell, report)

@@ -37,7 +37,7 @@ class WhyPage(QWidget):
         self.setLayout(column(scrolling(column(relies, surprises, grow=surprises))))
 
     def show_run(self, run: Run, report: Report) -> None:
-        self._run, self._report, self._subjects = run, report, subjects_of(run.sport, self._shell)
+        self._run, self._report, self._subjects = run, report, subjects_of(run, report, self._shell)
         self._rows = {report.ids[row]: row for row in report.held_out}
         for value, (title, rows) in enumerate(zip(self._titles[::-1], self.lists[::-1], strict=True)):
             title.setText(f"Most surprising: really {CLASS_NAMES[run.sport][value]}. Double-click for why")

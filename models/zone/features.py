@@ -1,7 +1,5 @@
 """Summaries of a window: the ball, the teams' shape, and the pass graphs. They hold up with players out of view."""
 
-import warnings
-
 import numpy as np
 
 from models.zone.windows import ZoneWindow
@@ -24,24 +22,22 @@ def ball_features(window: ZoneWindow) -> np.ndarray:
     return np.array([*where, *forward, np.ptp(y), speed.mean(), speed.max(), speed[-2:].mean()], np.float32)
 
 
+def _mean(values: np.ndarray, axis: int) -> np.ndarray:
+    """NumPy's nanmean is several times slower on arrays this small, and warns when nobody is in view."""
+    seen = ~np.isnan(values)
+    with np.errstate(invalid="ignore"):
+        return np.where(seen, values, 0).sum(axis) / seen.sum(axis)
+
+
 def shape_features(window: ZoneWindow) -> np.ndarray:
-    xy, ball = window.players, window.ball[:, None, None]
-    x, y, seen = xy[..., 0], xy[..., 1], ~np.isnan(xy[..., 0])
-    to_ball = np.linalg.norm(xy - ball, axis=3)
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # nobody is in view
-        series = np.stack(
-            [
-                np.nanmean(x, axis=2),
-                np.nanmean(x - ball[..., 0], axis=2),
-                np.nanstd(x, axis=2),
-                np.nanstd(y, axis=2),
-                np.nanmin(to_ball, axis=2),
-                (to_ball < 10).sum(axis=2),
-                (x > ball[..., 0]).sum(axis=2) / seen.sum(axis=2),
-            ],
-            axis=2,
-        )
-        early, late, whole = (np.nanmean(series[part], axis=0) for part in (slice(3), slice(-3, None), slice(None)))
+    xy = window.players
+    from_ball, centre = xy - window.ball[:, None, None], _mean(xy, 2)
+    ahead_m, to_ball = from_ball[..., 0], np.linalg.norm(from_ball, axis=3)
+    spread = np.sqrt(_mean(np.square(xy - centre[:, :, None]), 2))
+    where = [centre[..., 0], _mean(ahead_m, 2), spread[..., 0], spread[..., 1]]
+    at_ball = [np.fmin.reduce(to_ball, axis=2), (to_ball < 10).sum(axis=2), _mean(np.heaviside(ahead_m, 0), 2)]
+    series = np.stack([*where, *at_ball], axis=2)
+    early, late, whole = (_mean(series[part], 0) for part in (slice(3), slice(-3, None), slice(None)))
     late = np.where(np.isnan(late), whole, late)
     return np.nan_to_num(np.stack([late, late - early])).ravel().astype(np.float32)
 
