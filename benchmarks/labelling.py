@@ -249,11 +249,12 @@ def pauses(inputs):
     with tempfile.TemporaryDirectory() as folder:
         Project(Path(folder), create=True).close()
         user = user_at(Path(folder))
-        user.will_answer("Import")
+        user.will_answer("Import", "Import")
         yield _pauses("import", user, partial(user.window.view.import_paths, [clips]), ["Right"])
         train = partial(user.window.view.model_jobs.train, "catch-audio", {"epochs": 5})
         yield _pauses("training", user, train, ["PgDown", "Right", "F", "PgUp"])
         sheet = inputs.sheet("many.csv", [(n, frame) for n in range(CLIPS) for frame in range(FRAMES)])
+        user.will_answer("Import")
         import_sheet = partial(user.window.view.import_paths, [sheet])
         yield _pauses(f"import of a {CLIPS * FRAMES:,}-row sheet", user, import_sheet, ["Right"])
         user.window.close()

@@ -1,15 +1,15 @@
 """`sideline import clips`, `import labels` and `demo`."""
 
 from argparse import Namespace
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from app.author import login_name
 from app.cli.console import ConsoleProgress, aligned, exit_status
 from pipeline.catch.clips import import_clips
-from pipeline.errors import FileError
-from pipeline.exchange.reading import LABEL_SUFFIXES, MAPPABLE, Translation, preview, read_rows
-from pipeline.exchange.sportscode_possessions import match_of, plan_possessions
+from pipeline.exchange.paper_names import check_template
+from pipeline.exchange.reading import MAPPABLE, Translation, label_files, preview, read_rows, title_of
+from pipeline.exchange.sportscode_possessions import matches_of, plan_possessions
 from pipeline.store.project import Project, is_project
 
 
@@ -20,34 +20,34 @@ def _translation(arguments: Namespace) -> Translation:
 
 def clips(arguments: Namespace) -> int:
     how = _translation(arguments)
-    if arguments.labels:
+    if how.template:
+        check_template(how.template)
+    elif arguments.labels:
         read_rows(arguments.labels, how, [])  # first, so that a wrong sheet is refused before a long copy
     with Project(arguments.project, create=True) as project:
         with ConsoleProgress(lambda clip: clip.store(project)) as progress:
             report = import_clips(project.root, arguments.paths, arguments.link, progress)
         print(report)
         source = arguments.labels or (how.template and arguments.paths[0])
-        return exit_status(report.problems + (_apply(project, source, how, report.recordings) if source else []))
+        return exit_status(report.problems + (_apply(project, [source], how, report.recordings) if source else []))
 
 
 def labels(arguments: Namespace) -> int:
-    how, path = _translation(arguments), arguments.labels
-    files = sorted(f for f in path.iterdir() if f.suffix.lower() in LABEL_SUFFIXES) if path.is_dir() else [path]
-    if not files:
-        raise FileError(path, "has no label files in it")
+    how, files = _translation(arguments), label_files(arguments.labels)
     if not is_project(arguments.project):
         read_rows(files[0], how, [])  # a wrong file creates no project
     problems = []
     with Project(arguments.project, create=True) as project:
-        for file in files:
-            if match := match_of(project, file, arguments.match):
-                plan = plan_possessions(project, file, match)
+        matches = matches_of(project, files, arguments.match)
+        for file, match in matches.items():
+            plan = plan_possessions(project, file, match)
+            with project.database.transaction():
                 for _, span in () if arguments.preview else plan.corrections:
                     project.matches.correct(span, login_name())
-                print(plan)
-                problems += plan.problems
-            else:
-                problems += _apply(project, file, how, {}, arguments.preview)
+            print(f"{match.name}: {plan}")
+            problems += plan.problems
+        if rest := [file for file in files if file not in matches]:
+            problems += _apply(project, rest, how, {}, arguments.preview)
     return exit_status(problems)
 
 
@@ -61,16 +61,13 @@ def demo(arguments: Namespace) -> None:
 
 
 def _apply(
-    project: Project, path: Path, how: Translation, imported: Mapping[Path, str], only_show: bool = False
+    project: Project, paths: Sequence[Path], how: Translation, imported: Mapping[Path, str], only_show: bool = False
 ) -> list[str]:
-    shown = preview(project, path, how, imported)
+    shown = preview(project, paths, how, imported)
     if only_show:
-        print(
-            f"{shown.format}; nothing is changed yet",
-            aligned([MAPPABLE, *([r[n] for n in MAPPABLE] for r in shown.sample)]),
-            sep="\n",
-        )
+        print(f"{shown.format}; nothing is changed yet")
+        print(aligned([MAPPABLE, *([row[name] for name in MAPPABLE] for row in shown.sample)]))
     else:
-        project.attempts.apply(shown.plan.changes, f"Import {path.name}", login_name())
+        project.attempts.apply(shown.plan.changes, f"Import {title_of(paths)}", login_name())
     print(shown.plan)
     return shown.plan.problems

@@ -46,5 +46,5 @@ def undelete(arguments: Namespace) -> None:
 
 def empty(arguments: Namespace) -> None:
     with Project(arguments.project) as project:
-        empty_bin(project)
+        empty_bin(project, login_name())
     print("The bin is empty")

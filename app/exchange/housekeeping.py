@@ -60,7 +60,7 @@ def show_bin(shell: Shell) -> None:
 
     def empty() -> None:
         if confirm(dialog, f"Delete the {len(items):,} things in the bin for good, with their files?", "Empty the bin"):
-            empty_bin(shell.document.project)
+            empty_bin(shell.document.project, author)
             dialog.reject()
 
     emptier = button("Empty the bin…", empty, "delete-forever-outline")

@@ -1,7 +1,6 @@
 """Importing labels in the window: a preview first, then one edit that can be undone."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from app.dialogs.messages import confirm, tell_problems
@@ -9,46 +8,49 @@ from app.exchange.preview import PreviewDialog
 from app.jobs.process import JobProcess
 from app.jobs.queue import Job, Lane
 from app.workspace import Shell
-from pipeline.exchange.reading import Preview, Translation, preview_file
-from pipeline.exchange.sportscode_possessions import match_of, plan_possessions
+from pipeline.exchange.reading import Preview, Translation, preview_files, title_of
+from pipeline.exchange.sportscode_possessions import matches_of, plan_possessions
 from pipeline.soccer.match import Match
 
 
-def import_labels(shell: Shell, path: Path, imported: Mapping[Path, str], template: str = "") -> None:
-    """`imported` are the videos that came with it."""
-    if not template and (match := match_of(shell.document.project, path, None)):
+def import_labels(shell: Shell, paths: Sequence[Path], imported: Mapping[Path, str], template: str = "") -> None:
+    """`imported` are the videos that came with them."""
+    matches = matches_of(shell.document.project, paths)
+    for path, match in matches.items():
         _import_possessions(shell, path, match)
-    else:
-        _plan(shell, path, imported, Translation(template=template), agreed=False)
+    if rest := [path for path in paths if path not in matches]:
+        _plan(shell, rest, imported, Translation(template=template), agreed=False)
 
 
-def _plan(shell: Shell, path: Path, imported: Mapping[Path, str], how: Translation, agreed: bool) -> None:
-    project = shell.document.project
+def _plan(shell: Shell, paths: Sequence[Path], imported: Mapping[Path, str], how: Translation, agreed: bool) -> None:
+    project, title = shell.document.project, title_of(paths)
 
     def finish(preview: Preview) -> None:
         plan, chosen = preview.plan, how
         if not agreed:
             names = [recording.name for recording in project.recordings.by_id.values()]
-            if not (dialog := PreviewDialog(shell.window, path, preview, how, names)).exec():
+            if not (dialog := PreviewDialog(shell.window, title, preview, how, names)).exec():
                 return
-            chosen = dialog.translation
-        if chosen != how:  # other columns give other rows, which the user should see first
-            _plan(shell, path, imported, chosen, agreed=replace(chosen, values=how.values) == how)
+            chosen, is_final = dialog.translation, dialog.is_final
+        if chosen != how:
+            _plan(shell, paths, imported, chosen, agreed=is_final)
         elif any(project.attempts.by_id.get(change.attempt.id) != change.before for change in plan.changes):
-            _plan(shell, path, imported, how, agreed=True)  # the user edited one of them meanwhile
+            _plan(shell, paths, imported, how, agreed=True)  # the user edited one of them meanwhile
         else:
-            shell.document.edit_attempts(plan.changes, f"Import {path.name}", signed=False)
-            shell.say(f"{path.name}: {plan}")
-            tell_problems(shell.window, f"{path.name}: {plan}", plan.problems)
+            shell.document.edit_attempts(plan.changes, f"Import {title}", signed=False)
+            shell.say(f"{title}: {plan}")
+            tell_problems(shell.window, f"{title}: {plan}", plan.problems)
 
-    shell.jobs.add(
-        Job("Import labels", Lane.FILES, JobProcess(preview_file, project.root, path, how, imported), finish)
-    )
+    process = JobProcess(preview_files, project.root, paths, how, imported)
+    shell.jobs.add(Job("Import labels", Lane.FILES, process, finish))
 
 
 def _import_possessions(shell: Shell, path: Path, match: Match) -> None:
     plan, document = plan_possessions(shell.document.project, path, match), shell.document
-    if confirm(shell.window, "\n".join([f"{match.name}: {plan}. It can be undone.", *plan.problems]), "Import"):
+    if not plan.corrections:
+        shell.say(f"{match.name}: {plan}")
+        tell_problems(shell.window, f"{match.name}: {plan}", plan.problems)
+    elif confirm(shell.window, "\n".join([f"{match.name}: {plan}. It can be undone.", *plan.problems]), "Import"):
         document.undo_stack.beginMacro(f"Import {path.name}")
         try:
             for possession, span in plan.corrections:

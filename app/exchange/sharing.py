@@ -15,6 +15,7 @@ from app.jobs.queue import Job, Lane
 from app.workspace import Shell
 from pipeline.catch.clips import Clip
 from pipeline.exchange import DEFAULT_TEMPLATE
+from pipeline.exchange.paper_names import check_template
 from pipeline.team import BUNDLE_SUFFIX
 from pipeline.team.merging import Merge
 from widgets.parts import combo
@@ -39,6 +40,12 @@ def template_field(shell: Shell) -> QLineEdit:
     return QLineEdit(shell.document.project.settings.get("name template", DEFAULT_TEMPLATE))
 
 
+def keep_template(shell: Shell, field: QLineEdit) -> str:
+    check_template(field.text())
+    shell.document.project.settings.set("name template", field.text())
+    return field.text()
+
+
 class Sharing:
     def __init__(self, shell: Shell, selection: Callable[[], list[str]]) -> None:
         """`selection` gives the rows chosen in Label."""
@@ -56,7 +63,10 @@ class Sharing:
 
     def _export(self) -> None:
         dialog = FormDialog(
-            self._window, "Export for another tool", "Formats of a file a recording make a folder.", "Export…"
+            self._window,
+            "Export for another tool",
+            "Sportscode, BORIS, the paper's set and TFRecord are written as a folder of files.",
+            "Export…",
         )
         dialog.setMinimumWidth(560)
         template = template_field(self._shell)
@@ -68,7 +78,7 @@ class Sharing:
         dialog.add("File names", template)
         if dialog.exec():
             task, name, kinds = _FORMATS[choice.currentData()]
-            extra = [template.text()] * template.isEnabledTo(dialog)
+            extra = [keep_template(self._shell, template)] if template.isEnabledTo(dialog) else []
             if path := file_to_save(self._window, "Export", name, kinds):
                 self._shell.export(path, JobProcess(task, self._project.root, *extra, path))
 
@@ -107,7 +117,7 @@ class Sharing:
             )
 
     def _merged(self, source: Path, agreed: bool, plan: Merge) -> None:
-        question = f"{source.name}: {plan}.\n\nNone of your labels is overwritten, and it can be undone."
+        question = f"{source.name}: {plan}.\n\nNone of your labels is overwritten. Undo takes theirs out again."
         if plan.opinions and not (agreed or confirm(self._window, question, "Merge")):
             return
         if any(self._project.attempts.by_id.get(change.attempt.id) != change.before for change in plan.changes):

@@ -5,11 +5,11 @@ from functools import partial
 from pathlib import Path
 
 from app.actions import Handlers
-from app.dialogs.files import file_to_open, file_to_save, files_to_open, folder_to_open
+from app.dialogs.files import file_to_save, files_to_open, folder_to_open
 from app.dialogs.form import FormDialog
 from app.dialogs.importing import ask_clip_choices
 from app.dialogs.messages import tell_problems
-from app.exchange.sharing import template_field
+from app.exchange.sharing import keep_template, template_field
 from app.jobs.process import JobProcess
 from app.jobs.queue import Job, Lane
 from app.workspace import Shell
@@ -41,8 +41,7 @@ class CatchFiles:
             self.import_paths([path])
 
     def _ask_sheet(self) -> None:
-        if path := file_to_open(self._window, "Import labels", "Labels (*.csv *.tsv *.xlsx *.xml *.json)"):
-            self.import_sheet(path)
+        self.import_sheets(files_to_open(self._window, "Import labels", "Labels (*.csv *.tsv *.xlsx *.xml *.json)"))
 
     def _ask_relink(self) -> None:
         if path := folder_to_open(self._window, "Where is the media now?"):
@@ -55,8 +54,7 @@ class CatchFiles:
         ]
         media = [path for path in paths if path not in sheets]
         if not media:
-            for sheet in sheets:
-                self.import_sheet(sheet)
+            self.import_sheets(sheets)
             return
         offered = sheets or [sheet for path in media if path.is_dir() for sheet in sheets_in(path)]
         if choices := ask_clip_choices(self._window, media, offered):
@@ -71,12 +69,14 @@ class CatchFiles:
     def _clips_imported(self, sheet: Path | None, report: ClipImport) -> None:
         self._report(str(report), report.problems)
         if sheet:
-            self.import_sheet(sheet, report.recordings)
+            self.import_sheets([sheet], report.recordings)
 
-    def import_sheet(self, path: Path, imported: Mapping[Path, str] | None = None, template: str = "") -> None:
+    def import_sheets(
+        self, paths: Sequence[Path], imported: Mapping[Path, str] | None = None, template: str = ""
+    ) -> None:
         from app.exchange.labels_in import import_labels
 
-        import_labels(self._shell, path, imported or {}, template)
+        import_labels(self._shell, paths, imported or {}, template)
 
     def _ask_paper_set(self) -> None:
         advice = "Each video, with the WAV file of the same name, is one attempt. Its name holds its labels."
@@ -84,11 +84,11 @@ class CatchFiles:
         dialog.setMinimumWidth(560)
         dialog.add("File names", field := template_field(self._shell))
         if dialog.exec() and (folder := folder_to_open(self._window, "Import a data set")):
-            self._project.settings.set("name template", template := field.text())
+            template = keep_template(self._shell, field)
 
             def finish(report: ClipImport) -> None:
                 self._report(str(report), report.problems)
-                self.import_sheet(folder, report.recordings, template)
+                self.import_sheets([folder], report.recordings, template)
 
             process = JobProcess(import_clips, self._project.root, [folder], False)
             self._shell.jobs.add(Job("Import", Lane.FILES, process, finish, self._store_clip))

@@ -8,6 +8,7 @@ from pathlib import Path
 from pipeline.catch.attempts import Recording
 from pipeline.errors import FileError, describe
 from pipeline.files import content_hash, folded, free_name, replacing, safe_name
+from pipeline.media.container import media_errors, open_media
 from pipeline.media.index import FrameIndex
 from pipeline.media.probe import check_sound, probe_video
 from pipeline.progress import Progress
@@ -16,6 +17,8 @@ from pipeline.store.project import Project
 VIDEO_SUFFIXES = frozenset(
     ".mp4 .m4v .mov .mkv .webm .avi .3gp .3g2 .mts .m2ts .ts .mpg .mpeg .wmv .flv .ogv .mxf .dv .h264".split()  # noqa: SIM905
 )
+SIMULATED_TAG = {"comment": "Simulated by Sideline"}
+"""In the videos that we export, so that they never come back as real ones."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +96,11 @@ def _stem(path: Path) -> tuple[Path, str]:
     return path.parent, folded(path.stem)
 
 
+def _is_simulated(video: Path) -> bool:
+    with media_errors(video), open_media(video) as container:
+        return SIMULATED_TAG.items() <= container.metadata.items()
+
+
 class _Importer:
     def __init__(self, project: Project, link: bool) -> None:
         self._project = project
@@ -125,6 +133,7 @@ class _Importer:
             height=probe.height,
             duration_s=probe.index.duration_s,
             session=probe.filmed_on.isoformat(),
+            simulated=_is_simulated(video),
         )
         recording = replace(recording, path=path)
         if wav:

@@ -9,7 +9,7 @@ from typing import Any
 from uuid import NAMESPACE_OID, uuid5
 
 from pipeline.catch.attempts import Attempt, Change
-from pipeline.catch.label_sheet import Label, Sheet
+from pipeline.catch.label_sheet import Label, Place, Sheet
 from pipeline.files import digest, folded
 from pipeline.media.index import FrameIndex
 from pipeline.store.project import Project
@@ -49,7 +49,7 @@ def plan_import(project: Project, sheet: Sheet, imported: Mapping[Path, str] | N
             known = project.attempts.by_id.get(label.id)
             by_recording[finder.find(label.file, known.recording if known else None)].append(label)
         except ValueError as error:
-            problems.append((label.line, str(error)))
+            problems.append((label.place, str(error)))
     existing = defaultdict(list)
     for attempt in project.attempts.by_id.values():
         existing[attempt.recording].append(attempt)
@@ -63,7 +63,7 @@ def plan_import(project: Project, sheet: Sheet, imported: Mapping[Path, str] | N
                 unchanged += 1
             else:
                 changes.append(Change(before, after))
-    return LabelImport(changes, unchanged, _grouped(sheet.path, problems), sheet.unknown_outcomes)
+    return LabelImport(changes, unchanged, sheet.refused + _grouped(problems), list(sheet.unknown_outcomes.values()))
 
 
 def _merged(row: _Placed, before: Attempt | None, recording: str, project: Project) -> Attempt:
@@ -90,14 +90,18 @@ def _ids(rows: list[_Placed], recording: str, project: Project) -> list[str | No
 
 
 def _place_all(
-    labels: list[Label], recording: str, index: FrameIndex, subclasses: dict[str, str], problems: list[tuple[int, str]]
+    labels: list[Label],
+    recording: str,
+    index: FrameIndex,
+    subclasses: dict[str, str],
+    problems: list[tuple[Place, str]],
 ) -> list[_Placed]:
     rows: dict[object, _Placed] = {}
     for label in labels:
         try:
             frame = _key_frame(label, index)
         except ValueError as error:
-            problems.append((label.line, str(error)))
+            problems.append((label.place, str(error)))
             continue
         values: dict[str, Any] = dict(label.values)
         if frame is not None:
@@ -108,7 +112,9 @@ def _place_all(
         row = _Placed(label, values, digest(recording, sorted((k, str(v)) for k, v in values.items())))
         first = rows.setdefault(label.id or frame, row)
         if first.signature != row.signature:
-            problems.append((label.line, f"contradicts line {first.label.line}, which is the same attempt"))
+            where, number = first.label.place
+            where = where.rpartition(", ")[2] if where == label.place[0] else where
+            problems.append((label.place, f"contradicts {where} {number}, which is the same attempt"))
     return list(rows.values())
 
 
@@ -187,14 +193,14 @@ class _RecordingFinder:
         raise ValueError(f"the project has no recording named {file}")
 
 
-def _grouped(path: Path, problems: list[tuple[int, str]]) -> list[str]:
+def _grouped(problems: list[tuple[Place, str]]) -> list[str]:
     """A message a cause, so that one mistake in 600 rows is one line."""
     lines = defaultdict(list)
-    for line, cause in sorted(problems):
-        lines[cause].append(line)
+    for (source, line), cause in sorted(problems):
+        lines[source, cause].append(line)
     messages = []
-    for cause, numbers in lines.items():
+    for (source, cause), numbers in lines.items():
         where = ", ".join(map(str, numbers[:_LINES_NAMED]))
         more = f" and {len(numbers) - _LINES_NAMED} more" if len(numbers) > _LINES_NAMED else ""
-        messages.append(f"{path.name}, line{'s' * (len(numbers) > 1)} {where}{more}: {cause}")
+        messages.append(f"{source}{'s' * (len(numbers) > 1)} {where}{more}: {cause}")
     return messages

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pipeline.catch.attempts import Attempt, Outcome
@@ -31,11 +31,15 @@ _CLOCK = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+\.?\d*(?:e[-+]?\d{1,2})?|\.\d+)(
 _YES_NO = dict.fromkeys(("1", "1.0", "true", "yes", "x"), True) | dict.fromkeys(("0", "0.0", "false", "no"), False)
 
 
+Place = tuple[str, int]
+"""Such as `("labels.csv, line", 7)`."""
+
+
 @dataclass(frozen=True)
 class Label:
     """What one row says. Only the fields that it fills are in `values`."""
 
-    line: int
+    place: Place
     file: str
     id: str
     time_s: float | None
@@ -45,11 +49,26 @@ class Label:
 
 @dataclass(frozen=True)
 class Sheet:
-    path: Path
-    labels: list[Label]
-    problems: list[tuple[int, str]]
-    """Line and cause, for each row that could not be read."""
-    unknown_outcomes: list[str]
+    """The rows of one file, or of several that are imported together."""
+
+    labels: list[Label] = field(default_factory=list)
+    problems: list[tuple[Place, str]] = field(default_factory=list)
+    """For each row that could not be read."""
+    unknown_outcomes: dict[str, str] = field(default_factory=dict)
+    """From each folded word to its first spelling."""
+    refused: list[str] = field(default_factory=list)
+    """For each file that could not be read."""
+
+    def read(self, where: str, rows: Iterable[Row], renames: Mapping[str, str]) -> None:
+        """`renames` turns the rows' words for outcomes, subclasses and names into ours."""
+        renames = {folded(theirs): ours for theirs, ours in renames.items()}
+        for row in rows:
+            try:
+                self.labels.append(_label((where, row.line), row, renames))
+            except ValueError as error:
+                self.problems.append(((where, row.line), str(error)))
+                if isinstance(error, _UnknownOutcomeError):
+                    self.unknown_outcomes.setdefault(folded(row["outcome"]), row["outcome"])
 
 
 def is_header(columns: set[str]) -> bool:
@@ -66,32 +85,11 @@ def sheets_in(folder: Path) -> list[Path]:
     return sorted(found, key=lambda path: not found[path])
 
 
-def read_sheet(path: Path, renames: Mapping[str, str]) -> Sheet:
-    return sheet_from_rows(path, read_table(path, is_header, "the columns file, and time_s or key_frame"), renames)
-
-
-def sheet_from_rows(path: Path, rows: Iterable[Row], renames: Mapping[str, str]) -> Sheet:
-    """`renames` turns the sheet's words for outcomes, subclasses and names into ours."""
-    renames = {folded(theirs): ours for theirs, ours in renames.items()}
-    sheet = Sheet(path, [], [], [])
-    unknown: dict[str, str] = {}
-    for row in rows:
-        try:
-            sheet.labels.append(_label(row, renames))
-        except _UnknownOutcomeError as error:
-            sheet.problems.append((row.line, str(error)))
-            unknown.setdefault(folded(row["outcome"]), row["outcome"])
-        except ValueError as error:
-            sheet.problems.append((row.line, str(error)))
-    sheet.unknown_outcomes.extend(unknown.values())
-    return sheet
-
-
 class _UnknownOutcomeError(ValueError):
     pass
 
 
-def _label(row: Row, renames: Mapping[str, str]) -> Label:
+def _label(place: Place, row: Row, renames: Mapping[str, str]) -> Label:
     def renamed(text: str) -> str:
         text = text.replace("\N{NO-BREAK SPACE}", " ")  # or one athlete would become two who look alike
         return renames.get(folded(text), text)
@@ -99,7 +97,7 @@ def _label(row: Row, renames: Mapping[str, str]) -> Label:
     if row.overflows:
         raise ValueError("has more cells than the header; quote values that hold the separator")
     if not row["file"]:
-        raise ValueError("names no file")
+        raise ValueError("names no file; say which recording it is about")
     texts = {column: row[column] if column == "note" else renamed(row[column]) for column in TEXT_COLUMNS}
     values: dict[str, object] = {column: text for column, text in texts.items() if text}
     if outcome := renamed(row["outcome"]):
@@ -115,7 +113,7 @@ def _label(row: Row, renames: Mapping[str, str]) -> Label:
         if folded(row["flag"]) not in _YES_NO:
             raise ValueError(f"flag “{row['flag']}” is neither 1 nor 0")
         values["flagged"] = _YES_NO[folded(row["flag"])]
-    return Label(row.line, row["file"], row["id"], _seconds(row["time_s"]), _frame(row["key_frame"]), values)
+    return Label(place, row["file"], row["id"], _seconds(row["time_s"]), _frame(row["key_frame"]), values)
 
 
 def _seconds(text: str) -> float | None:

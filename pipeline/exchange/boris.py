@@ -1,5 +1,6 @@
 """BORIS: its tabular events export in, and the workbook that its import takes both ways."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -19,20 +20,34 @@ def attempt_rows(rows: list[Row]) -> list[Row]:
     """Its frame number is an estimate, so only the time is read. A state's end is no attempt of its own."""
     found = []
     for row in rows:
-        cells = {name: text for name, text in row.cells.items() if text not in _MISSING or "code" in row.cells}
+        is_export = "behavior" in row.cells
+        cells = {name: text for name, text in row.cells.items() if not (is_export and text in _MISSING)}
         if "STOP" in (row["behavior_type"].upper(), row["status"].upper()):
             continue
         modifiers = ",".join(text for name, text in cells.items() if name.startswith("modifier"))
         ours = {
             "file": cells.get("media_file_name") or cells.get("media_file_path", ""),
-            "time_s": cells.get("time", ""),
+            "time_s": _time_in_media(cells),
             "outcome": cells.get("behavior") or cells.get("code", ""),
-            "subclasses": modifiers.replace("|", "+").replace(",", "+"),
+            "subclasses": "+".join(name for name in re.split("[|,]", modifiers) if name != "None"),
             "athlete": cells.get("subject", ""),
             "note": cells.get("comment", ""),
         }
         found.append(Row(row.line, ours, row.overflows))
     return found
+
+
+def _time_in_media(cells: dict[str, str]) -> str:
+    """Its clock starts at the observation's offset, and runs on through the first player's files in turn."""
+    time, media = cells.get("time", ""), cells.get("media_file_name")
+    playlist = cells.get("source", "").partition("|")[0].removeprefix("player #1:").split(";")
+    durations = cells.get("media_duration_s", "").partition("|")[0].split(";")
+    before = [cells.get("time_offset_s") or "0", *durations[: playlist.index(media) if media in playlist else 0]]
+    try:
+        start_s = sum(float(text.replace(",", ".")) for text in before)
+        return f"{float(time.replace(',', '.')) - start_s:.6f}" if start_s else time
+    except ValueError:
+        return f"{time} less {' and '.join(before)}"  # no time, so the row is reported
 
 
 def write_events(path: Path, attempts: Sequence[Attempt]) -> None:

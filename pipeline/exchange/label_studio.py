@@ -23,6 +23,7 @@ from pipeline.tables import Row, column_name
 DEFAULT_RATE = 24.0
 _KEY_LABEL = "Key frame"
 _TEXTS = (*TEXT_COLUMNS, "annotator")
+_OUTCOMES = {outcome.value for outcome in Outcome}
 
 
 def config_path(tasks: Path) -> Path:
@@ -92,6 +93,8 @@ def attempt_rows(path: Path, rate: float | None, problems: list[tuple[int, str]]
     try:
         tasks, rows = json.loads(path.read_bytes()), []
         for number, task in enumerate(tasks if isinstance(tasks, list) else [tasks], start=1):
+            if "data" not in task:
+                raise FileError(path, "has no Label Studio tasks; export them as JSON, not JSON-MIN")
             data, standing = task["data"], [a for a in task.get("annotations", ()) if not a.get("was_cancelled")]
             if len(standing) > 1:
                 problems.append((number, "the task has several annotations, and only the last is read"))
@@ -130,11 +133,15 @@ def _regions(results: list[dict[str, Any]], rate: float) -> Iterator[dict[str, s
     for mark in marks or [{"value": {}}] * bool(details):
         cells, ranges = {"id": str(mark.get("id", ""))}, mark["value"].get("ranges")
         cells["time_s"] = f"{(ranges[0]['start'] - 1) / rate:.6f}" if ranges else ""
+        own_label = "+".join(mark["value"].get("timelinelabels", ()))
+        unnamed = {} if column_name(own_label).replace("_", "") in ("", "keyframe") else {"label": own_label}
         for detail in details[mark.get("id")] + details[None] * (mark.get("id") is not None):
             name, value = column_name(detail["from_name"]), detail["value"]
-            if detail["type"] == "choices":
-                name = "subclasses" if "sub" in name or "style" in name or "outcome" in cells else "outcome"
-            cells[name] = "+".join(value.get("choices") or value.get("text") or ())
-        own_label = "+".join(mark["value"].get("timelinelabels", ()))
-        cells.setdefault("outcome", "" if column_name(own_label).replace("_", "") == "keyframe" else own_label)
-        yield cells
+            name = "subclasses" if name.startswith("sub") and name != "subject" else name
+            is_clear = name in ("outcome", "subclasses", *_TEXTS) or detail["type"] == "textarea"
+            (cells if is_clear else unnamed)[name] = "+".join(value.get("choices") or value.get("text") or ())
+        # A config of the user's own may call the outcome anything: our words give it away, else it is the last.
+        likely = [name for name, text in unnamed.items() if column_name(text) in _OUTCOMES] or list(unnamed)[-1:]
+        if likely and "outcome" not in cells:
+            cells["outcome"] = unnamed.pop(likely[0])
+        yield unnamed | cells

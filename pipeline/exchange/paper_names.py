@@ -31,11 +31,15 @@ def _split(template: str) -> tuple[list[str], list[str]]:
     return between, fields
 
 
+def check_template(template: str) -> None:
+    _split(template)
+
+
 def stem_for(template: str, rig: str, key_frame: int, attempt: Attempt) -> str:
     """Separators and signs that a name cannot hold are written as %XX, so any text comes back unchanged."""
     between, fields = _split(template)
     unsafe = '<>:"/\\|?*%.' + "".join(text[:1] for text in between[1:])
-    values = {"rig": rig, "key_frame": str(key_frame), "class": attempt.outcome or UNLABELLED}
+    values = {"rig": rig, "key_frame": str(key_frame), "class": (attempt.outcome or UNLABELLED).replace("_", "-")}
     values |= {"subclass": "+".join(attempt.subclasses), "location": attempt.location, "player": attempt.athlete}
 
     def escaped(text: str) -> str:

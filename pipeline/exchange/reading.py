@@ -1,14 +1,16 @@
 """Reading labels in any format that Sideline knows, under the user's names for columns and values."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pipeline.catch import label_sheet
+from pipeline.catch.clips import VIDEO_SUFFIXES
 from pipeline.catch.label_import import LabelImport, plan_import
 from pipeline.errors import FileError
 from pipeline.exchange import boris, label_studio, paper_names, sportscode
 from pipeline.exchange.marks import UNLABELLED
+from pipeline.files import folded
 from pipeline.progress import Progress
 from pipeline.store.project import Project
 from pipeline.tables import NoHeaderError, Row, column_name, read_table
@@ -17,6 +19,7 @@ LABEL_SUFFIXES = (*label_sheet.SHEET_SUFFIXES, ".xml", ".json")
 MAPPABLE = ("file", "time_s", "key_frame", "outcome", "subclasses", *label_sheet.TEXT_COLUMNS, "annotator", "id")
 _NEEDS = "the columns file, and time_s or key_frame; name yours with --column THEIRS=OURS"
 _PREVIEWED = 6
+_UNITS = {"Sportscode": "instance", "Label Studio": "task", "File names": "video"}
 
 
 @dataclass(frozen=True)
@@ -43,10 +46,27 @@ class Preview:
     plan: LabelImport
 
 
+def label_files(path: Path) -> list[Path]:
+    """The file itself, or those at the top of a folder."""
+    if not path.is_dir():
+        return [path]
+    found = {f for f in path.iterdir() if f.suffix.lower() in LABEL_SUFFIXES and not f.name.startswith((".", "~$"))}
+    if not found:
+        raise FileError(path, "has no label files in it")
+    return sorted(found - {label_studio.config_path(file) for file in found})
+
+
+def title_of(paths: Sequence[Path]) -> str:
+    return paths[0].name if len(paths) == 1 else f"{len(paths):,} files"
+
+
 def read_rows(path: Path, how: Translation, problems: list[tuple[int, str]]) -> tuple[str, list[Row]]:
     """The format's name, and its rows before any columns are renamed."""
     if path.suffix.lower() == ".xml":
-        return "Sportscode", sportscode.attempt_rows(sportscode.read_instances(path))
+        instances = sportscode.read_instances(path)
+        if instances and instances[0].text("possession"):
+            raise FileError(path, f"is about the match {instances[0].text('match')}; import that match first")
+        return "Sportscode", sportscode.attempt_rows(instances)
     if path.suffix.lower() == ".json":
         return "Label Studio", label_studio.attempt_rows(path, how.rate, problems)
     names = _names(how)
@@ -69,35 +89,60 @@ def _translated(rows: list[Row], how: Translation, file: str) -> list[Row]:
     for row in rows:
         cells = {name: text for name, text in row.cells.items() if name not in names}
         cells |= {ours: row[theirs] for theirs, ours in names.items()}
-        translated.append(replace(row, cells=cells | {"file": how.recording or cells.get("file") or file}))
+        cells["file"] = how.recording or cells.get("file") or file
+        if cells.get("outcome") == UNLABELLED:
+            cells["outcome"] = ""
+        translated.append(Row(row.line, cells, row.overflows))
     return translated
 
 
-def preview(project: Project, path: Path, how: Translation, imported: Mapping[Path, str]) -> Preview:
-    """What importing would change. `imported` are videos that came with the labels."""
+def _implied_recording(path: Path, names: set[str], only: str) -> str:
+    """The one that the file is named for, else the project's only one."""
+    is_named = folded(path.stem) in names or Path(path.stem).suffix.lower() in VIDEO_SUFFIXES
+    return path.stem if is_named else only
+
+
+def preview(project: Project, paths: Sequence[Path], how: Translation, imported: Mapping[Path, str]) -> Preview:
+    """What importing the files together would change. `imported` are videos that came with the labels."""
     if unknown := [ours for ours in _names(how).values() if ours and ours not in MAPPABLE]:
-        raise FileError(path, f"has no use for a column {unknown[0]}; there are {', '.join(MAPPABLE)}")
-    problems: list[tuple[int, str]] = []
-    if how.template:
-        form, theirs = "File names", paper_names.attempt_rows(list(imported), how.template, problems)
-    else:
-        form, theirs = read_rows(path, how, problems)
-    recordings = list(project.recordings.by_id.values())
-    file = "" if form == "Label sheet" else recordings[0].name if len(recordings) == 1 else path.stem
-    rows = _translated(theirs, how, file)
-    sheet = label_sheet.sheet_from_rows(path, rows, {UNLABELLED: "", **how.values} if file else how.values)
-    sheet.problems.extend(problems)
-    columns = list(dict.fromkeys(name for row in theirs[:200] for name in row.cells if name))
-    return Preview(form, columns, rows[:_PREVIEWED], plan_import(project, sheet, imported))
+        raise FileError(paths[0], f"has no use for a column {unknown[0]}; there are {', '.join(MAPPABLE)}")
+    recordings = [recording.name for recording in project.recordings.by_id.values()]
+    names = {folded(each) for name in recordings for each in (name, name.rpartition(".")[0])}
+    sheet, only = label_sheet.Sheet(), recordings[0] if len(recordings) == 1 else ""
+    forms: dict[str, None] = {}
+    columns: dict[str, str] = {}
+    sample: list[Row] = []
+    for path in paths:
+        problems: list[tuple[int, str]] = []
+        try:
+            if how.template:
+                form, theirs = "File names", paper_names.attempt_rows(list(imported), how.template, problems)
+            else:
+                form, theirs = read_rows(path, how, problems)
+        except FileError as error:
+            if len(paths) == 1:
+                raise
+            sheet.refused.append(str(error))
+            continue
+        rows = _translated(theirs, how, "" if form == "Label sheet" else _implied_recording(path, names, only))
+        where = f"{path.name}, {_UNITS.get(form, 'line')}"
+        sheet.read(where, rows, how.values)
+        sheet.problems.extend(((where, line), cause) for line, cause in problems)
+        forms[form] = None
+        columns |= {name: name for row in theirs[:200] for name in row.cells if name}
+        sample += rows[: _PREVIEWED - len(sample)]
+    return Preview(" and ".join(forms) or "Labels", list(columns), sample, plan_import(project, sheet, imported))
 
 
-def preview_file(root: Path, path: Path, how: Translation, imported: Mapping[Path, str], _: Progress) -> Preview:
+def preview_files(
+    root: Path, paths: Sequence[Path], how: Translation, imported: Mapping[Path, str], _: Progress
+) -> Preview:
     """A table whose columns are all strange is still shown, so that the user can say what they are."""
     with Project(root, writable=False) as project:
         try:
-            return preview(project, path, how, imported)
+            return preview(project, paths, how, imported)
         except NoHeaderError:
-            rows = read_table(path, lambda columns: len(columns - {""}) > 1, "two or more columns")
+            rows = read_table(paths[0], lambda columns: len(columns - {""}) > 1, "two or more columns")
     problem = "Say which columns hold the file, and the time or the key frame."
     columns = [name for row in rows[:1] for name in row.cells if name]
     return Preview("Table", columns, _translated(rows[:_PREVIEWED], how, ""), LabelImport([], 0, [problem], []))

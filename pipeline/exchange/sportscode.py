@@ -16,6 +16,8 @@ from pipeline.files import replacing
 from pipeline.tables import Row, column_name
 
 _KEY_SHARE = WINDOW_BEFORE_S / (WINDOW_BEFORE_S + WINDOW_AFTER_S)
+_LABEL_COLUMNS = {"": "label", **{name: f"{name}_label" for name in ("outcome", "id", "time_s", "key_frame")}}
+"""Groups that would pass for the instance's own code, id or time. The user can still choose them."""
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,7 @@ def attempt_rows(instances: list[Instance]) -> list[Row]:
     """An instance without a key time of its own inside it gets one a quarter of the way in, as in our window."""
     rows = []
     for number, each in enumerate(instances, start=1):
-        cells = {column_name(group): text for group, text in each.labels}
+        cells = {_LABEL_COLUMNS.get(name := column_name(group), name): text for group, text in each.labels}
         try:
             time_s = float(each.text("key_time_s"))
         except ValueError:
@@ -106,5 +108,6 @@ def attempt_rows(instances: list[Instance]) -> list[Row]:
         if not each.start_s <= time_s <= each.end_s:
             time_s = max(each.start_s + (each.end_s - each.start_s) * _KEY_SHARE, 0)
         cells |= {"time_s": f"{time_s:.6f}", "outcome": each.code, "id": each.text("attempt_id")}
-        rows.append(Row(number, cells | {"subclasses": "+".join(each.texts("subclass"))}, False))
+        cells["subclasses"] = "+".join(each.texts("subclass") + each.texts("subclasses"))
+        rows.append(Row(number, cells, False))
     return rows

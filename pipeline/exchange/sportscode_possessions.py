@@ -1,13 +1,16 @@
 """Possessions as Sportscode instances, along the match's video."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pipeline.errors import FileError
 from pipeline.exchange.sportscode import Instance, read_instances
 from pipeline.files import folded
 from pipeline.media.index import nearest_frame
 from pipeline.soccer.match import Match
-from pipeline.soccer.possessions import Possession, Span
+from pipeline.soccer.possessions import EPSILON_S, Possession, Span
 from pipeline.store.project import Project
 
 _OUTCOMES = {True: "success", False: "failure", None: ""}
@@ -43,17 +46,20 @@ class PossessionImport:
         return f"{len(self.corrections)} possessions corrected or tagged"
 
 
-def match_of(project: Project, path: Path, name: str | None) -> Match | None:
-    """The match that a file is about: the one named, its own, or the only thing in the project."""
-    if name or path.suffix.lower() != ".xml":
-        return project.matches.named(name) if name else None
-    for instance in read_instances(path)[:1]:
-        if instance.text("possession"):
-            return project.matches.by_id.get(instance.text("possession").partition("-")[0]) or project.matches.named(
-                instance.text("match")
-            )
-    matches = list(project.matches.by_id.values())
-    return matches[0] if len(matches) == 1 and not project.recordings.by_id else None
+def matches_of(project: Project, paths: Sequence[Path], name: str | None = None) -> dict[Path, Match]:
+    """The files that are about a match: the one named, their own, or the only thing in the project."""
+    if name:
+        return dict.fromkeys(paths, project.matches.named(name))
+    matches, found = project.matches.by_id, {}
+    only = next(iter(matches.values())) if len(matches) == 1 and not project.recordings.by_id else None
+    for path in (path for path in paths if matches and path.suffix.lower() == ".xml"):
+        with suppress(FileError):  # the import of labels says what is wrong with it
+            first = next(iter(read_instances(path)), Instance(0, 0, "", []))
+            own = matches.get(first.text("possession").partition("-")[0])
+            named = next((m for m in matches.values() if folded(m.name) == folded(first.text("match"))), None)
+            if match := own or named or (None if first.text("possession") else only):
+                found[path] = match
+    return found
 
 
 def plan_possessions(project: Project, path: Path, match: Match) -> PossessionImport:
@@ -69,7 +75,7 @@ def plan_possessions(project: Project, path: Path, match: Match) -> PossessionIm
     for instance in read_instances(path):
         own = known.get(instance.text("possession"))
         found = own or max(known.values(), key=lambda each: overlap_s(each, instance), default=None)
-        if found is None or overlap_s(found, instance) < 0:
+        if found is None or overlap_s(found, instance) < -EPSILON_S:
             unplaced += 1
             continue
         span = spans.get(found.id, found.span)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from datetime import UTC, datetime
 from fractions import Fraction
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import cv2
 import numpy as np
 
 from pipeline.catch.attempts import WINDOW_AFTER_S, WINDOW_BEFORE_S, Attempt, Recording
+from pipeline.catch.clips import SIMULATED_TAG
 from pipeline.catch.label_sheet import confirmed
 from pipeline.errors import FileError, SidelineError
 from pipeline.exchange.paper_names import stem_for
@@ -52,6 +54,8 @@ def _fitted(recording: Recording, source: Source, within: tuple[int, int] | None
 class _Film:
     def __init__(self, path: Path, size: tuple[int, int], rate: float, with_sound: bool) -> None:
         self._container = av.open(str(path.absolute()), "w", format="mp4")
+        self.tags = self._container.metadata
+        """Written with the first picture."""
         options = {"crf": "18", "preset": "veryfast", "bf": "0"}
         video = self._container.add_stream("libx264", Fraction(rate).limit_denominator(1001), options)
         assert isinstance(video, av.VideoStream)
@@ -91,9 +95,10 @@ def export_reel(root: Path, attempt_ids: Sequence[str], path: Path, progress: Pr
         replacing(path) as partial,
         closing(_Film(partial, _REEL_SIZE, 60, with_sound=True)) as film,
     ):
-        clock_s = 0.0
-        for number, id_ in enumerate(progress.over(attempt_ids, "Cutting attempt"), start=1):
-            attempt = project.attempts.by_id[id_]
+        clock_s, attempts = 0.0, [project.attempts.by_id[id_] for id_ in attempt_ids]
+        if any(project.recordings.by_id[attempt.recording].simulated for attempt in attempts):
+            film.tags.update(SIMULATED_TAG)
+        for number, attempt in enumerate(progress.over(attempts, "Cutting attempt"), start=1):
             recording, source = (
                 project.recordings.by_id[attempt.recording],
                 project.recordings.source(attempt.recording),
@@ -125,6 +130,8 @@ def export_paper_set(root: Path, template: str, folder: Path, progress: Progress
     """A short recording of one attempt goes whole, so its frames keep their numbers. Others give the window."""
     with Project(root, writable=False) as project:
         attempts = [attempt for attempt in confirmed(project) if attempt.key_frame is not None]
+        if not attempts:
+            raise SidelineError("No attempt has a key frame yet")
         counts, written = Counter(attempt.recording for attempt in attempts), set()
         for number, attempt in enumerate(progress.over(attempts, "Writing attempt"), start=1):
             recording, source = (
@@ -143,6 +150,9 @@ def export_paper_set(root: Path, template: str, folder: Path, progress: Progress
                 replacing(folder / f"{stem}.mp4") as partial,
                 closing(_Film(partial, size, 1 / index.frame_s, False)) as film,
             ):
+                noon = datetime.fromisoformat(f"{recording.session}T12:00").astimezone(UTC)
+                film.tags["creation_time"] = f"{noon:%Y-%m-%dT%H:%M:%SZ}"
+                film.tags.update(SIMULATED_TAG if recording.simulated else {})
                 for time_s, picture in _pictures(source, frames, size):
                     film.add_picture(time_s, picture)
             if source.sound:

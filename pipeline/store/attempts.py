@@ -1,8 +1,9 @@
 """The project's attempts, and every state that each has had."""
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from functools import cached_property
 from operator import attrgetter
@@ -15,6 +16,8 @@ from pipeline.store.settings import Settings
 
 _COLUMNS = [field.name for field in fields(Attempt)]
 _values = attrgetter(*_COLUMNS)
+_PASS_FIELDS = [field.name for field in fields(Pass)]
+_pass_values = attrgetter(*_PASS_FIELDS)
 _OUTCOMES: dict[str | None, Outcome | None] = {None: None} | {outcome.value: outcome for outcome in Outcome}
 
 
@@ -59,9 +62,20 @@ class Attempts:
         """Oldest first."""
         query = "SELECT at, author, action, state FROM attempt_history WHERE attempt = ? ORDER BY rowid"
         return [
-            Revision(datetime.fromisoformat(at), author, action, state and from_row(json.loads(state)))
+            Revision(datetime.fromisoformat(at), author, action, state and from_json(state))
             for at, author, action, state in self._database.rows(query, attempt)
         ]
+
+    def states(self) -> dict[str, list[str | None]]:
+        """For each attempt, oldest first and less those that were undone. `from_json` reads one."""
+        found: dict[str, list[str | None]] = defaultdict(list)
+        query = "SELECT attempt, action LIKE 'Undo:%', state FROM attempt_history ORDER BY rowid"
+        for id_, is_undo, state in self._database.rows(query):
+            if is_undo:
+                del found[id_][-1:]
+            else:
+                found[id_].append(state)
+        return found
 
     @property
     def subclasses(self) -> tuple[str, ...]:
@@ -79,8 +93,12 @@ def to_row(attempt: Attempt) -> tuple[object, ...]:
         *values[:5],
         "+".join(attempt.subclasses),
         *values[6:-1],
-        attempt.thrown and json.dumps(asdict(attempt.thrown)),
+        attempt.thrown and json.dumps(dict(zip(_PASS_FIELDS, _pass_values(attempt.thrown), strict=True))),
     )
+
+
+def from_json(text: str) -> Attempt:
+    return from_row(json.loads(text))
 
 
 def from_row(row: Sequence[Any]) -> Attempt:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pipeline.catch.attempts import Attempt
-from pipeline.store.attempts import from_row, to_row
+from pipeline.store.attempts import from_json, to_row
 from pipeline.store.database import Database
 
 
@@ -32,7 +32,7 @@ class Opinions:
         """Those that met an attempt of ours, oldest first."""
         rows = self._database.rows("SELECT * FROM opinions WHERE ours IS NOT NULL ORDER BY rowid")
         return [
-            Opinion(id_, attempt, from_row(json.loads(ours)), from_row(json.loads(theirs)), bool(is_open))
+            Opinion(id_, attempt, from_json(ours), from_json(theirs), bool(is_open))
             for id_, attempt, ours, theirs, is_open in rows
         ]
 

@@ -33,7 +33,8 @@ def agreement_rows(opinions: Sequence[Opinion]) -> list[tuple[object, ...]]:
     met: dict[tuple[str, str], dict[str, tuple[Attempt, Attempt]]] = defaultdict(dict)
     for opinion in opinions:
         if opinion.ours and opinion.ours.outcome and opinion.theirs.outcome:
-            met[opinion.ours.author, opinion.theirs.author].setdefault(opinion.attempt, (opinion.ours, opinion.theirs))
+            first, second = sorted((opinion.ours, opinion.theirs), key=lambda attempt: attempt.author)
+            met[first.author, second.author].setdefault(opinion.attempt, (first, second))
     rows: list[tuple[object, ...]] = []
     for names, both in sorted(met.items()):
         outcomes = [(a.outcome, b.outcome) for a, b in both.values()]

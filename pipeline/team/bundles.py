@@ -1,6 +1,7 @@
 """Handing part of a project to someone as one zip, and taking in such a bundle or a whole project."""
 
 import json
+import math
 import re
 import shutil
 import tempfile
@@ -9,13 +10,14 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, fields, replace
 from datetime import date
+from operator import attrgetter, index
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from pipeline.catch.attempts import Attempt, Recording
-from pipeline.catch.clips import Clip
+from pipeline.catch.clips import VIDEO_SUFFIXES, Clip
 from pipeline.catch.label_sheet import TEXT_COLUMNS, confirmed
 from pipeline.errors import FileError, SidelineError
 from pipeline.files import content_hash, folded, free_name, replacing, safe_name
@@ -29,6 +31,9 @@ from pipeline.team.merging import Merge, plan_merge
 _MANIFEST = "bundle.json"
 _FORMAT = 1
 _MAX_MANIFEST_BYTES = 500_000_000
+_RECORDING_FIELDS = [field.name for field in fields(Recording)]
+_texts = attrgetter("id", "recording", "author", "sheet_row", *TEXT_COLUMNS)
+_pass_numbers = attrgetter("azimuth_deg", "elevation_deg", "speed_m_s", "spin_rpm", "distance_m")
 
 
 def export_bundle(
@@ -48,7 +53,11 @@ def export_bundle(
         with replacing(path) as partial, zipfile.ZipFile(partial, "w") as archive:
             for recording in progress.over(recordings, "Packing recording") if media else ():
                 _pack(project, recording, archive, partial.parent)
-            listed = [asdict(replace(r, path="", sound_path=r.sound_path and "wav")) for r in recordings]
+            listed = [
+                {name: getattr(r, name) for name in _RECORDING_FIELDS}
+                | {"path": "", "sound_path": r.sound_path and "wav"}
+                for r in recordings
+            ]
             manifest = {"format": _FORMAT, "subclasses": project.attempts.subclasses, "recordings": listed}
             text = json.dumps(manifest | {"attempts": [to_row(attempt) for attempt in attempts]})
             archive.writestr(_MANIFEST, text, zipfile.ZIP_DEFLATED, 1)
@@ -86,17 +95,17 @@ def _from_bundle(path: Path) -> Iterator[_Offer]:
             raise FileError(path, "was made by a newer Sideline; update to open it")
         recordings = [Recording(**values) for values in manifest["recordings"]]
         attempts = [from_row(row) for row in manifest["attempts"]]
-        for recording in recordings:
-            date.fromisoformat(recording.session)
-        texts = [
-            getattr(a, name) for a in attempts for name in ("id", "recording", "author", "sheet_row", *TEXT_COLUMNS)
-        ]
-        texts += [*manifest["subclasses"], *(recording.name for recording in recordings)]
-        if not all(isinstance(text, str) for text in texts) or not all(
-            re.fullmatch(r"\w{64}", r.id) for r in recordings
-        ):
-            raise ValueError
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, AttributeError, RecursionError):
+        _check_kinds(recordings, attempts, manifest["subclasses"])
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        KeyError,
+        ValueError,
+        TypeError,
+        AttributeError,
+        RuntimeError,
+        OverflowError,
+    ):
         raise FileError(path, "is not a Sideline bundle or project, or is damaged") from None
 
     def open_media(recording: Recording, is_sound: bool) -> IO[bytes]:
@@ -107,6 +116,24 @@ def _from_bundle(path: Path) -> Iterator[_Offer]:
 
     with archive:
         yield _Offer(recordings, attempts, manifest["subclasses"], open_media)
+
+
+def _check_kinds(recordings: list[Recording], attempts: list[Attempt], subclasses: list[str]) -> None:
+    """Raises ValueError or TypeError for a value that would break whatever reads it later."""
+    texts = [*subclasses, *(recording.name for recording in recordings)]
+    numbers: list[Any] = []
+    for recording in recordings:
+        date.fromisoformat(recording.session)
+    for attempt in attempts:
+        texts += _texts(attempt)
+        if attempt.key_frame is not None:
+            numbers += (index(attempt.key_frame), attempt.key_time_s)
+        if (thrown := attempt.thrown) is not None:
+            texts += (thrown.name, thrown.quadrant)
+            numbers += (*_pass_numbers(thrown), thrown.release_s or 0)
+    "".join(texts).encode()
+    if not (all(map(math.isfinite, numbers)) and all(re.fullmatch(r"[0-9a-f]{64}", r.id) for r in recordings)):
+        raise ValueError
 
 
 @contextmanager
@@ -140,19 +167,17 @@ def receive(root: Path, source: Path, progress: Progress) -> Merge:
                 continue
             known[recording.id] = clip.recording
             progress.deliver(clip)
-        attempts = []
+        attempts, copied = [], len(known) - len(project.recordings.by_id)
         for attempt in (attempt for attempt in offer.attempts if attempt.recording in known):
             frame, recording = attempt.key_frame, known[attempt.recording]
             if frame is None:
                 attempts.append(replace(attempt, key_time_s=None) if attempt.key_time_s is not None else attempt)
-            elif (
-                isinstance(frame, int) and 0 <= frame < recording.frames and isinstance(attempt.key_time_s, int | float)
-            ):
+            elif 0 <= frame < recording.frames and 0 <= (attempt.key_time_s or 0) <= recording.duration_s:
                 attempts.append(attempt)
             else:
                 problems.append(f"{source.name}: {recording.name} has no frame {frame}")
         merge = plan_merge(project, attempts, {id_: recording.duration_s for id_, recording in known.items()})
-    merge.problems, merge.subclasses = problems, offer.subclasses
+    merge.problems, merge.subclasses, merge.recordings = problems, offer.subclasses, copied
     return merge
 
 
@@ -162,7 +187,8 @@ def _copy_in(root: Path, offer: _Offer, recording: Recording, names: set[str]) -
     def is_taken(name: str) -> bool:
         return folded(name) in names or (media / name).exists() or (media / name).with_suffix(".wav").exists()
 
-    name = free_name(safe_name(recording.name), is_taken)
+    name = safe_name(recording.name)
+    name = free_name(name if Path(name).suffix.lower() in VIDEO_SUFFIXES else f"{name}.mp4", is_taken)
     video, sound = media / name, (media / name).with_suffix(".wav")
     with offer.open_media(recording, False) as given, replacing(video) as partial:
         with partial.open("wb") as file:

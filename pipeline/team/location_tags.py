@@ -4,7 +4,9 @@ import re
 from pathlib import Path
 
 _ISO_6709 = re.compile(rb"[+-]\d{1,6}\.\d+[+-]\d{1,7}\.\d+(?:[+-]\d+\.?\d*)?")
-_LOCI = re.compile(rb"loci\x00\x00\x00\x00")
+_LOCI = re.compile(rb"loci\x00\x00\x00\x00|\xa9xyz")
+_NAMES = {b"location": b"withheld", b"LOCATION": b"WITHHELD"}
+"""Of the same length, so that nothing moves."""
 _MOST_BYTES = 200_000_000
 _MATROSKA = b"\x1a\x45\xdf\xa3"
 
@@ -28,6 +30,8 @@ def blank_location(path: Path) -> None:
 
 def _blanked(box: bytes) -> bytes:
     data = bytearray(_ISO_6709.sub(lambda found: re.sub(rb"\d", b"0", found[0]), box))
+    for name, other in _NAMES.items():
+        data = data.replace(name, other)
     for found in _LOCI.finditer(box):
         size = int.from_bytes(box[found.start() - 4 : found.start()])
         if 12 <= size <= min(1000, len(box) - found.start() + 4):

@@ -1,22 +1,22 @@
 """Merging another person's labels. Ours are never overwritten: a difference becomes a conflict to settle."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from operator import attrgetter
 
 from pipeline.catch.attempts import Attempt, Change
 from pipeline.catch.label_sheet import TEXT_COLUMNS
 from pipeline.catch.suggesting import ONE_ATTEMPT_S
 from pipeline.files import digest, folded
-from pipeline.store.attempts import from_row
+from pipeline.store.attempts import from_json
 from pipeline.store.opinions import Opinion
 from pipeline.store.project import Project
 
 SAME_ATTEMPT_S = 0.25
 SAME_KEY_FRAME_S = 0.05
 _FIELDS = ("key_frame", "key_time_s", "outcome", "subclasses", *TEXT_COLUMNS, "flagged", "thrown")
+_said = attrgetter("author", *_FIELDS)
 
 
 @dataclass
@@ -25,6 +25,8 @@ class Merge:
     opinions: list[Opinion] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     subclasses: list[str] = field(default_factory=list)
+    recordings: int = 0
+    """Copied in while it was planned."""
 
     def store(self, project: Project, author: str) -> None:
         with project.database.transaction():
@@ -40,11 +42,8 @@ class Merge:
 
     def __str__(self) -> str:
         added, conflicts = sum(c.before is None for c in self.changes), sum(o.open for o in self.opinions)
-        return f"{added} attempts added, {len(self.changes) - added} filled in, {conflicts} conflicts"
-
-
-def _said(attempt: Attempt) -> tuple[Any, ...]:
-    return (attempt.author, *(getattr(attempt, name) for name in _FIELDS))
+        copied = f"{self.recordings} recordings copied, " * bool(self.recordings)
+        return f"{copied}{added} attempts added, {len(self.changes) - added} filled in, {conflicts} conflicts"
 
 
 def _is_empty(value: object) -> bool:
@@ -78,29 +77,31 @@ def _filled(ours: Attempt, theirs: Attempt) -> Attempt:
 
 def plan_merge(project: Project, offered: Sequence[Attempt], durations_s: dict[str, float]) -> Merge:
     """`durations_s` has every recording that the project has or is about to have."""
-    merge, seen = Merge(), project.opinions.ids()
-    earlier = defaultdict(list)
-    for id_, state in project.database.rows("SELECT attempt, state FROM attempt_history WHERE state IS NOT NULL"):
-        earlier[id_].append(state)
+    merge, seen, had = Merge(), project.opinions.ids(), project.recordings.by_id
+    earlier = project.attempts.states()
     ours_in, theirs_in = defaultdict(list), defaultdict(list)
     for attempt in project.attempts.by_id.values():
         ours_in[attempt.recording].append(attempt)
     for attempt in offered:
         theirs_in[attempt.recording].append(attempt)
-    for recording in theirs_in.keys() & durations_s.keys():
+    for recording in theirs_in:
         is_short = durations_s[recording] <= ONE_ATTEMPT_S
+        is_new = recording not in had  # it may have been here once, and been deleted with its labels
         for theirs, ours in _pairs(project, theirs_in[recording], ours_in[recording], is_short):
             said = _said(theirs)
-            if (ours and _said(ours) == said) or (key := digest(theirs.id, said)) in seen:
+            if ours and _said(ours) == said:
                 continue
-            if any(_said(from_row(json.loads(state))) == said for state in earlier.get(theirs.id, ())):
-                continue  # they left it as we handed it out, and we have moved on since
+            key, states = digest(theirs.id, said), earlier.get(theirs.id, ())
+            if not is_new and (key in seen or any(s and _said(from_json(s)) == said for s in states)):
+                continue  # merged before, or left as we handed it out
+            disputed = bool(ours and differences(ours, theirs))
             if ours is None:
                 after = replace(theirs, id=Attempt(recording).id) if theirs.id in project.attempts.by_id else theirs
             else:
-                after = ours if differences(ours, theirs) else _filled(ours, theirs)
-            merge.changes += [Change(ours, after)] * (after != ours)
-            merge.opinions.append(Opinion(key, after.id, ours, theirs, bool(ours and differences(ours, theirs))))
+                after = ours if disputed else _filled(ours, theirs)
+            if after is not ours:
+                merge.changes.append(Change(ours, after))
+            merge.opinions.append(Opinion(key, after.id, ours, theirs, disputed))
     return merge
 
 

@@ -2,17 +2,19 @@
 
 import json
 import shutil
+import uuid
 import zipfile
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from pipeline.catch.attempts import Attempt, Recording
 from pipeline.errors import SidelineError
-from pipeline.files import folded
+from pipeline.files import folded, replacing
 from pipeline.store import backups
-from pipeline.store.attempts import from_row
-from pipeline.store.bin import binned_rows, delete_own_files
+from pipeline.store.attempts import from_json, from_row
+from pipeline.store.bin import binned_rows, delete_own_files, files_of
 from pipeline.store.project import Project
 
 
@@ -48,9 +50,9 @@ def plan_removal(project: Project, athlete: str) -> Removal:
     recordings = {row[0]: Recording(*row) for rows in binned for row in rows["recordings"]} | project.recordings.by_id
     present = {row[1]: from_row(row) for rows in binned for row in rows["attempts"]} | project.attempts.by_id
     states = project.database.rows("SELECT attempt, state FROM attempt_history WHERE state IS NOT NULL ORDER BY rowid")
-    latest: dict[str, Attempt] = {id_: from_row(json.loads(state)) for id_, state in dict(states).items()} | present
+    latest: dict[str, Attempt] = {id_: from_json(state) for id_, state in dict(states).items()} | present
     theirs = {id_ for id_, attempt in latest.items() if name and folded(attempt.athlete) == name}
-    if not theirs and name not in map(folded, project.settings.get("roster", [])):
+    if not theirs and not (name and _is_mentioned(project, name)):
         raise SidelineError(f"The project has no athlete named {athlete}")
     others = {a.recording for a in present.values() if a.id not in theirs and not project.suggestions.is_untouched(a)}
     involved = {latest[id_].recording for id_ in theirs}
@@ -59,6 +61,25 @@ def plan_removal(project: Project, athlete: str) -> Removal:
     return Removal(
         athlete, theirs, [r for r in found if r.id not in others], [r for r in found if r.id in others], runs
     )
+
+
+def _is_mentioned(project: Project, name: str) -> bool:
+    """On the roster, in an earlier state of a label or in another annotator's."""
+    states = project.database.rows("SELECT state FROM attempt_history UNION ALL SELECT theirs FROM opinions")
+    names = chain(project.settings.get("roster", []), (from_json(state).athlete for (state,) in states if state))
+    return name in map(folded, names)
+
+
+def _rename_in_reports(project: Project, name: str) -> None:
+    """A run that held out athletes names its groups for them. The group stays, so that the scores do."""
+    anonymous = f"removed {uuid.uuid4().hex[:8]}"
+    for path in project.root.glob("runs/*/run.json"):
+        with suppress(ValueError, KeyError):
+            report = json.loads(path.read_bytes())
+            groups = [anonymous if folded(group) == f"athlete {name}" else group for group in report["groups"]]
+            if groups != report["groups"]:
+                with replacing(path) as partial:
+                    partial.write_text(json.dumps(report | {"groups": groups}), encoding="utf-8")
 
 
 def _trained_on(path: Path) -> set[str]:
@@ -72,12 +93,13 @@ def remove_athlete(project: Project, removal: Removal) -> None:
     database, name, gone = project.database, folded(removal.athlete), {recording.id for recording in removal.recordings}
 
     def names_them(state: str | None) -> bool:
-        attempt = from_row(json.loads(state)) if state else None
+        attempt = from_json(state) if state else None
         return bool(attempt and (folded(attempt.athlete) == name or attempt.recording in gone))
 
     shutil.rmtree(project.root / "cache", ignore_errors=True)
     for path in (*backups.list_backups(database.path), *project.root.glob("replaced-*.db*")):
         path.unlink()
+    _rename_in_reports(project, name)
     ids = json.dumps([*removal.attempts, *(a.id for a in project.attempts.by_id.values() if a.recording in gone)])
     with database.transaction() as connection:
         connection.create_function("names_them", 1, names_them)
@@ -91,6 +113,11 @@ def remove_athlete(project: Project, removal: Removal) -> None:
         for table, column in owned.items():
             connection.execute(f"DELETE FROM {table} WHERE {column} IN (SELECT value FROM json_each(?))", (ids,))
         connection.execute("DELETE FROM attempt_history WHERE names_them(state)")
+        connection.create_function("mentions_them", 1, lambda action: name in folded(action.partition("Import ")[2]))
+        connection.execute(
+            "UPDATE attempt_history SET action = substr(action, 1, instr(action, 'Import ') + 5) "
+            "WHERE mentions_them(action)"
+        )
         connection.execute("DELETE FROM opinions WHERE names_them(ours) OR names_them(theirs)")
         for table, column in (("suggestions", "recording"), ("frame_indexes", "recording"), ("recordings", "id")):
             connection.executemany(f"DELETE FROM {table} WHERE {column} = ?", [(id_,) for id_ in gone])
@@ -100,5 +127,5 @@ def remove_athlete(project: Project, removal: Removal) -> None:
             connection.execute("DELETE FROM bin WHERE id = ? AND ?", (id_, rows["recordings"][0][0] in gone))
         project.settings.set("roster", [each for each in project.settings.get("roster", []) if folded(each) != name])
         project.runs.flag(removal.runs)
-        delete_own_files(project, [project.root / p for r in removal.recordings for p in (r.path, r.sound_path) if p])
+        delete_own_files(project, [path for recording in removal.recordings for path in files_of(project, recording)])
     database.compact()

@@ -6,7 +6,6 @@ import subprocess
 import sys
 
 import pytest
-from PySide6.QtWidgets import QComboBox
 
 from pipeline.store.project import Project
 from tests.support.projects import add_clips, add_sheet, attempts_of
@@ -27,8 +26,8 @@ def alone(request):
 
 
 def map_outcomes(dialog):
-    for box, meaning in zip(dialog.findChildren(QComboBox), ("Catch", "Drop"), strict=True):
-        box.setCurrentText(meaning)
+    for word, meaning in (("hit", "Catch"), ("scratch", "Drop")):
+        dialog.outcomes[word].setCurrentText(meaning)
     click_button(dialog, "Import")
 
 
@@ -57,7 +56,7 @@ def test_import_label_train_and_open_a_mistake(alone, window, empty, practice, c
     assert (user.messages, len(user.window.view.model_jobs.epochs)) == ([], 2)
 
     user.press("Ctrl+5")
-    scores = user.workspace.scores
+    scores = user.workspace.models.scores
     actual = next(label for label in (0, 1) if scores.matrix.cells[label, 1 - label].text() != "0")
     user.click(scores.matrix.cells[actual, 1 - actual])
     mistake = user.project.attempts.by_id[scores.items.keys[0]]

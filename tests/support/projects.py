@@ -1,8 +1,8 @@
 """Projects with something in them."""
 
 from pipeline.catch.clips import import_clips
-from pipeline.catch.label_import import plan_import
-from pipeline.catch.label_sheet import in_order, read_sheet
+from pipeline.catch.label_sheet import in_order
+from pipeline.exchange.reading import Translation, preview
 from pipeline.progress import Progress
 from tests.support.videos import clicks, make_video
 
@@ -20,7 +20,7 @@ def add_clips(project, *paths, link=False):
 
 
 def add_sheet(project, path, **renames):
-    plan = plan_import(project, read_sheet(path, renames))
+    plan = preview(project, [path], Translation(renames), {}).plan
     project.attempts.apply(plan.changes, "Import", "tester")
     return plan
 

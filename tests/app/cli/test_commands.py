@@ -41,7 +41,7 @@ def test_a_broken_video_lets_the_rest_in_and_exits_1(cli, tmp_path):
         ("frame {} take0.mp4 90 {}/a.png", "has frames 0 to 89, not 90"),
         ("frame {} other.mp4 0 {}/a.png", "no recording named other.mp4"),
         ("import labels {} {}/none.csv", "No such file"),
-        ("export {} labels {}/a.pdf", "must end in .csv, .tsv or .xlsx"),
+        ("export {} labels {}/a.pdf", "must end in .csv, .tsv, .xlsx or .parquet"),
         ("export {} model {}/a.zip", "no model"),
         ("train {} catch-smell", "no model named catch-smell"),
         ("predict {} --model {}/project.db", "is not a Sideline model"),

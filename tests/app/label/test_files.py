@@ -37,6 +37,7 @@ def test_a_sheet_import_undoes_as_one_edit(window, labelled, tmp_path):
     (sheet := tmp_path / "more.csv").write_text("file,time_s,outcome\ntake0.mp4,1,drop\ntake0.mp4,8,catch")
     user = window(labelled)
     before = attempts_of(user.project)
+    user.will_answer("Import")
     drop(user, sheet)
     wait_until(lambda: len(attempts_of(user.project)) == 25)
     user.press("Ctrl+Z")
