@@ -19,7 +19,7 @@ def paint_push(painter: QPainter, box: QRectF, value: float, most: float) -> Non
         painter.fillRect(
             box.adjusted(1, 1, -1, -1), colour("positive" if value > 0 else "negative", 0.55 * abs(value) / most)
         )
-        text = f"{value:+.0%}".replace("-", "−")
+        text = f"{100 * value:+.0f}".replace("-", "−")
         tag = QRectF(box.left() + 2, box.top() + 2, painter.fontMetrics().horizontalAdvance(text) + 8, 17)
         painter.fillRect(tag, QColor(0, 0, 0, 190))
         painter.setPen(QColor("white"))

@@ -27,6 +27,7 @@ LOOKS: dict[Outcome | None, tuple[str, Tone]] = {
 SUGGESTED: tuple[str, Tone] = ("auto-fix", "model")
 
 _LEAST_SURE, _DISPUTED = "Least sure first", "Model disagrees"
+_NUDGE = 3
 
 
 def verdict(prediction: Prediction) -> str:
@@ -89,8 +90,9 @@ class AttemptList(QFrame):
         return self._attempts[key].recording if key in self._attempts else key
 
     def prediction(self, attempt: Attempt) -> Prediction | None:
-        prediction = self._predictions.get(attempt.id)
-        return prediction if prediction and prediction.frame == self._suggestions.frame(attempt) else None
+        """It outlasts a small correction of the key frame, which the models tolerate."""
+        prediction, frame = self._predictions.get(attempt.id), self._suggestions.frame(attempt)
+        return prediction if prediction and frame is not None and abs(prediction.frame - frame) <= _NUDGE else None
 
     def next_unlabelled(self) -> str | None:
         """Onwards from the current row, then round from the top."""
@@ -149,6 +151,8 @@ class AttemptList(QFrame):
         predictions = self._predictions.items() if sign else ()
         self._ranks = {key: (sign or 0) * prediction.confidence for key, prediction in predictions}
         self._rebuild()
+        if sign and self.rows.keys:  # a queue is worked from its top
+            self.rows.choose(self.rows.keys[0])
 
     def _follow(self, changes: Sequence[Change]) -> None:
         moved = defaultdict(list)

@@ -14,6 +14,7 @@ from widgets.parts import button, column, label, row
 from widgets.playhead import Playhead
 
 _TOPIC = "explanation"
+_LEGEND = "Green pushes towards a catch, red towards a drop. This model may have been trained on this attempt."
 
 
 class CatchExplanationDialog(QDialog):
@@ -27,13 +28,11 @@ class CatchExplanationDialog(QDialog):
         self._resident, frame = shell.document.resident, project.suggestions.frame(attempt) or 0
         self._edges_s = source.index.times_s[frame] + MOMENTS_S
         self.summary = label("Working it out…", "title", wrap=True)
-        key = "+ pushes towards a catch, − towards a drop. This final model has seen every labelled attempt."
+        self.legend = label(_LEGEND, "muted", wrap=True)
         playhead = Playhead(self)
         self.player, self.timeline = RegionPlayer(playhead), MediaTimeline(playhead, PushLane)
         self.timeline.setFixedHeight(220)
-        controls = row(
-            label(key, "muted", wrap=True), button("Play", playhead.toggle, "play"), button("Close", self.accept)
-        )
+        controls = row(self.legend, button("Play", playhead.toggle, "play"), button("Close", self.accept))
         controls.setStretch(0, 1)
         self.setLayout(column(self.summary, self.player, self.timeline, controls, grow=self.player, margin=12))
         QShortcut(QKeySequence("Space"), self, playhead.toggle)
@@ -42,11 +41,12 @@ class CatchExplanationDialog(QDialog):
         playhead.loop_s = self._edges_s[0], self._edges_s[-1]
         self.timeline.set_source(source, recording.width * source.index.pixel_aspect / recording.height)
         self.timeline.show_span(self._edges_s[0], WINDOW_S)
-        task = "models.explaining:explain_item", project.root, run, attempt_id
+        task = "models.catch.explanation:explain_attempt", project.root, run, attempt_id
         self._resident.ask(_TOPIC, *task, on_answer=self._show, on_error=self.summary.setText)
 
     def _show(self, explanation: CatchExplanation) -> None:
-        self.summary.setText(str(explanation))
+        self.summary.setText(explanation.headline)
+        self.legend.setText(f"{explanation.start}.\n{_LEGEND}")
         self.player.regions = explanation.regions
         self.player.update()
         for lane, values in ((self.timeline.film, explanation.picture), (self.timeline.wave, explanation.sound)):

@@ -60,9 +60,9 @@ class AudioNetwork(CatchNetwork[CachedWindows]):
                 wave[:] = augment(wave, np.random.default_rng((self.seed, row, copy)))
         return waves[..., None]
 
-    def masked(self, window: Window) -> Callable[[list[Shown]], np.ndarray]:
-        wave = waveform(window).astype(np.float32)
-        return lambda variants: np.stack([wave * each.sound_steps(POINTS) for each in variants])[..., None]
+    def masked(self, window: Window, other: Window | None) -> Callable[[list[Shown]], np.ndarray]:
+        wave, hidden = waveform(window).astype(np.float32), waveform(other) if other else 0
+        return lambda shown: np.stack([np.where(each.sound_steps(POINTS), wave, hidden) for each in shown])[..., None]
 
     def learning_rate(self, epoch: int) -> float:
         """Down a line for 20 epochs, level for 40, then down a curve for 20."""

@@ -37,12 +37,13 @@ def _sound_of(window: Window) -> np.ndarray:
     return _heard(_levels_db(window))
 
 
-def _pictures(windows: Sequence[Window]) -> Iterator[tuple[int, np.ndarray]]:
-    return window_pictures(windows, motion.OFFSETS_S, motion.SIDE, square=False, pixels="gray")
+def _changes(windows: Sequence[Window]) -> Iterator[tuple[int, np.ndarray]]:
+    for row, pictures in window_pictures(windows, motion.OFFSETS_S, motion.SIDE, square=False, pixels="gray"):
+        yield row, motion.changes(pictures)
 
 
 def _motion_of(windows: Sequence[Window]) -> Iterator[tuple[int, np.ndarray]]:
-    return ((row, motion.motion_features(motion.changes(pictures))) for row, pictures in _pictures(windows))
+    return ((row, motion.motion_features(change)) for row, change in _changes(windows))
 
 
 class CatchModel(Panel):
@@ -89,19 +90,22 @@ class CatchModel(Panel):
         names = enumerate(weights["subclasses"].tolist())
         self._subclasses = {str(name): restore_expert(f"subclass {n}", Forest, weights) for n, name in names}
 
-    def judge(self, window: Window) -> Judge:
-        [(_, pictures)] = _pictures([window])
-        change, levels = motion.changes(pictures), _levels_db(window)
-        quiet = np.percentile(levels, 10, axis=0)
+    def judge(self, window: Window, other: Window | None = None) -> Judge:
+        change, levels = next(_changes([window]))[1], _levels_db(window)
+        other_change = motion.laid_over(next(_changes([other]))[1], change) if other else np.float32(0)
+        other_levels = _levels_db(other) if other else np.percentile(levels, 10, axis=0)
         seen: dict[bytes, np.ndarray] = {}
 
         def sees(shown: Shown) -> np.ndarray:
             if (key := shown.picture.tobytes() + shown.regions.tobytes()) not in seen:
-                seen[key] = motion.motion_features(change * shown.pixels(motion.OFFSETS_S[1:], *change.shape[1:]))
+                kept = shown.pixels(motion.OFFSETS_S[1:], *change.shape[1:])
+                seen[key] = motion.motion_features(np.where(kept, change, other_change))
             return seen[key]
 
         def probabilities(variants: list[Shown]) -> np.ndarray:
-            sounds = [_heard(np.where(each.sound_steps(len(levels))[:, None], levels, quiet)) for each in variants]
+            sounds = [
+                _heard(np.where(each.sound_steps(len(levels))[:, None], levels, other_levels)) for each in variants
+            ]
             views = {"sound": np.stack(sounds), "motion": np.stack([sees(each) for each in variants])}
             return self.predict(views, np.arange(len(variants)))
 

@@ -65,8 +65,8 @@ class FusedNetwork(CatchNetwork[Both]):
     def batch(self, inputs: Both, rows: np.ndarray, copies: np.ndarray) -> list[np.ndarray]:
         return [self._batchers[0].batch(inputs[0], rows, copies), self._batchers[1].batch(inputs[1], rows, copies)]
 
-    def masked(self, window: Window) -> Callable[[list[Shown]], list[np.ndarray]]:
-        sound, picture = self._audio.masked(window), self._video.masked(window)
+    def masked(self, window: Window, other: Window | None) -> Callable[[list[Shown]], list[np.ndarray]]:
+        sound, picture = self._audio.masked(window, other), self._video.masked(window, other)
         return lambda variants: [sound(variants), picture(variants)]
 
     def learning_rate(self, epoch: int) -> float:

@@ -18,7 +18,7 @@ REGIONS = (3, 4)
 
 @dataclass(frozen=True, eq=False)
 class Shown:
-    """Hidden sound is silent, and a hidden picture stands still."""
+    """What is hidden comes from another attempt or, without one, is silent and stands still."""
 
     sound: np.ndarray
     """(MOMENTS,)"""
@@ -37,6 +37,9 @@ class Shown:
         return self.picture[_moment(offsets_s), None, None] & self.regions[rows][:, columns]
 
 
+EVERYTHING = Shown(np.ones(MOMENTS, bool), np.ones(MOMENTS, bool), np.ones(REGIONS, bool))
+
+
 def _moment(offsets_s: np.ndarray) -> np.ndarray:
     return (MOMENTS_S.searchsorted(offsets_s, "right") - 1).clip(0, MOMENTS - 1)
 
@@ -46,4 +49,6 @@ Judge = Callable[[list[Shown]], np.ndarray]
 
 
 class Explainable(Protocol):
-    def judge(self, window: Window) -> Judge: ...
+    threshold: float
+
+    def judge(self, window: Window, other: Window | None = None) -> Judge: ...

@@ -24,10 +24,22 @@ def _quantiles(profiles: np.ndarray, shares: tuple[float, ...]) -> np.ndarray:
     return np.stack([(running < share * running[:, -1:]).sum(axis=1) for share in shares])
 
 
+def _contact(change: np.ndarray) -> tuple[int, int]:
+    """Where most moves up to the key frame, as x and y."""
+    around = cv2.GaussianBlur(change[_KEY - 3 : _KEY + 1].sum(axis=0), (0, 0), 5)
+    y, x = divmod(int(around.argmax()), around.shape[1])
+    return x, y
+
+
+def laid_over(change: np.ndarray, onto: np.ndarray) -> np.ndarray:
+    """`change` in the shape of `onto`, moved so that their points of contact meet."""
+    shift = np.c_[np.eye(2), np.subtract(_contact(onto), _contact(change))]
+    return np.stack([cv2.warpAffine(each, shift, onto.shape[:0:-1]) for each in change])
+
+
 def motion_features(change: np.ndarray) -> np.ndarray:
     """From the `changes` of grey pictures at OFFSETS_S."""
-    around = cv2.GaussianBlur(change[_KEY - 3 : _KEY + 1].sum(axis=0), (0, 0), 5)
-    y, x = np.unravel_index(around.argmax(), around.shape)
+    x, y = _contact(change)
     rows, columns = change.sum(axis=2), change.sum(axis=1)
     energy, moving = np.log1p(rows.sum(axis=1)), rows.sum(axis=1) > 20
     top, middle, bottom = (_quantiles(rows, (0.1, 0.5, 0.9)) - y) * moving

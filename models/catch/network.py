@@ -16,11 +16,11 @@ _AT_ONCE = 32
 
 class CatchNetwork(Network[Inputs]):
     @abstractmethod
-    def masked(self, window: Window) -> Callable[[list[Shown]], Any]:
-        """Makes batches of one window with parts of it hidden."""
+    def masked(self, window: Window, other: Window | None) -> Callable[[list[Shown]], Any]:
+        """Makes batches of one window with parts of it hidden, or taken from `other`."""
 
-    def judge(self, window: Window) -> Judge:
-        batch = self.masked(window)
+    def judge(self, window: Window, other: Window | None = None) -> Judge:
+        batch = self.masked(window, other)
 
         def probabilities(variants: list[Shown]) -> np.ndarray:
             parts = [variants[start : start + _AT_ONCE] for start in range(0, len(variants), _AT_ONCE)]

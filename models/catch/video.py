@@ -77,11 +77,13 @@ class VideoNetwork(CatchNetwork[Features]):
         names = ["none", *self.augmentations]
         return np.stack([inputs[names[copy]][row] for row, copy in zip(rows, copies, strict=True)]).astype(np.float32)
 
-    def masked(self, window: Window) -> Callable[[list[Shown]], np.ndarray]:
-        [(_, features)] = vgg_features(*self._shape, "none", [window])
-        features, offsets = features.astype(np.float32), offsets_s(self._shape[0])
-        still, cells = features.mean(axis=0), features.shape[1:3]
-        return lambda shown: np.stack([np.where(s.pixels(offsets, *cells)[..., None], features, still) for s in shown])
+    def masked(self, window: Window, other: Window | None) -> Callable[[list[Shown]], np.ndarray]:
+        def features(of: Window) -> np.ndarray:
+            return next(vgg_features(*self._shape, "none", [of]))[1].astype(np.float32)
+
+        own, offsets = features(window), offsets_s(self._shape[0])
+        hidden, cells = features(other) if other else own.mean(axis=0), own.shape[1:3]
+        return lambda shown: np.stack([np.where(s.pixels(offsets, *cells)[..., None], own, hidden) for s in shown])
 
     def restore(self, weights: Mapping[str, np.ndarray]) -> None:
         super().restore(weights)

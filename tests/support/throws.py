@@ -1,0 +1,66 @@
+"""Projects of simulated throws, made once in a test session and then copied."""
+
+import shutil
+from dataclasses import replace
+from functools import cache
+
+from models.training import train
+from pipeline.catch.attempts import Change
+from pipeline.catch.passes import Pass
+from pipeline.catch.suggesting import suggest
+from pipeline.progress import Progress
+from pipeline.rig.setup import CameraSetup
+from pipeline.rig.simulator.takes import simulate_take
+from pipeline.store.project import Project
+
+CAMERA = CameraSetup(width=192, height=160, rate=30)
+SHORT = Pass("Short", 0, 11, 16, 400, 10)
+STORIES = ("clean", "drop", "bobble", "late drop")
+LABELLED = 48
+
+
+class Storing(Progress):
+    def __init__(self, project):
+        self._project = project
+
+    def deliver(self, part):
+        part.store(self._project)
+
+
+def add_throw(project, seed, story, labelled=False, silent=False):
+    """Returns its attempt as it would be if it were labelled."""
+    simulated = simulate_take(project.root, seed, CAMERA, SHORT, story)
+    take = simulated.labelled if labelled else simulated.take
+    if silent:
+        recording = replace(take.clip.recording, sound_path=None, sound_hash=None, has_sound=False)
+        take = replace(take, clip=replace(take.clip, recording=recording))
+    take.store(project)
+    return simulated.truth
+
+
+def add_suggestions(project):
+    return suggest(project.root, Storing(project))
+
+
+def add_run(project, model="catch", **settings):
+    trained = train(project.root, model, settings, Progress())
+    trained.store(project)
+    return trained.run
+
+
+def edit(project, attempts, **values):
+    project.attempts.apply([Change(each, replace(each, **values)) for each in list(attempts)], "Edit", "tester")
+
+
+@cache
+def _original(base):
+    with Project(base / "throws", create=True) as project:
+        for seed in range(LABELLED):
+            add_throw(project, seed, STORIES[seed % 4], labelled=True)
+        add_run(project)
+    return project.root
+
+
+def trained_throws(tmp_path_factory):
+    """The root of a closed project with LABELLED throws, and `catch` in use."""
+    return shutil.copytree(_original(tmp_path_factory.getbasetemp()), tmp_path_factory.mktemp("copy") / "throws")
