@@ -69,11 +69,11 @@ class Insights(QWidget):
         else:
             self._stage.show_probability(None, "")
 
-    def _show_verdict(self, prediction: Prediction | None) -> None:
+    def _show_verdict(self, prediction: Prediction | None, by: str = "The model") -> None:
         if prediction:
             call = CLASS_NAMES[Sport.SOCCER][prediction.positive]
             self.verdict.setText(
-                f"Predicts {call} ({prediction.basis}).\nChance of success: {prediction.probability:.0%}"
+                f"{by} predicts {call} ({prediction.basis}).\nChance of success: {prediction.probability:.0%}"
             )
         else:
             self.verdict.setText(
@@ -83,7 +83,7 @@ class Insights(QWidget):
     def explain(self, run: Run | None = None) -> None:
         if self._possession and (run := run or self._model()):
             stored = self._project.runs.predictions(run.id).get(self._possession.id)
-            self._show_verdict(stored if stored and stored.frame == self._possession.stamp else None)
+            self._show_verdict(stored if stored and stored.frame == self._possession.stamp else None, run.id)
             self.summary.setText(f"Asking {run.id}… The first answer takes longest.")
             self._resident.drop(_WARM)
             task = "models.explaining:explain_item", self._project.root, run, self._possession.id

@@ -72,7 +72,8 @@ class ScoresPage(QWidget):
         self._classes.show_rows(table.header, table.rows)
         self._matrix_title.setText(f"It says {self._names[1]} from {report.threshold:.0%}. Choose a cell for examples")
         self.matrix.show_counts(scores.confusion, self._names)
-        self.matrix.cells[max((1, 0), (0, 1), key=lambda cell: scores.confusion[cell[0]][cell[1]])].click()
+        actual = int(scores.confusion[1][0] >= scores.confusion[0][1])
+        self.matrix.cells[actual, 1 - actual if scores.confusion[actual][1 - actual] else actual].click()
 
     def _show_cell(self, actual: int, called: int) -> None:
         report = self._report

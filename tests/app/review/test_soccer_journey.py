@@ -65,7 +65,7 @@ def test_import_replay_train_and_explain(window, empty, tmp_path):
     user.press("Y")
     explanation = wait_until(lambda: replay.stage.explanation, 120)
     assert (user.workspace, replay.stage.passage.possession.id) == (replay, failure)
-    assert replay.insights.verdict.text().startswith("Predicts failure (held out)")
+    assert replay.insights.verdict.text().startswith("zone-1 predicts failure (held out)")
     assert explanation.base + sum(replay.insights.chart.values.values()) == pytest.approx(explanation.probability)
 
     glowing = replay.stage.pitch.grab().toImage().copy(0, 0, 2000, replay.stage.pitch.height() - 40)
