@@ -22,19 +22,19 @@ _SUBJECTS = {
 def ask_comparison(shell: Shell) -> None:
     project = shell.document.project
     advice = "Each variant is trained and scored on your attempts. The work resumes if it is interrupted."
-    dialog, estimate = (
-        FormDialog(shell.window, "The catch paper's comparisons", advice, "Start"),
-        label(role="warning", wrap=True),
-    )
+    dialog = FormDialog(shell.window, "The catch paper's comparisons", advice, "Start")
+    estimate = label(role="warning", wrap=True)
     boxes = {table: QCheckBox(f"Table {table}: {subject}") for table, subject in _SUBJECTS.items()}
 
     def chosen() -> list[int]:
         return [table for table, box in boxes.items() if box.isChecked()]
 
     def show_estimate() -> None:
+        dialog.accept_button.setEnabled(False)
         try:
             duration = comparison.duration_text(comparison.estimate_s(project, chosen(), {}))
             estimate.setText(f"Roughly {duration} on this computer's processor." * bool(chosen()))
+            dialog.accept_button.setEnabled(bool(chosen()))
         except SidelineError as error:
             estimate.setText(str(error))
 
@@ -48,6 +48,6 @@ def ask_comparison(shell: Shell) -> None:
         dialog.form.addRow(box)
     dialog.form.addRow(estimate)
     show_estimate()
-    if dialog.exec() and chosen():
+    if dialog.exec():
         process = JobProcess(comparison.compare, project.root, chosen(), {})
         shell.jobs.add(Job("The paper's comparisons", Lane.MODELS, process, finish))

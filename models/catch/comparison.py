@@ -1,7 +1,7 @@
 """The catch paper's comparisons (tables 2, 4, 5, 6 and 8), run on a project's own attempts."""
 
 import json
-import time
+import timeit
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from models.catalogue import MODELS
+from models.catch.fused_parts import part_settings
 from models.evaluation import splits_for
 from models.examples import Examples
 from models.options import Settings, complete
@@ -69,28 +70,35 @@ def _settings(variant: Variant, given: Mapping[str, object]) -> Settings:
 
 def estimate_s(project: Project, tables: Sequence[int], given: Mapping[str, object]) -> float:
     """From counts of multiplications and this computer's speed at them. Early stopping and caches shorten it."""
-    matrix = np.ones((1200, 1200), np.float32)
-    started = time.perf_counter()
-    matrix @ matrix
-    per_s, work = len(matrix) ** 3 / (time.perf_counter() - started), 0.0
+    counts: dict[str, int] = {}
     featured: set[tuple[int, int, str]] = set()
+    work = 0.0
     for variant, settings in _plan(tables, given):
-        count = len(trainable(project, MODELS[variant.model], settings).labelled)
-        copies = {"none", *str(settings["augment"]).split("+")}
-        passes = count * len(copies) * int(settings["epochs"]) / 2
-        if variant.model == "catch-audio":
-            work += passes * 4e8
-            continue
-        frames, size = int(settings["frames"]), int(settings["size"])
-        fresh = {(frames, size, name) for name in copies} - featured
-        featured |= fresh
-        work += count * len(fresh) * frames * 15.5e9 * (size / 224) ** 2
-        work += passes * frames * size**2 * 4e3 * (4 if variant.model == "catch-fused" else 1)
-    return work / per_s
+        if variant.model not in counts:
+            counts[variant.model] = len(trainable(project, MODELS[variant.model], settings).labelled)
+        stages = [(variant.model, settings)]
+        if variant.model == "catch-fused":
+            stages += part_settings(settings).items()
+        work += counts[variant.model] * sum(_work_an_attempt(*stage, featured) for stage in stages)
+    matrix = np.ones((1000, 1000), np.float32)
+    return work * min(timeit.repeat(lambda: matrix @ matrix, number=1, repeat=3)) / len(matrix) ** 3
+
+
+def _work_an_attempt(model: str, settings: Settings, featured: set[tuple[int, int, str]]) -> float:
+    """`featured` gains the copies that VGG16 has to see, which it does only once."""
+    copies = {"none", *str(settings["augment"]).split("+")}
+    passes = len(copies) * int(settings["epochs"]) / 2
+    if model == "catch-audio":
+        return passes * 4e8
+    frames, size = int(settings["frames"]), int(settings["size"])
+    fresh = {(frames, size, name) for name in copies} - featured
+    featured |= fresh
+    learning = passes * frames * size**2 * 4e3 * (2 if model == "catch-fused" else 1)
+    return learning + len(fresh) * frames * 15.5e9 * (size / 224) ** 2
 
 
 def duration_text(seconds: float) -> str:
-    return f"{seconds / 3600:.1f} hours" if seconds > 5400 else f"{max(seconds / 60, 1):.0f} minutes"
+    return f"{seconds / 3600:.1f} hours" if seconds > 5400 else f"{max(seconds / 60, 2):.0f} minutes"
 
 
 def compare(root: Path, tables: Sequence[int], given: Mapping[str, object], progress: Progress) -> list[list[str]]:

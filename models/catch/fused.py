@@ -6,9 +6,9 @@ import keras
 import numpy as np
 from keras import layers
 
-from models.catalogue import MODELS
 from models.catch.audio import AudioNetwork
 from models.catch.cached_windows import CachedWindows
+from models.catch.fused_parts import part_settings
 from models.catch.masks import Shown
 from models.catch.network import CatchNetwork
 from models.catch.video import Features, VideoNetwork
@@ -31,13 +31,8 @@ class FusedNetwork(CatchNetwork[Both]):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-
-        def part(model: str, epochs: int) -> Settings:
-            best = MODELS[model].option("augment").default
-            return {**settings, "epochs": epochs, "augment": best if settings["parts"] == "augmented" else "none"}
-
-        self._audio = AudioNetwork(part("catch-audio", 4 * int(settings["epochs"])))
-        self._video = VideoNetwork(part("catch-video", int(settings["epochs"])))
+        parts = part_settings(settings)
+        self._audio, self._video = AudioNetwork(parts["catch-audio"]), VideoNetwork(parts["catch-video"])
         paired = "+".join(_SOUND_PARTNER[name] for name in self.augmentations) or "none"
         self._batchers = AudioNetwork({**settings, "augment": paired}), VideoNetwork(settings)
 
