@@ -1,5 +1,6 @@
 """Starts the window or the command line."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -12,6 +13,7 @@ def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     parser, commands = build_parser()
     start_logging()
+    os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")  # training and the inference worker share one GPU
     if not argv or (len(argv) == 1 and argv[0] not in commands and not argv[0].startswith("-")):
         from app.start import run_window
 

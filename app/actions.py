@@ -7,12 +7,19 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QComboBox, QLineEdit, QMainWindow, QMenu, QWidget
 
-from app.keymap import COMMANDS, MENUS
+from app.keymap import COMMANDS, LAUNCHING, MENUS
 from app.preferences import Preferences
 from widgets.theme import set_icon
 
 Handlers = Mapping[str, Callable[[], object]]
+HABITUAL_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter)
+"""Hands press these in every other workspace, so they never launch a ball."""
+_NEVER_TYPED = (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown, *range(Qt.Key.Key_F1, Qt.Key.Key_F12 + 1))
 _HELD = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
+
+
+def is_allowed(name: str, key: QKeySequence) -> bool:
+    return key.isEmpty() or name not in LAUNCHING or key[0].key() not in HABITUAL_KEYS  # type: ignore[index]
 
 
 class Actions(QObject):
@@ -57,13 +64,16 @@ class Actions(QObject):
         self._handlers[name]()
 
     def key(self, name: str) -> QKeySequence:
-        return QKeySequence(self._preferences.text(f"keys/{name}", COMMANDS[name].key))
+        key = QKeySequence(self._preferences.text(f"keys/{name}", COMMANDS[name].key))
+        return key if is_allowed(name, key) else QKeySequence()
 
     def key_text(self, name: str) -> str:
         return self.key(name).toString(QKeySequence.SequenceFormat.NativeText).replace("Return", "Enter")
 
     def remap(self, name: str, key: QKeySequence) -> str | None:
         """Returns the command that lost the key to this one, if any."""
+        if not is_allowed(name, key):
+            return None
         loser = next((n for n in COMMANDS if n != name and not key.isEmpty() and self.key(n) == key), None)
         if loser:
             self._preferences.setValue(f"keys/{loser}", "")
@@ -90,7 +100,7 @@ class Actions(QObject):
         """Plain keys belong to the field being typed in, never to a label."""
         if not isinstance(event, QKeyEvent) or event.modifiers() & _HELD:
             return False
-        if event.type() == QEvent.Type.ShortcutOverride and event.key() not in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
+        if event.type() == QEvent.Type.ShortcutOverride and event.key() not in _NEVER_TYPED:
             event.accept()
             return True
         if event.type() == QEvent.Type.KeyPress and event.key() in (

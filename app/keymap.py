@@ -15,6 +15,8 @@ class Command:
 
 
 SUBCLASS_KEYS = 9
+LAUNCHING = ("arm", "throw", "drill")
+"""These can lead to a ball being thrown."""
 ON_AT_START = ("attack_graph", "defence_graph", "trails")
 
 MENUS: dict[str, list[Command | None]] = {

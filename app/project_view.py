@@ -10,16 +10,13 @@ from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from app.actions import Handlers
+from app.demo import complete_demo, is_demo
 from app.exchange.sharing import Sharing
-from app.jobs.process import JobProcess
-from app.jobs.queue import Job, Lane
 from app.label.importing import CatchFiles
 from app.replay.files import MatchFiles
 from app.train.model_jobs import ModelJobs
 from app.workspace import Shell, Workspace
-from pipeline.demo import make_demo
-from pipeline.rig.takes import Take
-from pipeline.soccer.importing import ImportedMatch, looks_like_tracking
+from pipeline.soccer.importing import looks_like_tracking
 from pipeline.store.runs import Run
 from pipeline.team import BUNDLE_SUFFIX
 from widgets.parts import column, holder, no_mnemonic, row, tool_button
@@ -64,7 +61,9 @@ class ProjectView(QWidget):
         return workspace
 
     def handlers(self) -> Handlers:
+        stop = self._built["record"].handlers().get("stop") if "record" in self._built else None
         return {
+            **({"stop": stop} if stop else {}),
             **{f"show_{name}": partial(self.show_workspace, name) for name in WORKSPACES},
             "undo": partial(self._step_history, back=True),
             "redo": partial(self._step_history, back=False),
@@ -83,6 +82,8 @@ class ProjectView(QWidget):
             workspace.handlers_changed.connect(self.handlers_changed)
             self._preferences.restore_layout(workspace)
             self._stack.addWidget(workspace)
+            if name == "record" and is_demo(self.shell):
+                workspace.handlers()["simulated_rig"]()
         self._stack.setCurrentWidget(self._built[name])
         self.shell.actions[f"show_{name}"].setChecked(True)
         self._preferences.setValue("workspace", name)
@@ -125,32 +126,8 @@ class ProjectView(QWidget):
             self.catch_files.import_paths(paths)
 
     def complete_demo(self) -> None:
-        document = self.shell.document
-        settings = document.project.settings
-
-        def store(part: Take | ImportedMatch) -> None:
-            if isinstance(part, Take):
-                document.file_take(part)
-            else:
-                part.store(document.project)
-                document.matches_changed.emit()
-
-        def finish(_: None) -> None:
-            settings.set("demo made", True)
-            self.shell.say("The demo is ready. File ▸ New project starts your own.")
-
-        if not (settings.get("demo made") or self.shell.jobs.active):
-            self.shell.jobs.add(
-                Job(
-                    "Make the demo",
-                    Lane.FILES,
-                    JobProcess(make_demo, document.project.root),
-                    finish,
-                    store,
-                    expendable=True,
-                )
-            )
-            self.show_workspace("replay")
+        if not self.shell.jobs.active and (shown := complete_demo(self.shell, self.model_jobs)):
+            self.show_workspace(shown)
 
     def shut_down(self) -> None:
         for workspace in self._built.values():

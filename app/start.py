@@ -49,6 +49,7 @@ def open_window(project: Path | None) -> Window:
     sys.setswitchinterval(0.001)  # so that a decoding thread never keeps the window waiting for long
     preferences = Preferences()
     QApplication.setApplicationName("Sideline")
+    QApplication.setDesktopFileName("sideline")
     QApplication.setWindowIcon(QIcon(str(RESOURCES / "icons" / "sideline.svg")))
     apply_theme(preferences.theme)
     window = Window(preferences)

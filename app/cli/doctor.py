@@ -47,10 +47,22 @@ CHECKS = (
         required=False,
     ),
     Check(
+        "rig",
+        "import cv2, serial, pipeline.rig.camera as c\n"
+        "print('OpenCV', cv2.__version__, 'sees', ', '.join(c.camera_names()) or 'no camera')",
+        "nothing can be recorded",
+    ),
+    Check(
+        "soccer",
+        "import fastforward, kloppy, numba, pipeline.soccer.graph as g\n"
+        "g.load_kernel(); print('numba', numba.__version__)",
+        "matches cannot be imported or replayed",
+    ),
+    Check(
         "training",
         "import keras, tensorflow as tf; gpus = len(tf.config.list_physical_devices('GPU'))\n"
         "print('TensorFlow', tf.__version__, 'on', f'{gpus} GPU' if gpus else 'the CPU')",
-        "networks cannot be trained or used",
+        "the papers' networks cannot be trained or used",
     ),
 )
 

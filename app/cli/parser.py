@@ -51,7 +51,7 @@ def _pitch(text: str) -> tuple[float, float]:
 def _command(group: _SubParsersAction, name: str, function: str, summary: str) -> ArgumentParser:
     parser = group.add_parser(name, help=summary, description=summary)
     parser.set_defaults(function=function)
-    if name != "doctor":
+    if name not in ("doctor", "desktop"):
         parser.add_argument("project", type=Path, metavar="PROJECT")
     return parser
 
@@ -66,6 +66,7 @@ def build_parser() -> tuple[ArgumentParser, list[str]]:
     parser.add_argument("--version", action="store_true", help="print the version")
     commands = parser.add_subparsers(metavar="COMMAND", prog="sideline")
     _command(commands, "doctor", "doctor:doctor", "check that this computer has what Sideline needs")
+    _command(commands, "desktop", "desktop:install", "add Sideline to the Linux desktop's menu")
     _command(commands, "demo", "importing:demo", "make a project of real and simulated examples")
     _add_imports(commands.add_parser("import", help="bring files into a project, creating it if needed"))
 
@@ -125,9 +126,14 @@ def _add_imports(parser: ArgumentParser) -> None:
     labels.add_argument("--preview", action="store_true", help="show what would change, and change nothing")
     match = _command(kinds, "match", "soccer:import_files", "the files of one match; the format is recognised")
     match.add_argument("paths", type=Path, nargs="+", metavar="FILE")
-    match.add_argument("--pitch", type=_pitch, default=(), metavar="LENGTHxWIDTH", help="of a plain table, in metres")
-    match.add_argument("--origin", choices=["centre", "corner"], default="centre", help="of a plain table")
-    match.add_argument("--unit", choices=["m", "cm", "yd", "ft"], default="m", help="of a plain table")
+    matches = _command(kinds, "matches", "soccer:import_several", "several matches, each a table or a folder")
+    matches.add_argument("paths", type=Path, nargs="+", metavar="PATH")
+    matches.add_argument("--cluster", metavar="ADDRESS", help="spread them over this Dask scheduler")
+    for command in (match, matches):
+        table = command.add_argument_group("of a plain table")
+        table.add_argument("--pitch", type=_pitch, default=(), metavar="LENGTHxWIDTH", help="in metres")
+        table.add_argument("--origin", choices=["centre", "corner"], default="centre")
+        table.add_argument("--unit", choices=["m", "cm", "yd", "ft"], default="m")
     public = _command(kinds, "open", "soccer:download", "public matches, downloaded; without an ID, lists them")
     public.add_argument("ids", nargs="*", metavar="ID")
     for command in (clips, labels):

@@ -2,10 +2,11 @@
 
 from argparse import Namespace
 from dataclasses import replace
+from functools import partial
 
-from app.cli.console import ConsoleProgress, run_job
+from app.cli.console import ConsoleProgress, exit_status, run_job
 from pipeline.errors import SidelineError
-from pipeline.soccer.importing import ImportedMatch, import_match
+from pipeline.soccer.importing import ImportedMatch, import_match, import_matches
 from pipeline.soccer.match import Pitch
 from pipeline.soccer.open_matches import PAPER_DATA_URL, get_open_match, open_matches
 from pipeline.soccer.quality import report_lines
@@ -19,6 +20,12 @@ def import_files(arguments: Namespace) -> None:
         with ConsoleProgress() as progress:
             imported = import_match(project.root, arguments.paths, survey, "", progress)
         _store(project, imported)
+
+
+def import_several(arguments: Namespace) -> int:
+    survey = Survey(Pitch(*arguments.pitch), arguments.origin, arguments.unit)
+    with Project(arguments.project, create=True) as project, ConsoleProgress(partial(_store, project)) as progress:
+        return exit_status(import_matches(project.root, arguments.paths, survey, progress))
 
 
 def download(arguments: Namespace) -> None:

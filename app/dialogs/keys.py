@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QDialog, QKeySequenceEdit, QLineEdit, QWidget
 
-from app.actions import Actions
+from app.actions import Actions, is_allowed
 from app.keymap import COMMANDS, MENUS
 from widgets.parts import button, column, label, row
 from widgets.text_table import TextTable
@@ -58,6 +58,9 @@ class KeysDialog(QDialog):
         self.editor.blockSignals(False)
 
     def _remap(self) -> None:
+        if not is_allowed(self._chosen, self.editor.keySequence()):
+            self._note.setText("Space and Enter cannot arm, throw or run a drill. Choose another key.")
+            return
         loser = self._actions.remap(self._chosen, self.editor.keySequence())
         self._note.setText(f"“{COMMANDS[loser].text}” had that key, and now has none." if loser else "Saved.")
         self._fill()

@@ -6,13 +6,13 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
+from app.actions import HABITUAL_KEYS
+from app.keymap import LAUNCHING
 from app.workspace import Shell
 from pipeline.rig.session import TICK_S, Session
 from pipeline.rig.setup import RigSetup
 from pipeline.rig.takes import Take
 
-_LAUNCHING = ("arm", "throw", "drill")
-_NEVER_LAUNCH = (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _HANDOVER_S = 0.3  # no window has the focus while it passes from a dialog to its parent
 
 
@@ -24,20 +24,11 @@ class RigLink(QObject):
 
     def __init__(self, shell: Shell, parent: QObject) -> None:
         super().__init__(parent)
-        self._document, self._actions, self._say = shell.document, shell.actions, shell.say
+        self._document, self._actions = shell.document, shell.actions
         self.session: Session | None = None
         self._watching_keys, self._focused_s = False, 0.0
         self._timer = QTimer(self, interval=round(TICK_S * 1000), timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
-        self._actions.keys_changed.connect(self._refuse_unsafe_keys)
-        self._refuse_unsafe_keys()
-
-    def _refuse_unsafe_keys(self) -> None:
-        """Hands press Space and Enter by habit, in every other workspace."""
-        for name in _LAUNCHING:
-            if not (key := self._actions.key(name)).isEmpty() and key[0].key() in _NEVER_LAUNCH:  # type: ignore[index]
-                self._actions.remap(name, QKeySequence())
-                self._say("Space and Enter cannot arm, throw or run a drill. Choose another key.")
 
     def connect_rig(self, setup: RigSetup) -> None:
         self.disconnect_rig()
@@ -68,7 +59,7 @@ class RigLink(QObject):
         if event.key() == Qt.Key.Key_Escape or QKeySequence(event.keyCombination()) == self._actions.key("stop"):
             self.session.stop()
         highlighted = target.activeAction() if isinstance(target, QMenu) else None
-        return event.key() in _NEVER_LAUNCH and any(highlighted is self._actions[name] for name in _LAUNCHING)
+        return event.key() in HABITUAL_KEYS and any(highlighted is self._actions[name] for name in LAUNCHING)
 
     def _tick(self) -> None:
         if (session := self.session) is None:

@@ -23,6 +23,7 @@ class VideoFile:
 
     def __init__(self, path: Path, size: tuple[int, int], rate: float) -> None:
         self._container = av.open(str(path), "w", format="mp4", container_options=_FRAGMENTS)
+        self._container.metadata["title"] = path.stem  # or two takes of a still scene could be one recording
         options = {"crf": "21", "preset": "ultrafast", "tune": "zerolatency", "g": "15", "threads": "1"}
         stream = self._container.add_stream("libx264", Fraction(rate).limit_denominator(1001), options)
         assert isinstance(stream, av.VideoStream)

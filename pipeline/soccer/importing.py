@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pipeline.catch.clips import VIDEO_SUFFIXES
 from pipeline.catch.label_sheet import is_header
-from pipeline.errors import FileError
+from pipeline.cluster import spread
+from pipeline.errors import FileError, SidelineError, describe
 from pipeline.files import folded, free_name
 from pipeline.progress import Progress
 from pipeline.soccer.match import Match, MatchFacts
@@ -18,6 +20,7 @@ from pipeline.store.project import Project
 from pipeline.tables import WORKBOOKS, find_header
 
 if TYPE_CHECKING:  # the window imports this module, and has no need of the readers' libraries
+    from pipeline.soccer.reading.assembly import Assembled
     from pipeline.soccer.reading.tracking import Tracking
 
 
@@ -59,21 +62,52 @@ def _is_label_sheet(path: Path) -> bool:
         return find_header(file.read(4096).splitlines(), is_header) is not None
 
 
-def import_match(root: Path, paths: Sequence[Path], survey: Survey, credit: str, progress: Progress) -> ImportedMatch:
-    """`paths` are the files of one match, or a folder that holds them."""
+def are_several_matches(paths: Sequence[Path]) -> bool:
+    """Whether each is a whole match by itself: a folder, or a plain table."""
+    from pipeline.soccer.reading.recognition import is_plain_table
+
+    return len(paths) > 1 and all(path.is_dir() or is_plain_table(path) for path in paths)
+
+
+def _read(survey: Survey, credit: str, paths: Sequence[Path], progress: Progress) -> "Assembled | str":
+    """The match, or why it cannot be read. It writes nothing, so a cluster's worker can run it."""
+    from pipeline.soccer.reading.assembly import assemble
     from pipeline.soccer.reading.recognition import read_match
 
-    progress.report(0, "Reading the match")
-    if not (files := _files(paths)):
-        raise FileError(paths[0], "has no files in it")
-    return convert(root, replace(read_match(files, survey), credit=credit), progress.part(0.6, 1))
+    progress.report(0, f"Reading {paths[0].name}")
+    try:
+        if not (files := _files(paths)):
+            raise FileError(paths[0], "has no files in it")
+        tracking = replace(read_match(files, survey), credit=credit)
+        progress.report(0.6, "Finding possessions")
+        return assemble(tracking)
+    except (SidelineError, OSError) as error:
+        return describe(error)
+
+
+def _write(root: Path, assembled: "Assembled") -> ImportedMatch:
+    imported = ImportedMatch(assembled.id, assembled.facts)
+    write_match(match_path(root, imported.id), assembled.facts, assembled.periods)
+    return imported
+
+
+def import_match(root: Path, paths: Sequence[Path], survey: Survey, credit: str, progress: Progress) -> ImportedMatch:
+    """`paths` are the files of one match, or a folder that holds them."""
+    if isinstance(found := _read(survey, credit, paths, progress), str):
+        raise SidelineError(found)
+    return _write(root, found)
+
+
+def import_matches(root: Path, paths: Sequence[Path], survey: Survey, progress: Progress) -> list[str]:
+    """Each path is one match. Delivers an `ImportedMatch` for each, and returns why any could not be read."""
+    problems = []
+    for _, found in spread(partial(_read, survey, ""), [[path.absolute()] for path in paths], progress):
+        problems.append(found) if isinstance(found, str) else progress.deliver(_write(root, found))
+    return problems
 
 
 def convert(root: Path, tracking: "Tracking", progress: Progress) -> ImportedMatch:
     from pipeline.soccer.reading.assembly import assemble
 
     progress.report(0, "Finding possessions")
-    assembled = assemble(tracking)
-    imported = ImportedMatch(assembled.id, assembled.facts)
-    write_match(match_path(root, imported.id), assembled.facts, assembled.periods)
-    return imported
+    return _write(root, assemble(tracking))

@@ -111,4 +111,6 @@ def _lock(root: Path) -> FileLock:
         lock.acquire(timeout=0)
     except Timeout:
         raise SidelineError(f"{root} is open in another Sideline; close it there first") from None
+    except OSError as error:
+        raise SidelineError(f"{root} is read-only or full ({error.strerror}); copy it elsewhere to edit it") from None
     return lock

@@ -101,7 +101,7 @@ def read_match(paths: Sequence[Path], survey: Survey) -> Tracking:
     form = max(FORMATS, key=lambda form: (all(found[form]), sum(map(bool, found[form]))))
     tables = [path for path in paths if _is_table(path, heads[path])]
     if len(tables) > 1:
-        raise SidelineError(f"{tables[0].name} and {tables[1].name} are each a match; import them one at a time")
+        raise SidelineError(f"{tables[0].name} and {tables[1].name} are each a match; use `import matches` for several")
     if tables and not all(found[form]):
         return table.read_table(tables[0], survey).passing_over(set(paths) - set(tables))
     if not any(found[form]):
@@ -125,6 +125,10 @@ def is_tracking(path: Path) -> bool:
         return False
     head = _head(path)
     return _is_table(path, head) or any(re.search(part.pattern, head) for form in FORMATS for part in form.parts)
+
+
+def is_plain_table(path: Path) -> bool:
+    return is_tracking(path) and _is_table(path, _head(path))
 
 
 def _head(path: Path) -> str:

@@ -58,9 +58,11 @@ def read_table(path: Path, survey: Survey) -> Tracking:
 
 def _csv(path: Path) -> tuple[pl.DataFrame, int]:
     with open_bytes(path) as file:
-        data = file.read(MAX_TEXT_BYTES + 1)
-    if len(data) > MAX_TEXT_BYTES:
-        raise FileError(path, f"holds more than the limit of {MAX_TEXT_BYTES // 10**9} GB of text")
+        file.seek(MAX_TEXT_BYTES)  # measured before it is held, since gzip can hide any size
+        if file.read(1):
+            raise FileError(path, f"holds more than the limit of {MAX_TEXT_BYTES // 10**9} GB of text")
+        file.seek(0)
+        data = file.read()
     line_end = "\n" if b"\n" in data[:65536] else "\r"
     lines = data[:65536].decode("utf-8-sig", "replace").split(line_end)[:HEADER_WITHIN_ROWS]
     header = find_header(lines, is_header)
