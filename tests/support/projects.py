@@ -7,7 +7,7 @@ from pipeline.progress import Progress
 from tests.support.videos import clicks, make_video
 
 
-class _Storing(Progress):
+class Storing(Progress):
     def __init__(self, project):
         self._project = project
 
@@ -16,7 +16,7 @@ class _Storing(Progress):
 
 
 def add_clips(project, *paths, link=False):
-    return import_clips(project.root, paths, link, _Storing(project))
+    return import_clips(project.root, paths, link, Storing(project))
 
 
 def add_sheet(project, path, **renames):

@@ -1,0 +1,112 @@
+import json
+import zipfile
+
+import numpy as np
+import pytest
+
+from pipeline.cache import Cache
+from pipeline.catch.attempts import Change, Outcome
+from pipeline.errors import SidelineError
+from pipeline.store.bin import empty_bin, list_bin, put_in_bin, restore_from_bin
+from pipeline.store.project import Project
+from pipeline.team.removal import plan_removal, remove_athlete
+from tests.support.projects import add_clips, attempts_of
+from tests.support.teams import add_labels, bundle, edit, mark, merge, said
+
+NAME = "Wideout-81"
+
+
+def add_run(project, id_, attempts):
+    (folder := project.runs.folder(id_)).mkdir(parents=True)
+    with zipfile.ZipFile(folder / "model.zip", "w") as archive:
+        archive.writestr("model.json", json.dumps({"trained_on": [attempt.id for attempt in attempts]}))
+    (folder / "run.json").write_text(json.dumps({"groups": [f"athlete {a.athlete.casefold()}" for a in attempts]}))
+
+
+def remove(root, name=NAME):
+    with Project(root) as project:
+        remove_athlete(project, removal := plan_removal(project, name))
+    return removal
+
+
+def files_with(root, data):
+    return [path.name for path in root.rglob("*") if path.is_file() and data.lower() in path.read_bytes().lower()]
+
+
+@pytest.fixture
+def season(empty, theirs, practice, tmp_path):
+    """The athlete is alone in take0, shares take1, is in the bin with take2, and was once named in take3."""
+    with Project(empty) as project:
+        add_clips(project, *(practice / f"take{n}.mp4" for n in range(4)))
+        (sheet := tmp_path / f"{NAME}.csv").write_text(f"file,key_frame,athlete\ntake0,10,{NAME}\ntake1,50,07")
+        add_labels(project, sheet)
+        alone, other = attempts_of(project)
+        shared, binned, misnamed = (mark(project, f"take{n}.mp4", 10, athlete=NAME.upper()) for n in (1, 2, 3))
+        project.attempts.apply([Change(mark(project, "take1.mp4", 80, athlete=NAME), None)], "Delete", "first")
+        merge(theirs, bundle(project))
+        edit(theirs, shared, outcome=Outcome.DROP, author="second")
+        merge(project, theirs.root)
+        edit(project, misnamed, athlete="07")
+        project.settings.set("roster", [NAME, "07"])
+        Cache(project.root, "waveform").put("window", np.zeros(3))
+        add_run(project, "with", [alone, other])
+        add_run(project, "without", [other])
+        put_in_bin(project, "recording", binned.recording, "take2.mp4")
+    return empty
+
+
+def test_no_byte_of_the_folder_names_a_removed_athlete_or_holds_their_own_videos(season):
+    assert {"project.db", "run.json"} < set(files_with(season, NAME.encode()))
+    remove(season)
+    assert files_with(season, NAME.encode()) == []
+    assert sorted(path.name for path in season.rglob("*.mp4")) == ["take1.mp4", "take3.mp4"]
+    assert not (season / "cache").exists()
+
+
+def test_others_labels_stay_shared_recordings_are_listed_and_models_flagged(season):
+    assert "Kept, as it has other attempts: take1.mp4" in str(remove(season))
+    with Project(season) as project:
+        assert said(project, "key_frame", "athlete") == [(50, "07"), (10, "07")]
+        assert (project.runs.flagged(), project.settings.get("roster"), list_bin(project)) == (["with"], ["07"], [])
+
+
+def test_a_shared_recording_comes_out_of_the_bin_without_the_athlete(season):
+    with Project(season) as project:
+        put_in_bin(project, "recording", project.recordings.named("take1.mp4").id, "take1.mp4")
+    remove(season)
+    assert files_with(season, NAME.encode()) == []
+    with Project(season) as project:
+        restore_from_bin(project, [item.id for item in list_bin(project)], "first")
+    with Project(season) as project:
+        assert said(project, "athlete") == [("07",), ("07",)]
+
+
+def test_the_bin_still_takes_what_is_deleted_after_emptying_and_removal(season):
+    with Project(season) as project:
+        empty_bin(project, "first")
+    remove(season)
+    with Project(season) as project:
+        project.attempts.apply([Change(attempt := attempts_of(project)[0], None)], "Delete", "first")
+        assert [item.id for item in list_bin(project)] == [attempt.id]
+
+
+def test_a_name_that_is_left_only_in_history_can_be_removed(empty, practice):
+    with Project(empty) as project:
+        add_clips(project, practice / "take0.mp4")
+        edit(project, mark(project, "take0.mp4", 10, athlete=NAME), athlete="07")
+    assert (remove(empty).recordings, files_with(empty, NAME.encode())) == ([], [])
+
+
+def test_a_linked_video_is_named_and_left_to_its_owner(empty, practice):
+    with Project(empty) as project:
+        add_clips(project, practice / "take0.mp4", link=True)
+        mark(project, "take0.mp4", 10, athlete=NAME)
+    assert "delete it yourself" in str(remove(empty))
+    assert (practice / "take0.mp4").exists()
+
+
+@pytest.mark.parametrize("name", ["", "Wideout"])
+def test_an_unknown_or_empty_name_removes_nothing(ours, name):
+    mark(ours, "take0.mp4", 10)
+    with pytest.raises(SidelineError, match="no athlete named"):
+        plan_removal(ours, name)
