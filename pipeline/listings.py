@@ -138,7 +138,7 @@ def predictions(project: Project) -> Iterator[Listed]:
 
 
 def conflicts(project: Project) -> Iterator[Listed]:
-    for opinion in agreement.conflicts(project, project.opinions.compared()):
+    for opinion in agreement.conflicts(project):
         ours, theirs = project.attempts.by_id[opinion.attempt], opinion.theirs
         fields = differences(ours, theirs)
         yield {

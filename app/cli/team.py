@@ -58,13 +58,13 @@ def merge(arguments: Namespace) -> int:
 
 def agreement(arguments: Namespace) -> None:
     with Project(arguments.project, writable=False) as project:
-        rows = agreement_rows(project.opinions.compared())
+        rows = agreement_rows(project)
     print(aligned([HEADER, *rows]) if rows else "No attempt has been labelled by two people yet.")
 
 
 def settle(arguments: Namespace) -> None:
     with Project(arguments.project) as project:
-        found = [each for each in conflicts(project, project.opinions.compared()) if each.id == arguments.id]
+        found = [each for each in conflicts(project) if each.id == arguments.id]
         if not found:
             raise SidelineError(f"There is no open conflict with the id {arguments.id}")
         ours = project.attempts.by_id[found[0].attempt]

@@ -73,7 +73,8 @@ def show_bin(shell: Shell) -> None:
 
 def ask_removal(shell: Shell) -> None:
     project = shell.document.project
-    names = sorted({*athlete_names(project).values(), *project.settings.get("roster", [])}, key=str.casefold)
+    named = athlete_names(project.attempts.by_id.values())
+    names = sorted({*named.values(), *project.settings.get("roster", [])}, key=str.casefold)
     if not names:
         raise SidelineError("No attempt names an athlete")
     advice = "For an athlete who asks to be forgotten. It skips the bin, and cannot be undone."

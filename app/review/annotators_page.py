@@ -65,8 +65,8 @@ class AnnotatorsPage(QStackedWidget):
     def _reload(self) -> None:
         if not self.isVisible():
             return
-        opinions, at = self._project.opinions.compared(), max(self.rows.currentIndex().row(), 0)
-        self._open, rows = {each.id: each for each in conflicts(self._project, opinions)}, agreement_rows(opinions)
+        at, rows = max(self.rows.currentIndex().row(), 0), agreement_rows(self._project)
+        self._open = {each.id: each for each in conflicts(self._project)}
         self.setCurrentIndex(bool(rows or self._open))
         self.agreement.show_rows(HEADER, rows)
         self._count.setText(f"{len(self._open):,} conflicts to settle")

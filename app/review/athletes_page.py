@@ -15,6 +15,7 @@ from pipeline.team.performance import (
     Performance,
     Tally,
     athlete_names,
+    attempts_of_kind,
     cells,
     weakest,
     write_rates,
@@ -31,7 +32,7 @@ class AthletesPage(QStackedWidget):
         super().__init__()
         self._shell, self._document, self._project = shell, shell.document, shell.document.project
         self._rows: dict[str, Tally] = {}
-        self.athlete, self.data = combo("Athlete", {}, self._show), combo("Data", {}, self._show)
+        self.athlete, self.data = combo("Athlete", {}, self._show), combo("Data", {}, self._reload)
         self.facet = combo("Split by", {f"By {name}": name for name in FACETS}, self._show_table)
         for choice in (self.athlete, self.data, self.facet):
             choice.setMinimumWidth(150)
@@ -84,15 +85,12 @@ class AthletesPage(QStackedWidget):
     def _reload(self) -> None:
         if not self.isVisible():
             return
-        recordings = self._project.recordings.by_id
-        kinds = sorted(
-            {bool(recordings[attempt.recording].simulated) for attempt in self._project.attempts.by_id.values()}
-        )
+        kinds = [kind for kind in (False, True) if attempts_of_kind(self._project, kind)]
         self.setCurrentIndex(bool(kinds))
-        names = sorted(set(athlete_names(self._project).values()), key=str.casefold)
-        refill(self.athlete, {"All athletes": "", **{name: name for name in names}})
         refill(self.data, {"Simulated" if kind else "Real": kind for kind in kinds})
         self.data.setVisible(len(kinds) > 1)
+        names = athlete_names(attempts_of_kind(self._project, bool(self.data.currentData()))).values()
+        refill(self.athlete, {"All athletes": "", **{name: name for name in sorted(names, key=str.casefold)}})
         self._show()
 
     def _show(self) -> None:
@@ -152,4 +150,4 @@ class AthletesPage(QStackedWidget):
 
 
 def _everything(tally: Tally) -> list[str]:
-    return [id_ for rate in (tally.confirmed, tally.by_model) for id_ in rate.dropped + rate.caught]
+    return [id_ for ids in tally.lists for id_ in ids]

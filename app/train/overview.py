@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
 
 from pipeline.catch.attempts import Outcome
 from pipeline.store.project import Project
-from pipeline.team.performance import Performance, has_real_attempts
+from pipeline.team.performance import Performance, attempts_of_kind, has_real_attempts
 from widgets.bar_chart import BarChart
 from widgets.parts import button, card, column, label, row, scrolling
 
@@ -20,10 +20,8 @@ class OverviewDialog(QDialog):
         simulated = bool(project.attempts.by_id) and not has_real_attempts(project)
         self.setWindowTitle("Data set overview" + " (simulated)" * simulated)
         self.resize(900, 600)
-        performance, recordings = Performance(project, simulated), project.recordings.by_id
-        counts = Counter(
-            a.outcome for a in project.attempts.by_id.values() if recordings[a.recording].simulated == simulated
-        )
+        performance = Performance(project, simulated)
+        counts = Counter(attempt.outcome for attempt in attempts_of_kind(project, simulated))
         charts = {"Outcome": {**{outcome.label: counts[outcome] for outcome in Outcome}, "Not labelled": counts[None]}}
         for facet in _FACETS:
             rates = sorted(

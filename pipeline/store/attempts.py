@@ -97,6 +97,11 @@ def to_row(attempt: Attempt) -> tuple[object, ...]:
     )
 
 
+def json_path(field: str) -> str:
+    """Where SQLite finds it in a row kept as JSON."""
+    return f"$[{_COLUMNS.index(field)}]"
+
+
 def from_json(text: str) -> Attempt:
     return from_row(json.loads(text))
 

@@ -5,8 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pipeline.catch.attempts import Attempt
-from pipeline.store.attempts import from_json, to_row
+from pipeline.store.attempts import from_json, json_path, to_row
 from pipeline.store.database import Database
+
+Verdict = tuple[str, str, int | None]
+"""Author, outcome and key frame."""
+Meeting = tuple[str, Verdict, Verdict]
+"""An attempt's id, our verdict and theirs."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,13 +33,17 @@ class Opinions:
     def ids(self) -> set[str]:
         return {row[0] for row in self._database.rows("SELECT id FROM opinions")}
 
-    def compared(self) -> list[Opinion]:
-        """Those that met an attempt of ours, oldest first."""
-        rows = self._database.rows("SELECT * FROM opinions WHERE ours IS NOT NULL ORDER BY rowid")
-        return [
-            Opinion(id_, attempt, from_json(ours), from_json(theirs), bool(is_open))
-            for id_, attempt, ours, theirs, is_open in rows
-        ]
+    def open(self) -> list[Opinion]:
+        """Oldest first."""
+        rows = self._database.rows("SELECT id, attempt, ours, theirs FROM opinions WHERE open ORDER BY rowid")
+        return [Opinion(id_, attempt, from_json(ours), from_json(theirs), True) for id_, attempt, ours, theirs in rows]
+
+    def meetings(self) -> list[Meeting]:
+        """Oldest first, where both had given an outcome. SQLite picks the fields: whole attempts take far longer."""
+        paths = [json_path(name) for name in ("author", "outcome", "key_frame")]
+        fields = ", ".join(f"json_extract({side}, '{path}')" for side in ("ours", "theirs") for path in paths)
+        rows = self._database.rows(f"SELECT attempt, {fields} FROM opinions WHERE ours IS NOT NULL ORDER BY rowid")
+        return [(row[0], row[1:4], row[4:]) for row in rows if row[2] and row[5]]
 
     def add(self, opinions: Sequence[Opinion]) -> None:
         rows = [

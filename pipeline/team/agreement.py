@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import median
 
 from pipeline.catch.attempts import Attempt
-from pipeline.store.opinions import Opinion
+from pipeline.store.opinions import Opinion, Verdict
 from pipeline.store.project import Project
 from pipeline.team.merging import differences
 
@@ -28,21 +28,16 @@ def kappa(pairs: Sequence[tuple[object, object]]) -> float | None:
     )
 
 
-def agreement_rows(opinions: Sequence[Opinion]) -> list[tuple[object, ...]]:
+def agreement_rows(project: Project) -> list[tuple[object, ...]]:
     """On the labels as they first met, before any conflict was settled."""
-    met: dict[tuple[str, str], dict[str, tuple[Attempt, Attempt]]] = defaultdict(dict)
-    for opinion in opinions:
-        if opinion.ours and opinion.ours.outcome and opinion.theirs.outcome:
-            first, second = sorted((opinion.ours, opinion.theirs), key=lambda attempt: attempt.author)
-            met[first.author, second.author].setdefault(opinion.attempt, (first, second))
+    met: dict[tuple[str, str], dict[str, tuple[Verdict, Verdict]]] = defaultdict(dict)
+    for attempt, ours, theirs in project.opinions.meetings():
+        first, second = (ours, theirs) if ours[0] <= theirs[0] else (theirs, ours)
+        met[first[0], second[0]].setdefault(attempt, (first, second))
     rows: list[tuple[object, ...]] = []
     for names, both in sorted(met.items()):
-        outcomes = [(a.outcome, b.outcome) for a, b in both.values()]
-        apart = [
-            abs(a.key_frame - b.key_frame)
-            for a, b in both.values()
-            if a.key_frame is not None and b.key_frame is not None
-        ]
+        outcomes = [(a, b) for (_, a, _), (_, b, _) in both.values()]
+        apart = [abs(a - b) for (_, _, a), (_, _, b) in both.values() if a is not None and b is not None]
         value, same = kappa(outcomes), sum(a == b for a, b in outcomes) / len(outcomes)
         frames = (f"{median(apart):g}", f"{sum(n <= 1 for n in apart) / len(apart):.0%}") if apart else ("", "")
         who = " and ".join(name or "unnamed" for name in names)
@@ -50,10 +45,10 @@ def agreement_rows(opinions: Sequence[Opinion]) -> list[tuple[object, ...]]:
     return rows
 
 
-def conflicts(project: Project, opinions: Sequence[Opinion]) -> list[Opinion]:
+def conflicts(project: Project) -> list[Opinion]:
     """Less those that a later edit has ended."""
     attempts = project.attempts.by_id
-    return [o for o in opinions if o.open and o.attempt in attempts and differences(attempts[o.attempt], o.theirs)]
+    return [o for o in project.opinions.open() if o.attempt in attempts and differences(attempts[o.attempt], o.theirs)]
 
 
 def describe(attempt: Attempt, fields: Sequence[str]) -> str:

@@ -4,7 +4,10 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from operator import attrgetter
 from pathlib import Path
+from typing import Any
 
 from pipeline.catch.attempts import Attempt, Outcome
 from pipeline.catch.passes import QUADRANTS
@@ -48,52 +51,79 @@ class Tally:
     by_model: Rate = field(default_factory=Rate)
     """Of attempts that nobody has labelled, less those of which the model is unsure."""
 
+    @property
+    def lists(self) -> tuple[list[str], ...]:
+        return self.confirmed.caught, self.confirmed.dropped, self.by_model.caught, self.by_model.dropped
 
-def _band(value: float, step: int, unit: str) -> str:
-    low = int(value // step * step)
-    return f"{low} to under {low + step} {unit}"
+
+def attempts_of_kind(project: Project, simulated: bool) -> list[Attempt]:
+    chosen = {id_ for id_, recording in project.recordings.by_id.items() if recording.simulated == simulated}
+    return [attempt for attempt in project.attempts.by_id.values() if attempt.recording in chosen]
+
+
+def _sure_verdicts(project: Project, attempts: list[Attempt]) -> list[tuple[Attempt, bool]]:
+    """With whether the model says that it was caught."""
+    predictions = project.runs.shown_predictions(Sport.CATCH) if attempts else {}
+    return [
+        (attempt, found.positive)
+        for attempt in attempts
+        if (found := predictions.get(attempt.id))
+        and found.frame == project.suggestions.frame(attempt)
+        and not found.unsure
+    ]
+
+
+def _itself(name: str) -> list[str]:
+    return [name]
+
+
+def _band(value: float | None, step: int, unit: str) -> str:
+    return "" if value is None else f"{(low := int(value // step * step))} to under {low + step} {unit}"
 
 
 class Performance:
     """Of one athlete or, without a name, of all. Real and simulated attempts never mix."""
 
     def __init__(self, project: Project, simulated: bool, athlete: str = "") -> None:
-        recordings, predictions = project.recordings.by_id, project.runs.shown_predictions(Sport.CATCH)
         self.simulated, self.athlete = simulated, athlete
-        self._spelled = athlete_names(project)
-        self._counted: list[tuple[Attempt, bool, bool]] = []
-        """With whether it is confirmed, and whether it was caught."""
-        wanted = self._spelled.get(athlete) or next(
-            (n for n in self._spelled.values() if folded(n) == folded(athlete)), athlete
+        recordings, attempts = project.recordings.by_id, attempts_of_kind(project, simulated)
+        spelled = athlete_names(attempts)
+        if athlete:
+            spellings = {name for name in spelled if folded(name) == folded(athlete)}
+            attempts = [attempt for attempt in attempts if attempt.athlete in spellings]
+        catch, drop = Outcome.CATCH, Outcome.DROP
+        verdicts = _sure_verdicts(project, [attempt for attempt in attempts if attempt.outcome is None])
+        self._counted = (
+            [attempt for attempt in attempts if attempt.outcome is catch],
+            [attempt for attempt in attempts if attempt.outcome is drop],
+            [attempt for attempt, caught in verdicts if caught],
+            [attempt for attempt, caught in verdicts if not caught],
         )
-        for attempt in project.attempts.by_id.values():
-            if recordings[attempt.recording].simulated != simulated or (
-                athlete and self._spelled.get(attempt.athlete) != wanted
-            ):
-                continue
-            if attempt.outcome:
-                self._counted += [(attempt, True, attempt.outcome is Outcome.CATCH)] * attempt.outcome.counts
-            elif (found := predictions.get(attempt.id)) and found.frame == project.suggestions.frame(attempt):
-                self._counted += [(attempt, False, found.positive)] * (not found.unsure)
-        self._facets: dict[str, Callable[[Attempt], Iterable[str]]] = {
-            "athlete": lambda a: (self._spelled.get(a.athlete, ""),),
-            "session": lambda a: (recordings[a.recording].session,),
-            "subclass": lambda a: a.subclasses or ("",),
-            "distance": lambda a: (_band(a.thrown.distance_m, 5, "m") if a.thrown else "",),
-            "speed": lambda a: (_band(a.thrown.speed_m_s, 2, "m/s") if a.thrown else "",),
-            "quadrant": lambda a: (a.thrown.quadrant if a.thrown else "",),
-            "location": lambda a: (a.location,),
-            "background": lambda a: (a.background,),
-            "all": lambda _: ("All",),
+        """In the order of `Tally.lists`."""
+        self._facets: dict[str, tuple[Callable[[Attempt], Any], Callable[[Any], Iterable[str]]]] = {
+            "athlete": (attrgetter("athlete"), lambda name: [spelled.get(name, "")]),
+            "session": (lambda a: recordings[a.recording].session, _itself),
+            "subclass": (attrgetter("subclasses"), lambda names: names or [""]),
+            "distance": (lambda a: a.thrown and a.thrown.distance_m, lambda value: [_band(value, 5, "m")]),
+            "speed": (lambda a: a.thrown and a.thrown.speed_m_s, lambda value: [_band(value, 2, "m/s")]),
+            "quadrant": (lambda a: a.thrown.quadrant if a.thrown else "", _itself),
+            "location": (attrgetter("location"), _itself),
+            "background": (attrgetter("background"), _itself),
+            "all": (lambda _: "All", _itself),
         }
+        """An attempt's value, and the groups that a value counts in."""
+        self.by = cache(self._tally)
 
-    def by(self, facet: str) -> dict[str, Tally]:
+    def _tally(self, facet: str) -> dict[str, Tally]:
         tallies: dict[str, Tally] = defaultdict(Tally)
-        names = self._facets[facet]
-        for attempt, is_confirmed, caught in self._counted:
-            for name in names(attempt):
-                rate = tallies[name].confirmed if is_confirmed else tallies[name].by_model
-                (rate.caught if caught else rate.dropped).append(attempt.id)
+        value_of, groups_of = self._facets[facet]
+        for kind, attempts in enumerate(self._counted):
+            ids = defaultdict(list)
+            for attempt in attempts:
+                ids[value_of(attempt)].append(attempt.id)
+            for value, some in ids.items():
+                for name in groups_of(value):
+                    tallies[name].lists[kind].extend(some)
         banded = facet in ("distance", "speed")
         order = sorted(
             tallies, key=lambda name: (not name, int(name.split()[0]) if banded and name else 0, name.casefold())
@@ -127,10 +157,10 @@ def cells(tally: Tally) -> list[tuple[str, list[str]]]:
     ]
 
 
-def athlete_names(project: Project) -> dict[str, str]:
+def athlete_names(attempts: Iterable[Attempt]) -> dict[str, str]:
     """From each spelling to the first, since letter case alone makes no second athlete."""
     first: dict[str, str] = {}
-    spellings = dict.fromkeys(attempt.athlete for attempt in project.attempts.by_id.values())
+    spellings = dict.fromkeys(attempt.athlete for attempt in attempts)
     return {name: first.setdefault(folded(name), name) for name in spellings if name}
 
 

@@ -13,10 +13,6 @@ from tests.support.projects import add_clips, attempts_of
 from tests.support.teams import bundle, edit, mark, merge, said
 
 
-def open_conflicts(project):
-    return conflicts(project, project.opinions.compared())
-
-
 @pytest.fixture
 def second_opinions(ours, theirs):
     """Labelled blind: two the same, one with another outcome, one 0.2 s off, and one of their own."""
@@ -37,21 +33,21 @@ def test_a_merge_adds_and_fills_in_but_overwrites_nothing(ours, second_opinions)
         (70, "drop", "first", ""),
         (85, "catch", "second", "07"),
     ]
-    assert [(each.theirs.key_frame, each.theirs.outcome) for each in open_conflicts(ours)] == [
+    assert [(each.theirs.key_frame, each.theirs.outcome) for each in conflicts(ours)] == [
         (50, "drop"),
         (72, "drop"),
     ]
-    assert agreement_rows(ours.opinions.compared()) == [("first and second", 4, "75%", "0.50", "0", "75%")]
+    assert agreement_rows(ours) == [("first and second", 4, "75%", "0.50", "0", "75%")]
 
 
 def test_merging_again_changes_nothing_even_after_edits_settling_and_deleting(ours, theirs, second_opinions):
     merge(ours, second_opinions)
-    ours.opinions.set_open(open_conflicts(ours)[0], False)
+    ours.opinions.set_open(conflicts(ours)[0], False)
     edit(ours, attempts_of(ours)[0], athlete="")
     ours.attempts.apply([Change(attempts_of(ours)[-1], None)], "Delete", "first")
     for source in (second_opinions, theirs.root):
         again = merge(ours, source)
-        assert (again.changes, again.opinions, len(open_conflicts(ours))) == ([], [], 1)
+        assert (again.changes, again.opinions, len(conflicts(ours))) == ([], [], 1)
 
 
 def test_a_merge_that_was_undone_can_be_made_again(ours, second_opinions):
@@ -60,13 +56,13 @@ def test_a_merge_that_was_undone_can_be_made_again(ours, second_opinions):
     plan.unstore(ours, "first")
     assert (attempts_of(ours), ours.opinions.ids()) == (before, set())
     merge(ours, second_opinions)
-    assert (attempts_of(ours), len(open_conflicts(ours))) == (after, 2)
+    assert (attempts_of(ours), len(conflicts(ours))) == (after, 2)
 
 
 def test_an_edit_that_agrees_ends_the_conflict_and_leaves_the_agreement(ours, second_opinions):
     merge(ours, second_opinions)
     edit(ours, attempts_of(ours)[2], outcome=Outcome.DROP)
-    assert (len(open_conflicts(ours)), agreement_rows(ours.opinions.compared())[0][2]) == (1, "75%")
+    assert (len(conflicts(ours)), agreement_rows(ours)[0][2]) == (1, "75%")
 
 
 def test_a_label_that_comes_back_untouched_does_not_dispute_a_later_correction(ours, theirs):
