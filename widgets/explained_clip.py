@@ -10,15 +10,15 @@ from widgets.theme import colour
 from widgets.timeline import Lane, ToX
 from widgets.video_player import VideoPlayer
 
-_WORTH_SHOWING = 0.005
+_WORTH_SHOWING = 0.015
+_FULL_TINT = 0.2  # at the least, or the largest of several trifles would look decisive
 
 
 def paint_push(painter: QPainter, box: QRectF, value: float, most: float) -> None:
     """A tint by size and sign, with the number on it."""
     if abs(value) >= _WORTH_SHOWING:
-        painter.fillRect(
-            box.adjusted(1, 1, -1, -1), colour("positive" if value > 0 else "negative", 0.55 * abs(value) / most)
-        )
+        tint = colour("positive" if value > 0 else "negative", 0.55 * abs(value) / max(most, _FULL_TINT))
+        painter.fillRect(box.adjusted(1, 1, -1, -1), tint)
         text = f"{100 * value:+.0f}".replace("-", "−")
         tag = QRectF(box.left() + 2, box.top() + 2, painter.fontMetrics().horizontalAdvance(text) + 8, 17)
         painter.fillRect(tag, QColor(0, 0, 0, 190))

@@ -31,8 +31,9 @@ _NUDGE = 3
 
 
 def verdict(prediction: Prediction) -> str:
-    text = f"{predicted_outcome(prediction)} {prediction.confidence:.0%}"
-    return f"unsure: {text}" if prediction.unsure else text
+    """An unsure one gets no figure: past a threshold that balances the classes, it can be under 50 %."""
+    outcome = predicted_outcome(prediction)
+    return f"unsure: {outcome}?" if prediction.unsure else f"{outcome} {prediction.confidence:.0%}"
 
 
 class AttemptList(QFrame):

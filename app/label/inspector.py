@@ -12,7 +12,7 @@ from pipeline.catch.attempts import Attempt, Outcome, Recording
 from pipeline.catch.label_sheet import TEXT_COLUMNS
 from pipeline.catch.suggesting import accepted
 from pipeline.catch.windows import is_padded
-from pipeline.store.runs import Prediction
+from pipeline.store.runs import Basis, Prediction
 from widgets.key_button import KeyButton
 from widgets.parts import ElidedLabel, clear, column, label, row, scrolling, tool_button
 from widgets.playhead import clock_text
@@ -91,7 +91,7 @@ class Inspector(QFrame):
         offered = accepted(self._project, single, prediction) if single else None
         self._confirm.setText("Accept and go on" if offered != single else "Next unlabelled")
         self._warning.setText(_warning(single, recording) if single and recording else "")
-        self.prediction.setText(f"Model: {verdict(prediction)} ({prediction.basis})" if single and prediction else "")
+        self.prediction.setText(_model_text(prediction) if single and prediction else "")
         for note in (self._warning, self.prediction):
             note.setVisible(bool(note.text()))
         self._offer_subclasses()
@@ -123,6 +123,10 @@ def _mark_suggested(choice: KeyButton, offered: bool) -> None:
     if bool(choice.property("suggested")) != (suggested := offered and not choice.isChecked()):
         choice.setProperty("suggested", suggested)
         choice.style().polish(choice)
+
+
+def _model_text(prediction: Prediction) -> str:
+    return f"Model: {verdict(prediction)}" + f" ({prediction.basis})" * (prediction.basis is not Basis.NEW)
 
 
 def _warning(attempt: Attempt, recording: Recording) -> str:

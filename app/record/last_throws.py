@@ -1,7 +1,6 @@
-"""This session's throws: instant replay, and a label by one key."""
+"""This session's throws: instant replay, the model's verdict, and a label by one key."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -11,15 +10,14 @@ from app.label.attempt_list import LOOKS, verdict
 from app.workspace import Shell
 from pipeline.catch.attempts import Attempt, Outcome
 from pipeline.catch.edits import set_seen_outcome, toggle_flag
+from pipeline.catch.suggesting import Verdict
 from pipeline.errors import SidelineError
-from pipeline.store.runs import Prediction
+from pipeline.rig.takes import Slip
+from pipeline.store.runs import Prediction, Sport
 from widgets.parts import button, card, column, label, row
 from widgets.playhead import Playhead
 from widgets.row_list import RowList, RowText
 from widgets.video_player import VideoPlayer
-
-if TYPE_CHECKING:
-    from models.catch.verdicts import Verdict
 
 
 class LastThrows(QWidget):
@@ -27,7 +25,9 @@ class LastThrows(QWidget):
         super().__init__()
         self._shell, self._document, self._project = shell, shell.document, shell.document.project
         self._ids: list[str] = []
-        self._verdicts: dict[str, Prediction] = {}
+        self.verdicts: dict[str, Prediction] = {}
+        self._expected: str | None = None
+        self._judging: set[str] = set()
         self.verdict = label(role="verdict")
         self.playhead = Playhead(self)
         self.player = VideoPlayer(self.playhead)
@@ -61,34 +61,60 @@ class LastThrows(QWidget):
         task = "models.catch.verdicts:warm_up", self._project.root
         self._document.resident.ask("warm up", *task, on_answer=lambda _: None, on_error=self._shell.say)
 
+    def expect(self, slip: Slip | None) -> None:
+        """The take that is being recorded, if one is."""
+        if (attempt_id := slip.attempt_id if slip else None) == self._expected:
+            return
+        self._expected = attempt_id
+        if slip and (run := self._project.runs.fitting(Sport.CATCH, slip.simulated)):
+            self._judging.add(slip.attempt_id)
+            task = "models.catch.verdicts:judge_growing_take", self._project.root, run, attempt_id
+            self._document.resident.ask(f"early {attempt_id}", *task, on_answer=self._show, on_error=self._shell.say)
+        self._refresh()
+
     def add(self, attempt_id: str) -> None:
         self._ids.insert(0, attempt_id)
         self._refresh()
         self.rows.choose(attempt_id)
         task = "models.catch.verdicts:judge_take", self._project.root, attempt_id
-        self._document.resident.ask(attempt_id, *task, on_answer=self._judged, on_error=self._shell.say)
+        judged, failed = partial(self._judged, attempt_id), partial(self._failed, attempt_id)
+        self._document.resident.ask(attempt_id, *task, on_answer=judged, on_error=failed)
 
-    def _judged(self, judged: "Verdict") -> None:
+    def _judged(self, attempt_id: str, judged: Verdict) -> None:
+        self._judging.discard(attempt_id)
         judged.store(self._project)
-        if prediction := judged.prediction:
-            self._verdicts[prediction.item] = prediction
+        self._show(judged.prediction)
         self._document.suggestions_changed.emit()
+
+    def _failed(self, attempt_id: str, cause: str) -> None:
+        self._judging.discard(attempt_id)
+        self._shell.say(f"No verdict: {cause}")
+        self._refresh()
+
+    def _show(self, prediction: Prediction | None) -> None:
+        if prediction:
+            self.verdicts[prediction.item] = prediction
         self._refresh()
 
     def _refresh(self) -> None:
         attempts = [attempt for id_ in self._ids if (attempt := self._project.attempts.by_id.get(id_))]
         self.rows.set_keys([attempt.id for attempt in attempts])
         outcomes = [attempt.outcome for attempt in attempts]
-        calls = [None if each.unsure else each.positive for each in self._verdicts.values()]
-        judged = f"Model: {calls.count(True)} caught, {calls.count(False)} dropped, {calls.count(None)} unsure\n"
-        shown = self._verdicts.get(self.rows.current or "")
-        self.verdict.setText(
-            "Last throws" if shown is None else "Unsure" if shown.unsure else verdict(shown).capitalize()
-        )
-        self.tally.setText(
-            judged * bool(calls)
-            + f"Labelled: {outcomes.count(Outcome.CATCH)} caught, {outcomes.count(Outcome.DROP)} dropped"
-        )
+        judged = [each for id_, each in self.verdicts.items() if id_ in (self._expected, *self.rows.keys)]
+        calls = [None if each.unsure else each.positive for each in judged]
+        model = f"Model: {calls.count(True)} caught, {calls.count(False)} dropped, {calls.count(None)} unsure"
+        if not calls:
+            model = "" if self._judging or not attempts else "Verdicts need a model: see Train."
+        labelled = f"Labelled: {outcomes.count(Outcome.CATCH)} caught, {outcomes.count(Outcome.DROP)} dropped"
+        self.tally.setText(f"{model}\n{labelled}".strip())
+        self.verdict.setText(self._headline())
+
+    def _headline(self) -> str:
+        """While a ball is in the air, the last one's verdict would be taken for its own."""
+        id_ = self._expected if self._expected in self._judging else self.rows.current
+        if shown := self.verdicts.get(id_ or ""):
+            return verdict(shown).capitalize()
+        return "Judging…" if id_ in self._judging else "Last throws"
 
     def _describe(self, key: str) -> RowText:
         attempt = self._project.attempts.by_id[key]
@@ -99,7 +125,7 @@ class LastThrows(QWidget):
             title,
             detail,
             *LOOKS[attempt.outcome],
-            verdict(self._verdicts[key]) if key in self._verdicts else "",
+            verdict(self.verdicts[key]) if key in self.verdicts else "",
             "model",
             flagged=attempt.flagged,
         )

@@ -98,6 +98,7 @@ class RecordWorkspace(Workspace):
         if setup:
             self.plan.use_rig(setup)
         self._previewed = 0
+        self.throws.expect(None)
         self._show_armed(False)
         self._reconnect.setVisible(saved_rig_path().exists())
         self.setCurrentWidget(self._content if setup else self._empty)
@@ -168,6 +169,7 @@ class RecordWorkspace(Workspace):
         session.slip = self.plan.slip(session.setup.simulated)
         self._show_armed(session.armed and session.machine is not None)
         self._sound_alarm(session)
+        self.throws.expect(session.newest if session.takes_due else None)
         if self.isVisible():
             self.plan.show_drill(session.drill_under_way)
             self.controls.show_session(session)

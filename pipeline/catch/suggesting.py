@@ -31,6 +31,22 @@ class Suggested:
         return changes
 
 
+@dataclass(frozen=True)
+class Verdict:
+    """On a fresh take."""
+
+    suggested: Suggested
+    run: Run | None = None
+    prediction: Prediction | None = None
+
+    def store(self, project: Project) -> None:
+        """Unless the attempt was deleted while it was being judged."""
+        if all(suggestion.attempt in project.attempts.by_id for suggestion in self.suggested.suggestions):
+            self.suggested.store(project)
+            if self.run and self.prediction:
+                project.runs.show_predictions(self.run, [self.prediction])
+
+
 @dataclass
 class Suggesting:
     found: int = 0

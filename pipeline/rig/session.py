@@ -45,6 +45,8 @@ class Session:
         """Why it last stopped by itself."""
         self.drill: Drill | None = None
         self.takes_due = 0
+        self.newest: Slip | None = None
+        """Of the take that began last."""
         self._lock = threading.RLock()
         self._ordered: tuple[Slip, Drill | None] | None = None
         self._released_s = self._recording_until_s = -1e9
@@ -193,7 +195,7 @@ class Session:
         if time_s >= self._recording_until_s:
             timing = self.setup.timing
             self._released_s, self._recording_until_s = time_s, time_s + slip.thrown.flight_s + timing.after_s
-            slip = replace(slip, attempt_id=str(uuid.uuid4()))
+            self.newest = slip = replace(slip, attempt_id=str(uuid.uuid4()))
             self.capture.send(TakeOrder(slip, time_s - timing.before_s, time_s, self._recording_until_s))
             self.takes_due += 1
             if drill:

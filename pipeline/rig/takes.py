@@ -37,6 +37,11 @@ class Slip:
         with replacing(video.with_suffix(SLIP_SUFFIX)) as partial:
             partial.write_text(json.dumps(asdict(self)), encoding="utf-8")
 
+    @classmethod
+    def read(cls, path: Path) -> "Slip":
+        values = json.loads(path.read_text(encoding="utf-8"))
+        return cls(**values | {"thrown": Pass(**values["thrown"])})
+
 
 @dataclass(frozen=True)
 class Take:
@@ -105,8 +110,7 @@ def interrupted_takes(root: Path) -> Iterator[Take]:
     """Those that a crash left. One without a single picture stays on disk, unfiled."""
     for path in sorted((root / "media").glob(f"*{SLIP_SUFFIX}")):
         try:
-            values = json.loads(path.read_text(encoding="utf-8"))
-            slip = Slip(**values | {"thrown": Pass(**values["thrown"])})
+            slip = Slip.read(path)
             take = finish_take(path.with_suffix(".mp4"), slip, "Recovered after a crash; its end may be missing.")
         except (FileError, FileNotFoundError, ValueError, TypeError, KeyError):
             log.exception("%s could not be recovered", path)

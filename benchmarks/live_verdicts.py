@@ -1,0 +1,68 @@
+"""The delay from a window's end to its verdict, on the simulated rig in the real window."""
+
+import os
+import shutil
+import sys
+import time
+
+import numpy as np
+import psutil
+
+from benchmarks.measure import Result
+from benchmarks.recording import Operator
+from pipeline.catch.attempts import WINDOW_AFTER_S
+from pipeline.rig.setup import SIMULATED
+from pipeline.rig.simulator.takes import simulate_take
+from pipeline.store.project import Project
+from tests.support.throws import STORIES, add_run
+from tests.support.user import pause, wait_until
+
+THROWS = {"catch": 10, "catch-fused": 4}
+_BRIEFLY = {"epochs": 1, "augment": "none", "parts": "plain"}  # how well it has learnt changes no timing
+
+
+def _project(inputs):
+    with Project(inputs.folder / "live", create=True) as project:
+        for seed in range(len(project.attempts.by_id), 12):
+            simulate_take(project.root, seed, SIMULATED.camera, story=STORIES[seed % 4]).labelled.store(project)
+        for model in THROWS.keys() - {run.model for run in project.runs.all()}:
+            add_run(project, model, **_BRIEFLY if model == "catch-fused" else {})
+    shutil.rmtree(inputs.folder / "live copy", ignore_errors=True)
+    return shutil.copytree(project.root, inputs.folder / "live copy")
+
+
+def _delay_s(operator):
+    user, session, throws = operator.user, operator.session, operator.record.throws
+    before = session.newest
+    wait_until(lambda: not (session.problem or session.machine.busy or operator.record.document.resident.busy), 120)
+    if not session.armed:
+        user.will_answer("Arm")
+        user.press("F2")
+        wait_until(lambda: session.armed and not session.machine.busy)
+    user.press("F5")
+    id_ = wait_until(lambda: session.newest is not before and session.newest).attempt_id
+    wait_until(lambda: id_ in throws.verdicts, 120)
+    shown_s = time.monotonic()
+    touch_s = wait_until(lambda: user.project.suggestions.by_attempt.get(id_), 120).time_s
+    thrown = user.project.attempts.by_id[id_].thrown
+    released_s = operator._ends_s[id_] - session.setup.timing.after_s - thrown.flight_s
+    pause(0.3)
+    return shown_s - (released_s + touch_s - thrown.release_s + WINDOW_AFTER_S)
+
+
+def verdict_delays(inputs):
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY"))):
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    operator, medians_s = Operator(_project(inputs)), {}
+    operator.attempts, operator.memory_mb, operator.replays_ms = [], [], []
+    runs = operator.user.project.runs
+    for model, count in THROWS.items():
+        runs.use(next(run for run in runs.all() if run.model == model))
+        operator.user.press("Ctrl+2", "Ctrl+1")  # Record warms the model in use whenever it is shown
+        delays_s = [_delay_s(operator) for _ in range(count)]
+        medians_s[model] = np.median(delays_s)
+        about = f"median {medians_s[model]:.2f} s of {count} throws, load {psutil.getloadavg()[0]:.1f}"
+        target_s = 0.5 if model == "catch" else None
+        yield Result(f"window's end to the verdict of `{model}`, worst", max(delays_s), "s", target_s, beside=about)
+    operator.user.window.close()
+    yield Result("`catch` faster than `catch-fused`", medians_s["catch-fused"] / medians_s["catch"], "×", at_least=4)

@@ -1,0 +1,53 @@
+import sys
+from dataclasses import replace
+
+import pytest
+
+from pipeline.catch.attempts import Outcome
+from pipeline.rig.presets import save_presets
+from pipeline.rig.setup import SIMULATED, Timing
+from pipeline.store.project import Project
+from pipeline.store.runs import Basis, Prediction, Sport
+from tests.support.throws import CAMERA, SHORT, trained_throws
+from tests.support.user import wait_until
+
+
+def throw_one(window, root, timing):
+    with Project(root) as project:
+        save_presets(project, [SHORT])
+    user = window(root)
+    user.press("Ctrl+1")
+    user.workspace.connect_rig(replace(SIMULATED, camera=CAMERA, timing=timing))
+    session = user.workspace.link.session
+    wait_until(lambda: not (session.problem or session.machine.busy or user.workspace.document.resident.busy), 90)
+    user.will_answer("Arm")
+    user.press("F2")
+    wait_until(lambda: session.armed and not session.machine.busy)
+    user.press("F5")
+    return user, user.workspace.throws, wait_until(lambda: session.newest).attempt_id
+
+
+def test_a_verdict_comes_while_the_take_is_still_recorded_and_is_no_label(window, tmp_path_factory):
+    user, throws, id_ = throw_one(window, trained_throws(tmp_path_factory), Timing(after_s=20))
+    wait_until(lambda: throws.verdict.text() == "Judging…")
+    early = wait_until(lambda: throws.verdicts.get(id_))
+    assert id_ not in user.project.attempts.by_id
+    assert ("catch" if early.positive else "drop") in throws.verdict.text().lower()
+    assert throws.tally.text().splitlines()[0].count("1") == 1
+    user.workspace.connect_rig(None)
+    stored = wait_until(lambda: user.project.runs.shown_predictions(Sport.CATCH).get(id_))
+    assert (stored.frame, stored.probability) == pytest.approx((early.frame, early.probability), abs=1e-3)
+    assert user.project.attempts.by_id[id_].outcome is user.project.attempts.by_id[id_].key_frame is None
+    assert not {"tensorflow", "keras", "shap"} & sys.modules.keys()
+
+
+def test_without_a_model_a_label_key_still_takes_the_suggested_frame_and_a_weak_verdict_says_unsure(window, empty):
+    user, throws, id_ = throw_one(window, empty, Timing(after_s=0.7))
+    suggestion = wait_until(lambda: user.project.suggestions.by_attempt.get(id_))
+    assert throws.verdict.text() == "Last throws" and "need a model" in throws.tally.text()
+    throws.verdicts[id_] = Prediction(id_, suggestion.frame, 0.6, Basis.NEW, True)
+    user.press("D")
+    attempt = user.project.attempts.by_id[id_]
+    assert (attempt.key_frame, attempt.outcome) == (suggestion.frame, Outcome.DROP)
+    assert throws.verdict.text() == "Unsure: catch?"
+    assert throws.tally.text() == "Model: 0 caught, 0 dropped, 1 unsure\nLabelled: 0 caught, 1 dropped"

@@ -1,0 +1,30 @@
+import pytest
+
+from pipeline.rig import growing_take
+from pipeline.rig.growing_take import GrowingTake
+from pipeline.rig.simulator.takes import simulate_take
+from pipeline.rig.takes import Slip
+from tests.support.throws import CAMERA, SHORT
+
+
+@pytest.fixture
+def half_written(tmp_path, monkeypatch):
+    """Cut in the middle of a fragment."""
+    monkeypatch.setattr(growing_take, "_PATIENCE_S", 0.05)
+    video = tmp_path / simulate_take(tmp_path, 0, CAMERA, SHORT).take.clip.recording.path
+    video.write_bytes(video.read_bytes()[: video.stat().st_size // 2])
+    Slip(SHORT, attempt_id="wanted").write(video)
+    return GrowingTake.find(tmp_path, "wanted")
+
+
+def test_the_copy_is_whole_fragments_and_the_take_is_left_as_it_was(half_written, tmp_path):
+    before = half_written.video.read_bytes()
+    recording, source = half_written.copy_of(1, tmp_path)
+    assert 1 < recording.duration_s < 2 and source.sound and half_written.video.read_bytes() == before
+
+
+def test_a_take_that_stalls_or_is_filed_or_never_begins_is_given_up(half_written, tmp_path):
+    assert half_written.copy_of(2, tmp_path) is None
+    assert GrowingTake.find(tmp_path, "another") is None
+    half_written.video.with_suffix(".take").unlink()
+    assert half_written.copy_of(1, tmp_path) is None
