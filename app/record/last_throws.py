@@ -28,6 +28,7 @@ class LastThrows(QWidget):
         self.verdicts: dict[str, Prediction] = {}
         self._expected: str | None = None
         self._judging: set[str] = set()
+        self._labelled_early: dict[str, Outcome] = {}
         self.verdict = label(role="verdict")
         self.playhead = Playhead(self)
         self.player = VideoPlayer(self.playhead)
@@ -43,6 +44,7 @@ class LastThrows(QWidget):
         self.rows.chosen.connect(self._replay)
         self.rows.chosen.connect(self._refresh)
         self._document.attempts_changed.connect(self._refresh)
+        self._refresh()
 
     def handlers(self) -> Handlers:
         return {
@@ -76,6 +78,8 @@ class LastThrows(QWidget):
         self._ids.insert(0, attempt_id)
         self._refresh()
         self.rows.choose(attempt_id)
+        if outcome := self._labelled_early.pop(attempt_id, None):
+            self._label(outcome)
         task = "models.catch.verdicts:judge_take", self._project.root, attempt_id
         judged, failed = partial(self._judged, attempt_id), partial(self._failed, attempt_id)
         self._document.resident.ask(attempt_id, *task, on_answer=judged, on_error=failed)
@@ -144,4 +148,9 @@ class LastThrows(QWidget):
             self.playhead.play()
 
     def _label(self, outcome: Outcome) -> None:
+        """A key answers the verdict on screen, even that of a take that is not in the list yet."""
+        if self._expected in self.verdicts and self._expected not in self._ids:
+            self._labelled_early[self._expected] = outcome
+            self._shell.say(f"{outcome.label}, as soon as the take ends.")
+            return
         self._document.edit_attempts(set_seen_outcome(self._project, self._chosen, outcome), outcome.label)

@@ -27,17 +27,18 @@ def throw_one(window, root, timing):
     return user, user.workspace.throws, wait_until(lambda: session.newest).attempt_id
 
 
-def test_a_verdict_comes_while_the_take_is_still_recorded_and_is_no_label(window, tmp_path_factory):
+def test_a_verdict_comes_while_the_take_is_still_recorded_and_a_key_then_labels_that_take(window, tmp_path_factory):
     user, throws, id_ = throw_one(window, trained_throws(tmp_path_factory), Timing(after_s=20))
     wait_until(lambda: throws.verdict.text() == "Judging…")
     early = wait_until(lambda: throws.verdicts.get(id_))
     assert id_ not in user.project.attempts.by_id
     assert ("catch" if early.positive else "drop") in throws.verdict.text().lower()
     assert throws.tally.text().splitlines()[0].count("1") == 1
+    user.press("D")
     user.workspace.connect_rig(None)
     stored = wait_until(lambda: user.project.runs.shown_predictions(Sport.CATCH).get(id_))
     assert (stored.frame, stored.probability) == pytest.approx((early.frame, early.probability), abs=1e-3)
-    assert user.project.attempts.by_id[id_].outcome is user.project.attempts.by_id[id_].key_frame is None
+    assert user.project.attempts.by_id[id_].outcome is Outcome.DROP
     assert not {"tensorflow", "keras", "shap"} & sys.modules.keys()
 
 
