@@ -7,7 +7,6 @@ import platformdirs
 
 from pipeline.progress import Progress
 from pipeline.soccer.importing import convert, import_match
-from pipeline.soccer.open_matches import SKILLCORNER_CREDIT
 from pipeline.soccer.survey import Survey
 
 _THROWS = 60
@@ -29,6 +28,7 @@ def real_match_files() -> list[Path]:
 def make_demo(root: Path, progress: Progress) -> None:
     """Delivers each part as it is ready, to be stored with `part.store(project)`."""
     from pipeline.rig.simulator.takes import simulate_session
+    from pipeline.soccer.open_matches import SKILLCORNER_CREDIT
     from pipeline.soccer.simulation import simulate_match
 
     progress.deliver(import_match(root, real_match_files(), Survey(), SKILLCORNER_CREDIT, progress.part(0, 0.2)))

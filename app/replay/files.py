@@ -11,7 +11,6 @@ from app.jobs.process import JobProcess
 from app.jobs.queue import Job, Lane
 from app.workspace import Shell
 from pipeline.soccer.importing import ImportedMatch, are_several_matches, import_match, import_matches
-from pipeline.soccer.open_matches import get_open_match
 from pipeline.soccer.survey import Survey
 
 _TABLES = "Tracking tables (*.csv *.tsv *.gz *.parquet)"
@@ -47,6 +46,7 @@ class MatchFiles:
 
     def _ask_open_matches(self) -> None:
         from app.replay.dialogs import ask_open_matches
+        from pipeline.soccer.open_matches import get_open_match
 
         for match in ask_open_matches(self._window):
             self._start(f"Get {match.title}", get_open_match, match)

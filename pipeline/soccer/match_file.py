@@ -6,8 +6,7 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
-
-import h5py
+from typing import Any
 
 from pipeline.errors import FileError
 from pipeline.files import replacing
@@ -17,6 +16,8 @@ _ARRAYS = ("times_s", "ball", "owner", "in_view", "passes")
 
 
 def write_match(path: Path, facts: MatchFacts, periods: Sequence[tuple[Period, Positions]]) -> None:
+    import h5py
+
     with replacing(path) as partial, h5py.File(partial, "w") as file:
         file["facts"] = json.dumps(asdict(facts))
         for period, positions in periods:
@@ -32,7 +33,9 @@ class MatchFile:
         self._periods: dict[int, Period] = {}
 
     @contextmanager
-    def _open(self) -> Iterator[h5py.File]:
+    def _open(self) -> Iterator[Any]:
+        import h5py  # only now, so that a project without matches opens without it
+
         try:
             with h5py.File(self.path, "r", locking=False) as file:
                 yield file
