@@ -71,7 +71,7 @@ def _attempt(recording, second, rng):
         athlete=f"{rng.randrange(ATHLETES):02}",
         location=f"Field {rng.randrange(3)}",
         author="first",
-        thrown=Pass("", 0, 15, rng.randrange(14, 24), 500, rng.randrange(8, 40), rng.choice(QUADRANTS)),
+        thrown=Pass("", 0, 15, rng.randrange(14, 24), 500, rng.randrange(8, 40), rng.choice(QUADRANTS), rng.random()),
     )
 
 
@@ -133,7 +133,10 @@ def window(season):
         user.will_answer(*answers)
         user.window.commands[command].trigger()
         wait_until(lambda: user.window.jobs.active)
+        jobs = user.window.jobs.active
         user.wait_for_jobs()
+        for job in jobs:
+            job.wait()
         assert not user.messages, user.messages
 
     def sportscode(dialog):

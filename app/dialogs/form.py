@@ -1,5 +1,6 @@
 """A dialog of labelled fields."""
 
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
 
 from widgets.parts import column, label
@@ -12,6 +13,7 @@ class FormDialog(QDialog):
         self.setMinimumWidth(460)
         self.form = QFormLayout()
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.buttons.buttons()[0].setIcon(QIcon())
         self.accept_button = self.buttons.addButton(accept, QDialogButtonBox.ButtonRole.AcceptRole)
         self.accept_button.setDefault(True)
         self.buttons.accepted.connect(self.accept)

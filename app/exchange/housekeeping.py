@@ -81,7 +81,8 @@ def ask_removal(shell: Shell) -> None:
     dialog, summary = FormDialog(shell.window, "Remove an athlete", advice, "Remove…"), label(role="warning", wrap=True)
 
     def show_plan() -> None:
-        summary.setText("\n".join(str(plan_removal(project, athlete.currentData())).splitlines()[:10]))
+        lines = str(plan_removal(project, athlete.currentData())).splitlines()
+        summary.setText("\n".join(lines[:10] + [f"…and {len(lines) - 10} more."] * (len(lines) > 10)))
 
     def remove(opened: Project) -> None:
         remove_athlete(opened, plan := plan_removal(opened, name))

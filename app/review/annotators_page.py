@@ -1,15 +1,17 @@
 """How far annotators agree, and the queue of their conflicts."""
 
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from app.actions import Handlers
 from app.workspace import Shell
+from pipeline.catch.attempts import WINDOW_AFTER_S, WINDOW_BEFORE_S
 from pipeline.errors import SidelineError
 from pipeline.store.opinions import Opinion
 from pipeline.team.agreement import HEADER, agreement_rows, conflicts, describe
 from pipeline.team.merging import differences
 from widgets.empty_view import EmptyView
+from widgets.key_button import KeyButton
 from widgets.parts import ElidedLabel, button, card, column, holder, label, row
 from widgets.playhead import Playhead
 from widgets.row_list import RowList, RowText
@@ -22,13 +24,14 @@ _SIDES = ("keep_ours", "take_theirs")
 class AnnotatorsPage(QStackedWidget):
     def __init__(self, shell: Shell) -> None:
         super().__init__()
-        self._shell, self._document, self._project = shell, shell.document, shell.document.project
+        self._document, self._project = shell.document, shell.document.project
         self._open: dict[str, Opinion] = {}
+        self._revision: int | None = None
         self.agreement = TextTable("Agreement", 5)
         self.rows, self._count = RowList("Conflicts", self._describe, "No conflict is open."), label(role="heading")
         self._players = [VideoPlayer(Playhead(self)) for _ in _SIDES]
         self._says = [ElidedLabel("title") for _ in _SIDES]
-        self._choices = [button(shell.actions[name].text(), shell.actions[name].trigger) for name in _SIDES]
+        self._choices = [KeyButton(shell.actions[name], shell.actions[name].text()) for name in _SIDES]
         sides = [
             card("", *parts, grow=parts[1]) for parts in zip(self._says, self._players, self._choices, strict=True)
         ]
@@ -62,14 +65,20 @@ class AnnotatorsPage(QStackedWidget):
     def showEvent(self, _: QShowEvent) -> None:
         self._reload()
 
+    def hideEvent(self, _: QHideEvent) -> None:
+        for player in self._players:
+            player.playhead.pause()
+
     def _reload(self) -> None:
         if not self.isVisible():
             return
-        at, rows = max(self.rows.currentIndex().row(), 0), agreement_rows(self._project)
+        if self._revision != self._project.opinions.revision:
+            self._revision = self._project.opinions.revision
+            self.agreement.show_rows(HEADER, agreement_rows(self._project))
+        at = max(self.rows.currentIndex().row(), 0)
         self._open = {each.id: each for each in conflicts(self._project)}
-        self.setCurrentIndex(bool(rows or self._open))
-        self.agreement.show_rows(HEADER, rows)
-        self._count.setText(f"{len(self._open):,} conflicts to settle")
+        self.setCurrentIndex(bool(self.agreement.rowCount() or self._open))
+        self._count.setText(f"Conflicts to settle: {len(self._open):,}")
         self.rows.set_keys(list(self._open))
         if self._open and self.rows.current is None:
             self.rows.choose(self.rows.keys[min(at, len(self._open) - 1)])
@@ -86,7 +95,6 @@ class AnnotatorsPage(QStackedWidget):
         for attempt, says, player, choice, name in zip(
             both, self._says, self._players, self._choices, _SIDES, strict=True
         ):
-            choice.setText(f"{self._shell.actions[name].text()}  ({self._shell.actions.key_text(name)})")
             choice.setEnabled(attempt is not None)
             player.unload("")
             says.setText("")
@@ -104,7 +112,7 @@ class AnnotatorsPage(QStackedWidget):
             self._show_conflict()
             return
         for player in self._players:
-            player.playhead.loop_s = player.playhead.time_s - 0.5, player.playhead.time_s + 1.5
+            player.playhead.loop_s = player.playhead.time_s - WINDOW_BEFORE_S, player.playhead.time_s + WINDOW_AFTER_S
             player.playhead.play()
 
     def _settle(self, take_theirs: bool) -> None:

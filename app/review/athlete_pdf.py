@@ -9,12 +9,13 @@ from PySide6.QtGui import QColor, QFont, QGuiApplication, QImage, QPageSize, QPa
 from pipeline.files import replacing
 from pipeline.progress import Progress
 from pipeline.store.project import Project
-from pipeline.team.performance import FACETS, HEADER, NOT_GIVEN, Performance, cells, quadrant_index, reportable
+from pipeline.team.performance import FACETS, FEW, HEADER, NOT_GIVEN, Performance, cells, quadrant_index, reportable
 from widgets.quadrant_figure import paint_quadrants
 from widgets.trend import paint_trend
 
 _INK, _LINE = QColor("#18222e"), QColor("#0b66c3")
 _SIZE, _SHARPNESS = (640, 230), 4
+_COLUMN_PERCENTS = (19, 22, 9, 10, 22, 9, 9)
 
 
 def headline(performance: Performance) -> str:
@@ -42,14 +43,16 @@ def export_pdf(root: Path, athlete: str, simulated: bool | None, path: Path, _: 
         performance = reportable(project, athlete, simulated)
     parts = [
         f"<h1>{escape(athlete or 'All athletes')}</h1><p>{escape(headline(performance))}</p>",
-        f"<p><img src='charts' width={_SIZE[0]} height={_SIZE[1]}></p>",
+        f"<p><img src='charts' width={_SIZE[0] * 0.95:.0f} height={_SIZE[1] * 0.95:.0f}></p>",
         "<p>Left: confirmed rates around the chest, seen from the machine; the index is their mean. Right: each "
-        "session with its 95 % interval; squares are a model's verdicts on attempts that nobody has labelled.</p>",
+        "session with its 95 % interval; squares are a model's verdicts on attempts that nobody has labelled. "
+        f"“Few” is under {FEW} attempts: too few to trust.</p>",
     ]
     for facet in FACETS[bool(athlete) :]:
         if set(tallies := performance.by(facet)) - {NOT_GIVEN}:
             rows = [[name, *(text for text, _ in cells(tally))] for name, tally in tallies.items()]
-            head = "".join(f"<th align=left>{escape(text)}</th>" for text in (facet.capitalize(), *HEADER))
+            titles = zip((facet.capitalize(), *HEADER), _COLUMN_PERCENTS, strict=True)
+            head = "".join(f"<th align=left width={percent}%>{escape(text)}</th>" for text, percent in titles)
             body = "".join("<tr>" + "".join(f"<td>{escape(text)}</td>" for text in row) + "</tr>" for row in rows)
             parts.append(
                 f"<br><table width=100% cellpadding=3><thead><tr bgcolor=#e9eef4>{head}</tr></thead>{body}</table>"

@@ -11,6 +11,7 @@ from app.review.athlete_pdf import export_pdf, headline
 from app.workspace import Shell
 from pipeline.team.performance import (
     FACETS,
+    FEW,
     HEADER,
     Performance,
     Tally,
@@ -32,7 +33,7 @@ class AthletesPage(QStackedWidget):
         super().__init__()
         self._shell, self._document, self._project = shell, shell.document, shell.document.project
         self._rows: dict[str, Tally] = {}
-        self.athlete, self.data = combo("Athlete", {}, self._show), combo("Data", {}, self._reload)
+        self.athlete, self.data = combo("Athlete", {}, self._choose_athlete), combo("Data", {}, self._reload)
         self.facet = combo("Split by", {f"By {name}": name for name in FACETS}, self._show_table)
         for choice in (self.athlete, self.data, self.facet):
             choice.setMinimumWidth(150)
@@ -47,12 +48,13 @@ class AthletesPage(QStackedWidget):
         quadrants = card(
             "Confirmed rates around the chest, seen from the machine", self.figure, self.drill, grow=self.figure
         )
-        trend = card("By session: ● confirmed, with its 95 % interval; □ model", self.trend)
+        trend = card("By session: ● confirmed, with its 95 % interval; □ model", self.trend, grow=self.trend)
         trend.setFixedHeight(200)
         left = holder(column(quadrants, trend, grow=quadrants))
         left.setFixedWidth(420)
         hint = label(
-            "Double-click a cell to watch it. The model counts only attempts that nobody has labelled.",
+            f"Double-click a cell to watch it. “Few” is under {FEW} attempts: too few to trust. "
+            "The model counts only attempts that nobody has labelled.",
             "muted",
             wrap=True,
         )
@@ -91,6 +93,11 @@ class AthletesPage(QStackedWidget):
         self.data.setVisible(len(kinds) > 1)
         names = athlete_names(attempts_of_kind(self._project, bool(self.data.currentData()))).values()
         refill(self.athlete, {"All athletes": "", **{name: name for name in sorted(names, key=str.casefold)}})
+        self._show()
+
+    def _choose_athlete(self) -> None:
+        if self.athlete.currentData() and self.facet.currentData() == "athlete":
+            self.facet.setCurrentIndex(self.facet.findData("session"))
         self._show()
 
     def _show(self) -> None:

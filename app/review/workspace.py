@@ -12,7 +12,8 @@ from app.train.model_jobs import ModelJobs
 from app.workspace import Shell, Workspace
 from models.catch.comparison import HEADER, saved_comparison
 from models.findings import Table
-from widgets.parts import column, scrolling
+from pipeline.store.runs import FLAGGED
+from widgets.parts import column, holder, label, scrolling
 
 
 class ReviewWorkspace(Workspace):
@@ -26,7 +27,9 @@ class ReviewWorkspace(Workspace):
         self.tabs.addTab(self.athletes, "Athletes")
         self.tabs.addTab(self.annotators, "Annotators")
         self._comparison_tab = self.tabs.addTab(scrolling(column(self._comparison, None)), "The paper's comparisons")
-        self.addWidget(self.tabs)
+        self.flagged = label(role="warning", wrap=True)
+        self.flagged.setContentsMargins(8, 8, 8, 0)
+        self.addWidget(holder(column(self.flagged, self.tabs, grow=self.tabs, spacing=0)))
         self.models.handlers_changed.connect(self.handlers_changed)
         self.tabs.currentChanged.connect(lambda _: self.handlers_changed.emit())
         self.document.runs_changed.connect(self._show_comparison)
@@ -39,6 +42,9 @@ class ReviewWorkspace(Workspace):
         self.annotators.shut_down()
 
     def showEvent(self, _: QShowEvent) -> None:
+        flagged = [run.id for run in self.project.runs.all() if run.id in self.project.runs.flagged()]
+        self.flagged.setText(f"{', '.join(flagged)}: {FLAGGED}")
+        self.flagged.setVisible(bool(flagged))
         self._show_comparison()
 
     def _show_comparison(self) -> None:

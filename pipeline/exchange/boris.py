@@ -27,7 +27,7 @@ def attempt_rows(rows: list[Row]) -> list[Row]:
         modifiers = ",".join(text for name, text in cells.items() if name.startswith("modifier"))
         ours = {
             "file": cells.get("media_file_name") or cells.get("media_file_path", ""),
-            "time_s": _time_in_media(cells),
+            "time_s": _time_in_media(cells) or "NA",
             "outcome": cells.get("behavior") or cells.get("code", ""),
             "subclasses": "+".join(name for name in re.split("[|,]", modifiers) if name != "None"),
             "athlete": cells.get("subject", ""),
@@ -38,7 +38,10 @@ def attempt_rows(rows: list[Row]) -> list[Row]:
 
 
 def _time_in_media(cells: dict[str, str]) -> str:
-    """Its clock starts at the observation's offset, and runs on through the first player's files in turn."""
+    """Its clock starts at the observation's offset, and runs on through the first player's files in turn.
+
+    What cannot be worked out stays text, so that its row is reported.
+    """
     time, media = cells.get("time", ""), cells.get("media_file_name")
     playlist = cells.get("source", "").partition("|")[0].removeprefix("player #1:").split(";")
     durations = cells.get("media_duration_s", "").partition("|")[0].split(";")
@@ -47,7 +50,7 @@ def _time_in_media(cells: dict[str, str]) -> str:
         start_s = sum(float(text.replace(",", ".")) for text in before)
         return f"{float(time.replace(',', '.')) - start_s:.6f}" if start_s else time
     except ValueError:
-        return f"{time} less {' and '.join(before)}"  # no time, so the row is reported
+        return time if before == ["0"] else f"{time} less {' and '.join(before)}"
 
 
 def write_events(path: Path, attempts: Sequence[Attempt]) -> None:

@@ -1,9 +1,11 @@
 """Label Studio's JSON. Its frames count from 1 at a configured rate, so they are converted through time."""
 
 import json
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
@@ -98,7 +100,7 @@ def attempt_rows(path: Path, rate: float | None, problems: list[tuple[int, str]]
             data, standing = task["data"], [a for a in task.get("annotations", ()) if not a.get("was_cancelled")]
             if len(standing) > 1:
                 problems.append((number, "the task has several annotations, and only the last is read"))
-            own_rate = rate or float(data.get("fps") or data.get("framerate") or _configured_rate(path))
+            own_rate = rate or _given_rate(data, path, number)
             video = data.get("video") or data.get("video_url") or next(iter(data.values()))
             name = unquote(re.split(r"[/=]", video if "?d=" in video else video.partition("?")[0])[-1])
             name = re.sub(r"^[0-9a-f]{8}-", "", name) if "/upload/" in video else name  # it prefixes what is uploaded
@@ -118,6 +120,15 @@ def attempt_rows(path: Path, rate: float | None, problems: list[tuple[int, str]]
         raise FileError(path, f"is not Label Studio's JSON export ({type(error).__name__}: {error})") from None
 
 
+def _given_rate(data: dict[str, Any], path: Path, task: int) -> float:
+    names = [name for name in ("fps", "framerate", "frameRate") if name in data]
+    given = data[names[0]] if names else _configured_rate(path)
+    with suppress(TypeError, ValueError):
+        if 0 < float(given) < math.inf:
+            return float(given)
+    raise FileError(path, f"task {task} has “{given}” as its frame rate; give the right one with --rate")
+
+
 def _configured_rate(path: Path) -> float:
     config = config_path(path).read_text(encoding="utf-8") if config_path(path).is_file() else ""
     return float(found[1]) if (found := re.search(r'frameRate="([\d.]+)"', config, re.IGNORECASE)) else DEFAULT_RATE
@@ -132,7 +143,7 @@ def _regions(results: list[dict[str, Any]], rate: float) -> Iterator[dict[str, s
             details[result.get("id") if result.get("id") in ids else None].append(result)
     for mark in marks or [{"value": {}}] * bool(details):
         cells, ranges = {"id": str(mark.get("id", ""))}, mark["value"].get("ranges")
-        cells["time_s"] = f"{(ranges[0]['start'] - 1) / rate:.6f}" if ranges else ""
+        cells["time_s"] = f"{(float(ranges[0]['start']) - 1) / rate:.6f}" if ranges else ""
         own_label = "+".join(mark["value"].get("timelinelabels", ()))
         unnamed = {} if column_name(own_label).replace("_", "") in ("", "keyframe") else {"label": own_label}
         for detail in details[mark.get("id")] + details[None] * (mark.get("id") is not None):

@@ -18,7 +18,7 @@ from pipeline.tables import NoHeaderError, Row, column_name, read_table
 LABEL_SUFFIXES = (*label_sheet.SHEET_SUFFIXES, ".xml", ".json")
 MAPPABLE = ("file", "time_s", "key_frame", "outcome", "subclasses", *label_sheet.TEXT_COLUMNS, "annotator", "id")
 _NEEDS = "the columns file, and time_s or key_frame; name yours with --column THEIRS=OURS"
-_PREVIEWED = 6
+_PREVIEWED = 5
 _UNITS = {"Sportscode": "instance", "Label Studio": "task", "File names": "video"}
 
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
+from xml.sax.saxutils import escape
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import parse
@@ -61,24 +63,22 @@ def read_instances(path: Path) -> list[Instance]:
 
 
 def write_instances(path: Path, instances: Iterable[Instance]) -> None:
-    listed = ElementTree.SubElement(root := ElementTree.Element("file"), "ALL_INSTANCES")
-
-    def add(parent: ElementTree.Element, tag: str, **texts: str) -> ElementTree.Element:
-        node = ElementTree.SubElement(parent, tag)
-        for name, text in texts.items():
-            ElementTree.SubElement(node, name).text = xml_text(text)
-        return node
-
+    """As text, since building a tree of elements takes several times as long."""
+    escaped = cache(lambda text: escape(xml_text(text)))
+    lines = ['<?xml version="1.0" encoding="utf-8"?>', "<file>", "  <ALL_INSTANCES>"]
     for number, each in enumerate(instances, start=1):
-        node = add(
-            listed, "instance", ID=str(number), start=f"{each.start_s:.6f}", end=f"{each.end_s:.6f}", code=each.code
+        lines.append(
+            f"    <instance>\n      <ID>{number}</ID>\n      <start>{each.start_s:.6f}</start>\n"
+            f"      <end>{each.end_s:.6f}</end>\n      <code>{escaped(each.code)}</code>"
         )
-        for group, text in each.labels:
-            if text:
-                add(node, "label", group=group, text=text)
-    ElementTree.indent(root)
+        lines += [
+            f"      <label><group>{escaped(group)}</group><text>{escaped(text)}</text></label>"
+            for group, text in each.labels
+            if text
+        ]
+        lines.append("    </instance>")
     with replacing(path) as partial:
-        ElementTree.ElementTree(root).write(partial, "utf-8", xml_declaration=True)
+        partial.write_text("\n".join([*lines, "  </ALL_INSTANCES>", "</file>", ""]), encoding="utf-8")
 
 
 def attempt_instance(recording: Recording, attempt: Attempt) -> Instance:

@@ -102,6 +102,10 @@ def json_path(field: str) -> str:
     return f"$[{_COLUMNS.index(field)}]"
 
 
+def to_json(attempt: Attempt) -> str:
+    return json.dumps(to_row(attempt))
+
+
 def from_json(text: str) -> Attempt:
     return from_row(json.loads(text))
 

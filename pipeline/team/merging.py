@@ -9,14 +9,14 @@ from pipeline.catch.attempts import Attempt, Change
 from pipeline.catch.label_sheet import TEXT_COLUMNS
 from pipeline.catch.suggesting import ONE_ATTEMPT_S
 from pipeline.files import digest, folded
-from pipeline.store.attempts import from_json
+from pipeline.store.attempts import from_json, to_json
 from pipeline.store.opinions import Opinion
 from pipeline.store.project import Project
 
 SAME_ATTEMPT_S = 0.25
 SAME_KEY_FRAME_S = 0.05
 _FIELDS = ("key_frame", "key_time_s", "outcome", "subclasses", *TEXT_COLUMNS, "flagged", "thrown")
-_said = attrgetter("author", *_FIELDS)
+_values, _said = attrgetter(*_FIELDS), attrgetter("author", *_FIELDS)
 
 
 @dataclass
@@ -57,7 +57,8 @@ def differences(ours: Attempt, theirs: Attempt) -> list[str]:
         found += ["key_frame"] * (abs((ours.key_time_s or 0) - (theirs.key_time_s or 0)) > SAME_KEY_FRAME_S + 1e-9)
     for name in ("outcome", "subclasses", *TEXT_COLUMNS):
         mine, other = getattr(ours, name), getattr(theirs, name)
-        found += [name] * bool(mine and other and mine != other and folded(str(mine)) != folded(str(other)))
+        if mine != other and mine and other and folded(str(mine)) != folded(str(other)):
+            found.append(name)
     return found
 
 
@@ -69,9 +70,8 @@ def taking(ours: Attempt, theirs: Attempt) -> Attempt:
 
 def _filled(ours: Attempt, theirs: Attempt) -> Attempt:
     """A label is its first maker's, so it takes their name only if ours had no outcome."""
-    values = {
-        n: getattr(theirs, n) for n in _FIELDS if _is_empty(getattr(ours, n)) and not _is_empty(getattr(theirs, n))
-    }
+    pairs = zip(_FIELDS, _values(ours), _values(theirs), strict=True)
+    values = {name: other for name, mine, other in pairs if mine != other and _is_empty(mine) and not _is_empty(other)}
     return replace(ours, author=theirs.author if "outcome" in values else ours.author, **values) if values else ours
 
 
@@ -88,21 +88,26 @@ def plan_merge(project: Project, offered: Sequence[Attempt], durations_s: dict[s
         is_short = durations_s[recording] <= ONE_ATTEMPT_S
         is_new = recording not in had  # it may have been here once, and been deleted with its labels
         for theirs, ours in _pairs(project, theirs_in[recording], ours_in[recording], is_short):
-            said = _said(theirs)
-            if ours and _said(ours) == said:
+            if ours and _said(ours) == _said(theirs):
                 continue
-            key, states = digest(theirs.id, said), earlier.get(theirs.id, ())
-            if not is_new and (key in seen or any(s and _said(from_json(s)) == said for s in states)):
+            key = digest(theirs_json := to_json(replace(theirs, sheet_row="") if theirs.sheet_row else theirs))
+            if not is_new and (key in seen or _was_ours(theirs, earlier.get(theirs.id, []), ours)):
                 continue  # merged before, or left as we handed it out
-            disputed = bool(ours and differences(ours, theirs))
+            disputed, ours_json = bool(ours and differences(ours, theirs)), ours and to_json(ours)
             if ours is None:
                 after = replace(theirs, id=Attempt(recording).id) if theirs.id in project.attempts.by_id else theirs
             else:
                 after = ours if disputed else _filled(ours, theirs)
             if after is not ours:
                 merge.changes.append(Change(ours, after))
-            merge.opinions.append(Opinion(key, after.id, ours, theirs, disputed))
+            merge.opinions.append(Opinion(key, after.id, ours_json, theirs_json, disputed))
     return merge
+
+
+def _was_ours(theirs: Attempt, states: list[str | None], ours: Attempt | None) -> bool:
+    """The last state of an attempt that is still here is known to differ."""
+    earlier = states[:-1] if ours and ours.id == theirs.id else states
+    return any(state and _said(from_json(state)) == _said(theirs) for state in earlier)
 
 
 def _pairs(

@@ -1,5 +1,6 @@
 """Catch rates. Confirmed labels and a model's verdicts are always counted apart."""
 
+import json
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -14,7 +15,7 @@ from pipeline.catch.passes import QUADRANTS
 from pipeline.errors import SidelineError
 from pipeline.files import folded
 from pipeline.store.project import Project
-from pipeline.store.runs import Sport
+from pipeline.store.runs import Basis, Prediction, Sport
 from pipeline.tables import Cell, write_table
 
 NOT_GIVEN = "Not given"
@@ -62,8 +63,15 @@ def attempts_of_kind(project: Project, simulated: bool) -> list[Attempt]:
 
 
 def _sure_verdicts(project: Project, attempts: list[Attempt]) -> list[tuple[Attempt, bool]]:
-    """With whether the model says that it was caught."""
-    predictions = project.runs.shown_predictions(Sport.CATCH) if attempts else {}
+    """With whether the model says that it was caught. Reading all predictions would double a report's time."""
+    query = "SELECT item, frame, probability, basis, positive FROM predictions WHERE run = ? AND item IN "
+    run, ids = project.settings.get(f"{Sport.CATCH} predictions"), json.dumps([attempt.id for attempt in attempts])
+    predictions = {
+        item: Prediction(item, frame, probability, Basis(basis), bool(positive))
+        for item, frame, probability, basis, positive in project.database.rows(
+            f"{query}(SELECT value FROM json_each(?))", run, ids
+        )
+    }
     return [
         (attempt, found.positive)
         for attempt in attempts

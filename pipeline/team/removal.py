@@ -29,12 +29,13 @@ class Removal:
 
     def __str__(self) -> str:
         lines = [f"{len(self.attempts)} attempts and {len(self.recordings)} recordings, the cache and all backups."]
+        lines += [f"Flagged, as it was trained on the athlete: {run}" for run in self.runs]
         lines += [f"Kept, as it has other attempts: {recording.name}" for recording in self.shared]
         linked = [
             path for r in self.recordings for path in (r.path, r.sound_path) if path and not path.startswith("media/")
         ]
         lines += [f"Linked, so delete it yourself: {path}" for path in linked]
-        return "\n".join(lines + [f"Flagged, as it was trained on the athlete: {run}" for run in self.runs])
+        return "\n".join(lines)
 
 
 def _binned(project: Project) -> dict[str, dict]:

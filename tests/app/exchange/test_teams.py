@@ -10,6 +10,7 @@ from pipeline.catch.passes import QUADRANTS, Pass
 from pipeline.exchange.writing import export_sportscode
 from pipeline.progress import Progress
 from pipeline.store.project import Project
+from pipeline.store.runs import FLAGGED, Run, Sport
 from tests.support.projects import add_clips, attempts_of
 from tests.support.teams import mark, said
 from tests.support.user import click_button, pick, wait_until
@@ -186,6 +187,15 @@ def test_a_deleted_recording_waits_in_the_bin_until_that_is_emptied(window, dril
         "Empty the bin",
     )
     assert [path.name for path in (drilled / "media").iterdir()] == ["take0.mp4"]
+
+
+def test_review_warns_of_a_model_that_was_trained_on_a_removed_athlete(window, drilled):
+    with Project(drilled) as project:
+        project.runs.add(Run("catch-1", "catch", Sport.CATCH, "2025-01-01T00:00:00+00:00", False, None), [])
+        project.runs.flag(["catch-1"])
+    user = window(drilled)
+    user.press("Ctrl+5")
+    assert (user.workspace.flagged.isVisible(), user.workspace.flagged.text()) == (True, f"catch-1: {FLAGGED}")
 
 
 def test_an_athlete_is_removed_only_after_a_second_yes(window, drilled):

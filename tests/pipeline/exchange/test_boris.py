@@ -46,6 +46,7 @@ def test_an_event_without_a_video_belongs_to_the_only_recording(project, practic
     assert said(project, "key_frame") == [(20,)]
 
 
-def test_an_event_without_a_readable_time_is_reported(takes, tmp_path):
-    [problem] = add_labels(takes, export(tmp_path, "x,0,9,,catch,,,POINT,soon,take0.mp4,,")).problems
-    assert "line 2: time_s “soon”" in problem
+@pytest.mark.parametrize("time", ["soon", "NA", ""])
+def test_an_event_without_a_readable_time_is_reported(takes, tmp_path, time):
+    [problem] = add_labels(takes, export(tmp_path, f"x,0,9,,catch,,,POINT,{time},take0.mp4,,")).problems
+    assert f"line 2: time_s “{time or 'NA'}”" in problem

@@ -58,9 +58,17 @@ def test_the_export_ships_a_config_that_matches_it(original, tmp_path):
     assert {result["value"]["ranges"][0]["start"] for result in results} == {1, 50, 51, 100}
 
 
-def test_the_minimal_export_is_refused_with_the_cure(tmp_path):
-    (path := tmp_path / "a.json").write_text('[{"video": "take0.mp4"}]')
-    with pytest.raises(FileError, match="not JSON-MIN"):
+@pytest.mark.parametrize(
+    ("text", "cure"),
+    [
+        ('[{"video": "a.mp4"}]', "not JSON-MIN"),
+        ('{"data": {"fps": null}}', "--rate"),
+        ('{"data": {"fps": 1e999}}', "--rate"),
+    ],
+)
+def test_an_export_that_cannot_be_placed_is_refused_with_the_cure(tmp_path, text, cure):
+    (path := tmp_path / "a.json").write_text(text)
+    with pytest.raises(FileError, match=cure):
         attempt_rows(path, None, [])
 
 

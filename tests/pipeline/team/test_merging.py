@@ -65,6 +65,14 @@ def test_an_edit_that_agrees_ends_the_conflict_and_leaves_the_agreement(ours, se
     assert (len(conflicts(ours)), agreement_rows(ours)[0][2]) == (1, "75%")
 
 
+def test_an_annotators_second_thoughts_replace_their_first(ours, theirs, second_opinions):
+    merge(ours, second_opinions)
+    edit(theirs, attempts_of(theirs)[2], outcome=Outcome.UNCLEAR)
+    edit(theirs, attempts_of(theirs)[3], key_frame=70, key_time_s=7.0)
+    merge(ours, theirs.root)
+    assert [each.theirs.outcome for each in conflicts(ours)] == ["unclear"]
+
+
 def test_a_label_that_comes_back_untouched_does_not_dispute_a_later_correction(ours, theirs):
     attempt = mark(ours, "take0.mp4", 10)
     merge(theirs, bundle(ours))
