@@ -13,6 +13,8 @@ from tests.support.zones import trained
 from widgets.bar_chart import BarChart
 from widgets.plot import LinePlot
 
+SPELLS = [(team, 15, x * way) for x in (0, 40) * 30 for team, way in (("home", 1), ("away", -1))]
+
 
 def write_table(path):
     teams = {0: "home", 1: "away", BALL: "ball"}
@@ -52,6 +54,7 @@ def test_import_replay_train_and_explain(window, empty, tmp_path):
     train = user.workspace
     train.model.setCurrentText("zone")
     train.form.fields["rounds"].setValue(2)
+    train.form.fields["windows"].setCurrentText("sliding")
     assert "One match is weak evidence" in texts(train)
     user.press("Ctrl+T")
     user.wait_for_jobs()
@@ -61,10 +64,12 @@ def test_import_replay_train_and_explain(window, empty, tmp_path):
     scores = user.workspace.models.scores
     assert all(text in texts(scores) for text in ("zone-ball gets", "paper protocol", "weak evidence", "Mean of 2"))
     user.click(scores.matrix.cells[0, 0])
-    failure = scores.items.keys[0]
+    scores.items.choose(failure := next(key for key in scores.items.keys if "@" not in key))
     user.press("Y")
     explanation = wait_until(lambda: replay.stage.explanation, 120)
     assert (user.workspace, replay.stage.passage.possession.id) == (replay, failure)
+    assert replay.stage.probability in replay.stage.timeline.lanes
+    assert replay.stage.probability.times_s[0] == replay.stage.passage.possession.start_s + 5
     assert replay.insights.verdict.text().startswith("zone-1 predicts failure (held out)")
     assert explanation.base + sum(replay.insights.chart.values.values()) == pytest.approx(explanation.probability)
 
@@ -82,13 +87,13 @@ def test_every_tab_of_review_shows_the_run_and_a_row_opens_its_possessions(windo
     with Project(tmp_path / "p", create=True) as project:
         add_simulated(project, half_s=600)
         trained(project, "zone-ball", rounds=2)
-        _, report = trained(project, "zone", rounds=2, windows="sliding")
+        _, report = trained(project, "zone", rounds=2)
     user = window(project.root)
     user.press("Ctrl+5")
     assert "Wilcoxon" in texts(show_tab(user, "Rounds"))
-    assert all(text in texts(show_tab(user, "Side by side")) for text in ("zone-ball-1", "5 s sliding windows"))
+    assert all(text in texts(show_tab(user, "Side by side")) for text in ("zone-ball-1", "paper protocol, 5 s window"))
     calibration, _ = show_tab(user, "Calibration").findChildren(LinePlot)
-    assert len(calibration.lines["zone"].xData) == 8
+    assert len(calibration.lines["zone"].xData) == 2
     user.will_answer(pick(tmp_path / "run.html"))
     user.click("Report…")
     assert str(report.scores.balanced_accuracy) in (tmp_path / "run.html").read_text(encoding="utf-8")
@@ -106,19 +111,27 @@ def test_every_tab_of_review_shows_the_run_and_a_row_opens_its_possessions(windo
     by_team.setFocus()
     by_team.selectRow(1)
     user.press("Return")
-    replay = user.workspace
-    assert {user.project.matches.possession(id_).span.team for id_ in replay.list.rows.keys} == {1}
-    wait_until(lambda: len(replay.stage.probability.values), 120)
-    assert replay.stage.probability in replay.stage.timeline.lanes
+    assert {user.project.matches.possession(id_).span.team for id_ in user.workspace.list.rows.keys} == {1}
 
 
 def test_train_says_why_it_cannot_start_and_which_model_could(window, tmp_path):
-    spells = [(team, 15, x * way) for x in (0, 40) * 30 for team, way in (("home", 1), ("away", -1))]
     with Project(tmp_path / "p", create=True) as project:
-        add_table(project, ball_rows(*spells, rate=2))
+        add_table(project, ball_rows(*SPELLS, rate=2))
     user = window(project.root)
     user.press("Ctrl+4", "Ctrl+T")
     assert "zone-ball needs no players" in user.workspace.missing.text()
     assert not user.window.jobs.active
     user.workspace.model.setCurrentText("zone-ball")
     assert (user.workspace.start.isEnabled(), user.workspace.missing.isVisible()) == (True, False)
+
+
+def test_a_real_match_shows_predictions_while_a_simulated_model_is_in_use(window, tmp_path):
+    with Project(tmp_path / "p", create=True) as project:
+        add_table(project, ball_rows(*SPELLS, rate=2))
+        add_simulated(project, half_s=600)
+        in_use, _ = [trained(project, "zone-ball", rounds=1, data=data)[0] for data in ("simulated", "real")]
+    user = window(project.root)
+    user.press("Ctrl+3")
+    wait_until(lambda: user.workspace.stage.passage, 120)
+    assert user.project.runs.choose(None) == in_use
+    assert "predicts failure" in user.workspace.insights.verdict.text()

@@ -11,6 +11,7 @@ from models.zone.insight import probability_curve, similar_possessions, sliding_
 from models.zone.windows import zone_windows
 from pipeline.progress import Progress
 from pipeline.soccer.rhythm import CHANNELS
+from tests.support.matches import add_simulated
 from tests.support.zones import prepared, shuffled, trained
 
 
@@ -84,13 +85,14 @@ def test_a_runs_shares_are_percentages_each_with_its_meaning(league, run, monkey
     assert saved_explanation(league, run) == summary
 
 
-def test_a_sliding_run_gives_a_curve_from_the_first_windows_end_to_the_possessions(league):
-    assert sliding_run(league, simulated=True) is None
-    run, report = trained(league, "zone", windows="sliding", rounds=1)
-    assert (sliding_run(league, simulated=True), sliding_run(league, simulated=False)) == (run, None)
+def test_a_sliding_run_gives_a_curve_from_the_first_windows_end_to_the_possessions(project):
+    add_simulated(project, half_s=600)
+    assert sliding_run(project, simulated=True) is None
+    run, report = trained(project, "zone", windows="sliding", rounds=1)
+    assert (sliding_run(project, simulated=True), sliding_run(project, simulated=False)) == (run, None)
     assert "do not compare" in " ".join(report.notes)
-    good, bad = (probability_curve(league.root, run, first_labelled(league, n), Progress()) for n in (1, 0))
-    possession = league.matches.possession(first_labelled(league, 1))
+    good, bad = (probability_curve(project.root, run, first_labelled(project, n), Progress()) for n in (1, 0))
+    possession = project.matches.possession(first_labelled(project, 1))
     assert good.times_s[0] == possession.start_s + 5
     assert 0 <= possession.end_s - good.times_s[-1] < 0.5
     assert good.probabilities.mean() > 0.5 > bad.probabilities.mean()

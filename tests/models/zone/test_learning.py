@@ -119,13 +119,12 @@ def test_stopping_early_keeps_the_rounds_so_far_and_starts_no_other(league):
 
 @pytest.mark.parametrize("window_s", [3, 5, 7])
 @pytest.mark.parametrize("protocol", ["paper", "forecast"])
-def test_every_protocol_and_window_learns_from_its_own_possessions_and_is_named(league, protocol, window_s):
-    _, report = trained(league, "zone", protocol=protocol, window_s=window_s, rounds=1)
-    rules = rules_for(league, report.settings)
-    shortest_s = min(league.matches.possession(report.ids[row], rules).duration_s for row in report.rounds[0].train)
+def test_every_protocol_and_window_learns_from_its_own_possessions(league, protocol, window_s):
+    settings, examples = prepared(league, "zone", protocol=protocol, window_s=window_s, rounds=1)
+    rules = rules_for(league, settings)
+    shortest_s = min(league.matches.possession(examples.ids[row], rules).duration_s for row in examples.labelled)
     assert (shortest_s >= max(10, window_s + 5)) if protocol == "paper" else (window_s <= shortest_s < window_s + 5)
-    assert findings.protocol_text(report) == f"{protocol} protocol, {window_s} s window"
-    assert report.scores.balanced_accuracy.value > 0.7
+    assert mean_accuracy(examples, played(league, "zone", settings, examples)) > 0.7
 
 
 @pytest.mark.parametrize("protocol", ["paper", "forecast"])
