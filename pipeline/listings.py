@@ -10,7 +10,7 @@ from pipeline.soccer.possessions import Protocol
 from pipeline.store.bin import list_bin
 from pipeline.store.project import Project
 from pipeline.store.runs import Sport
-from pipeline.team import agreement
+from pipeline.team import conflicts as disputes
 from pipeline.team.merging import differences
 
 Listed = dict[str, Any]
@@ -138,14 +138,14 @@ def predictions(project: Project) -> Iterator[Listed]:
 
 
 def conflicts(project: Project) -> Iterator[Listed]:
-    for opinion in agreement.conflicts(project):
+    for opinion in disputes.conflicts(project):
         ours, theirs = project.attempts.by_id[opinion.attempt], opinion.theirs
         fields = differences(ours, theirs)
         yield {
             "id": opinion.id,
             "recording": project.recordings.by_id[ours.recording].name,
-            "ours": f"{ours.author}: {agreement.describe(ours, fields)}",
-            "theirs": f"{theirs.author}: {agreement.describe(theirs, fields)}",
+            "ours": f"{ours.author}: {disputes.describe(ours, fields)}",
+            "theirs": f"{theirs.author}: {disputes.describe(theirs, fields)}",
         }
 
 

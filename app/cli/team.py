@@ -10,7 +10,8 @@ from pipeline.errors import SidelineError
 from pipeline.files import folded
 from pipeline.store.project import Project
 from pipeline.team import bundles, removal
-from pipeline.team.agreement import HEADER, agreement_rows, conflicts
+from pipeline.team.agreement import HEADER, agreement_rows
+from pipeline.team.conflicts import conflicts
 from pipeline.team.merging import taking
 from pipeline.team.performance import reportable, write_rates
 

@@ -8,7 +8,8 @@ from app.workspace import Shell
 from pipeline.catch.attempts import WINDOW_AFTER_S, WINDOW_BEFORE_S
 from pipeline.errors import SidelineError
 from pipeline.store.opinions import Opinion
-from pipeline.team.agreement import HEADER, agreement_rows, conflicts, describe
+from pipeline.team.agreement import HEADER, agreement_rows
+from pipeline.team.conflicts import conflicts, describe
 from pipeline.team.merging import differences
 from widgets.empty_view import EmptyView
 from widgets.key_button import KeyButton
@@ -26,7 +27,6 @@ class AnnotatorsPage(QStackedWidget):
         super().__init__()
         self._document, self._project = shell.document, shell.document.project
         self._open: dict[str, Opinion] = {}
-        self._revision: int | None = None
         self.agreement = TextTable("Agreement", 5)
         self.rows, self._count = RowList("Conflicts", self._describe, "No conflict is open."), label(role="heading")
         self._players = [VideoPlayer(Playhead(self)) for _ in _SIDES]
@@ -72,9 +72,7 @@ class AnnotatorsPage(QStackedWidget):
     def _reload(self) -> None:
         if not self.isVisible():
             return
-        if self._revision != self._project.opinions.revision:
-            self._revision = self._project.opinions.revision
-            self.agreement.show_rows(HEADER, agreement_rows(self._project))
+        self.agreement.show_rows(HEADER, agreement_rows(self._project))
         at = max(self.rows.currentIndex().row(), 0)
         self._open = {each.id: each for each in conflicts(self._project)}
         self.setCurrentIndex(bool(self.agreement.rowCount() or self._open))

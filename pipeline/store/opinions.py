@@ -35,8 +35,6 @@ class Opinion(NamedTuple):
 class Opinions:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self.revision = 0
-        """Changes whenever opinions are added or removed."""
 
     def ids(self) -> set[str]:
         return {row[0] for row in self._database.rows("SELECT id FROM opinions")}
@@ -59,12 +57,10 @@ class Opinions:
 
     def add(self, opinions: Sequence[Opinion]) -> None:
         self._database.put("opinions", opinions)
-        self.revision += 1
 
     def remove(self, opinions: Sequence[Opinion]) -> None:
         with self._database.transaction() as connection:
             connection.executemany("DELETE FROM opinions WHERE id = ?", [(opinion.id,) for opinion in opinions])
-        self.revision += 1
 
     def set_open(self, opinion: Opinion, is_open: bool) -> None:
         with self._database.transaction() as connection:

@@ -1,13 +1,11 @@
-"""How far annotators agree, and the conflicts that wait."""
+"""How far annotators agree."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from statistics import median
 
-from pipeline.catch.attempts import Attempt
-from pipeline.store.opinions import Opinion, Verdict
+from pipeline.store.opinions import Verdict
 from pipeline.store.project import Project
-from pipeline.team.merging import differences
 
 HEADER = (
     "Annotators",
@@ -29,7 +27,12 @@ def kappa(pairs: Sequence[tuple[object, object]]) -> float | None:
 
 
 def agreement_rows(project: Project) -> list[tuple[object, ...]]:
-    """On the labels as they first met, before any conflict was settled."""
+    """Under HEADER. On the labels as they first met, before any conflict was settled."""
+    return [tuple(row) for row in project.settings.get("agreement", [])]
+
+
+def recount_agreement(project: Project) -> None:
+    """Whenever opinions come or go, since counting them as the page opens would hold the window up."""
     met: dict[tuple[str, str], dict[str, tuple[Verdict, Verdict]]] = defaultdict(dict)
     for attempt, ours, theirs in project.opinions.meetings():
         first, second = (ours, theirs) if ours[0] <= theirs[0] else (theirs, ours)
@@ -42,19 +45,4 @@ def agreement_rows(project: Project) -> list[tuple[object, ...]]:
         frames = (f"{median(apart):g}", f"{sum(n <= 1 for n in apart) / len(apart):.0%}") if apart else ("", "")
         who = " and ".join(name or "unnamed" for name in names)
         rows.append((who, len(both), f"{same:.0%}", "undefined" if value is None else f"{value:.2f}", *frames))
-    return rows
-
-
-def conflicts(project: Project) -> list[Opinion]:
-    """Less those that a later edit has ended."""
-    attempts = project.attempts.by_id
-    return [o for o in project.opinions.open() if o.attempt in attempts and differences(attempts[o.attempt], o.theirs)]
-
-
-def describe(attempt: Attempt, fields: Sequence[str]) -> str:
-    texts = {
-        "key_frame": f"frame {attempt.key_frame}",
-        "outcome": attempt.outcome.label if attempt.outcome else "",
-        "subclasses": "+".join(attempt.subclasses),
-    }
-    return " · ".join(texts[name] if name in texts else f"{name} {getattr(attempt, name)}" for name in fields)
+    project.settings.set("agreement", rows)

@@ -12,6 +12,7 @@ from pipeline.files import digest, folded
 from pipeline.store.attempts import from_json, to_json
 from pipeline.store.opinions import Opinion
 from pipeline.store.project import Project
+from pipeline.team.agreement import recount_agreement
 
 SAME_ATTEMPT_S = 0.25
 SAME_KEY_FRAME_S = 0.05
@@ -34,11 +35,13 @@ class Merge:
             if set(self.subclasses) - set(project.attempts.subclasses):
                 project.attempts.subclasses = list(dict.fromkeys([*project.attempts.subclasses, *self.subclasses]))
             project.attempts.apply(self.changes, "Merge", author)
+            recount_agreement(project)
 
     def unstore(self, project: Project, author: str) -> None:
         with project.database.transaction():
             project.opinions.remove(self.opinions)
             project.attempts.apply([change.reversed() for change in self.changes], "Undo: Merge", author)
+            recount_agreement(project)
 
     def __str__(self) -> str:
         added, conflicts = sum(c.before is None for c in self.changes), sum(o.open for o in self.opinions)
@@ -93,7 +96,7 @@ def plan_merge(project: Project, offered: Sequence[Attempt], durations_s: dict[s
             key = digest(theirs_json := to_json(replace(theirs, sheet_row="") if theirs.sheet_row else theirs))
             if not is_new and (key in seen or _was_ours(theirs, earlier.get(theirs.id, []), ours)):
                 continue  # merged before, or left as we handed it out
-            disputed, ours_json = bool(ours and differences(ours, theirs)), ours and to_json(ours)
+            disputed, ours_json = bool(ours and differences(ours, theirs)), to_json(ours) if ours else None
             if ours is None:
                 after = replace(theirs, id=Attempt(recording).id) if theirs.id in project.attempts.by_id else theirs
             else:

@@ -16,6 +16,7 @@ from pipeline.store import backups
 from pipeline.store.attempts import from_json, from_row
 from pipeline.store.bin import binned_rows, delete_own_files, files_of
 from pipeline.store.project import Project
+from pipeline.team.agreement import recount_agreement
 
 
 @dataclass(frozen=True)
@@ -127,6 +128,7 @@ def remove_athlete(project: Project, removal: Removal) -> None:
             connection.execute("UPDATE bin SET rows = json_set(rows, '$.attempts', json(?)) WHERE id = ?", (kept, id_))
             connection.execute("DELETE FROM bin WHERE id = ? AND ?", (id_, rows["recordings"][0][0] in gone))
         project.settings.set("roster", [each for each in project.settings.get("roster", []) if folded(each) != name])
+        recount_agreement(project)
         project.runs.flag(removal.runs)
         delete_own_files(project, [path for recording in removal.recordings for path in files_of(project, recording)])
     database.compact()

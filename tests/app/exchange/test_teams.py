@@ -117,7 +117,7 @@ def test_a_blind_bundle_comes_back_as_a_conflict_that_keys_settle_and_undo(windo
     second.press("Shift+Right", "K", "D")
     run(first, "merge_project", pick(second.project.root), "Merge")
     page = review(first, "Annotators")
-    assert (attempts_of(first.project), len(page.rows.keys)) == (before, 1)
+    assert (attempts_of(first.project), len(page.rows.keys), page.agreement.rowCount()) == (before, 1, 1)
     first.press(".")
     assert (attempts_of(first.project)[-1].outcome, page.rows.keys) == ("drop", [])
     first.press("Ctrl+Z", ",")

@@ -8,7 +8,8 @@ from sklearn.metrics import cohen_kappa_score
 from pipeline.catch.attempts import Change, Outcome
 from pipeline.store.bin import empty_bin, put_in_bin
 from pipeline.store.project import Project
-from pipeline.team.agreement import agreement_rows, conflicts, kappa
+from pipeline.team.agreement import agreement_rows, kappa
+from pipeline.team.conflicts import conflicts
 from tests.support.projects import add_clips, attempts_of
 from tests.support.teams import bundle, edit, mark, merge, said
 
@@ -54,7 +55,7 @@ def test_a_merge_that_was_undone_can_be_made_again(ours, second_opinions):
     before, plan = attempts_of(ours), merge(ours, second_opinions)
     after = attempts_of(ours)
     plan.unstore(ours, "first")
-    assert (attempts_of(ours), ours.opinions.ids()) == (before, set())
+    assert (attempts_of(ours), ours.opinions.ids(), agreement_rows(ours)) == (before, set(), [])
     merge(ours, second_opinions)
     assert (attempts_of(ours), len(conflicts(ours))) == (after, 2)
 
