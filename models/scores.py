@@ -57,6 +57,10 @@ class Scores:
             return f"Too weak to trust: the rarer class has only {fewest} held-out examples."
         if not self.balanced_accuracy.low > 0.5:
             return "Not shown to beat a coin: the interval of balanced accuracy includes 0.50."
+        # A few groups can agree by chance, which narrows the interval. So the count of examples is checked too.
+        coin_spread = np.sqrt(sum(1 / scores.count for scores in self.classes)) / 4
+        if self.balanced_accuracy.value < 0.5 + 1.96 * coin_spread:
+            return f"Not shown to beat a coin: on {self.count:,} examples, one could score this by luck."
         return None
 
 
