@@ -120,6 +120,8 @@ def reports(season):
     yield _shown("Athletes: first opening", user, partial(tabs.setCurrentWidget, page))
     yield _shown("Athletes: another athlete or all, slowest", user, *_each(page.athlete))
     yield _shown("Athletes: another split, slowest", user, *_each(page.facet))
+    page.facet.setCurrentText("By session")
+    yield _shown(f"Athletes: the same {SESSIONS} sessions again", user, partial(page.data.currentIndexChanged.emit, 0))
     cell = page.table.model().index(0, 1)
     yield _shown("Athletes: a cell's clips", user, partial(page.table.activated.emit, cell))
     yield _shown("Data set overview", user, lambda: OverviewDialog(user.window, user.project).show())

@@ -173,7 +173,7 @@ def _escaped(rows: Iterable[Sequence[Cell]]) -> Iterator[list[Cell]]:
 def _write_workbook(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     from xlsxwriter import Workbook
 
-    with path.open("wb") as file, Workbook(file) as book:
+    with path.open("wb") as file, Workbook(file, {"in_memory": True}) as book:
         sheet = book.add_worksheet()
         sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
         sheet.write_row(0, 0, header, book.add_format({"bold": True}))
