@@ -18,7 +18,7 @@ VIDEO_SUFFIXES = frozenset(
     ".mp4 .m4v .mov .mkv .webm .avi .3gp .3g2 .mts .m2ts .ts .mpg .mpeg .wmv .flv .ogv .mxf .dv .h264".split()  # noqa: SIM905
 )
 SIMULATED_TAG = {"comment": "Simulated by Sideline"}
-"""In the videos that we export, so that they never come back as real ones."""
+"""In the simulated videos that we write, so that they never come back as real ones."""
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,8 @@ import av
 import cv2
 import numpy as np
 
+from pipeline.catch.clips import SIMULATED_TAG
+
 _TICKS = 60_000
 _FRAGMENTS = {
     "movflags": "frag_keyframe+empty_moov+default_base_moof",
@@ -21,9 +23,10 @@ _SLIP_S = 0.008  # smaller differences between a block's time and its count are 
 class VideoFile:
     """Pictures keep their real times, so a dropped one leaves a gap and the duration stays true."""
 
-    def __init__(self, path: Path, size: tuple[int, int], rate: float) -> None:
+    def __init__(self, path: Path, size: tuple[int, int], rate: float, simulated: bool = False) -> None:
         self._container = av.open(str(path), "w", format="mp4", container_options=_FRAGMENTS)
         self._container.metadata["title"] = path.stem  # or two takes of a still scene could be one recording
+        self._container.metadata.update(SIMULATED_TAG if simulated else {})
         options = {"crf": "21", "preset": "ultrafast", "tune": "zerolatency", "g": "15", "threads": "1"}
         stream = self._container.add_stream("libx264", Fraction(rate).limit_denominator(1001), options)
         assert isinstance(stream, av.VideoStream)

@@ -109,6 +109,8 @@ class TakeWriter(threading.Thread):
         self._slip = replace(self._slip, thrown=thrown)
         self._slip.write(path)
         height, width = first.data.shape[:2]
-        video = files.enter_context(closing(VideoFile(path, (width, height), self._setup.camera.rate)))
+        video = files.enter_context(
+            closing(VideoFile(path, (width, height), self._setup.camera.rate, self._slip.simulated))
+        )
         video.add(first.data, 0)
         return video, files.enter_context(closing(SoundFile(path.with_suffix(".wav"), self._setup.microphone.rate)))

@@ -54,7 +54,7 @@ def simulate_take(
     scenery = Scenery((camera.width, camera.height), str(rng.choice(list(BACKGROUNDS))), rng)
     length_s = timing.before_s + thrown.flight_s + timing.after_s
     (path := root / "media" / _name(seed)).parent.mkdir(parents=True, exist_ok=True)
-    with closing(VideoFile(path, (camera.width, camera.height), camera.rate)) as video:
+    with closing(VideoFile(path, (camera.width, camera.height), camera.rate, simulated=True)) as video:
         for frame, time_s in enumerate(np.arange(0, length_s, 1 / camera.rate).tolist()):
             video.add(scenery.draw(script, time_s - timing.before_s, frame), time_s)
     samples = mix(
