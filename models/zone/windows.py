@@ -1,8 +1,8 @@
-"""All that a soccer model sees of a possession. Nothing after the window is even read."""
+"""All that a soccer model sees of a possession. It ends where the window does."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -72,12 +72,14 @@ def readable_possession(project: Project, settings: Settings, id_: str, needs_pl
 
 def zone_windows(project: Project, settings: Settings, ids: Sequence[str], progress: Progress) -> Iterator[ZoneWindow]:
     rules, matches = rules_for(project, settings), project.matches
+    whole_period = lru_cache(1)(lambda file, number: file.positions(number, slice(None)))
     for item in progress.over(ids, "Reading possession"):
         id_, offset_s = split_id(item)
         possession = _possession(project, id_, rules)
         start_s, file = possession.start_s + offset_s, matches.file(possession.span.match)
         first_s = min(start_s, float(_before(file.period(possession.span.period).times_s, start_s)))
-        passage = read_passage(file, possession, first_s, start_s + rules.window_s, rules.marking_m)
+        whole = whole_period(file, possession.span.period)
+        passage = read_passage(file, possession, first_s, start_s + rules.window_s, rules.marking_m, whole)
         yield ZoneWindow(passage, start_s, rules.window_s)
 
 

@@ -59,9 +59,17 @@ class Passage:
         return np.stack([np.interp(self.times_s, self.times_s[moves], axis[moves], np.nan) for axis in self.ball.T], 1)
 
 
-def read_passage(file: MatchFile, possession: Possession, start_s: float, end_s: float, marking_m: float) -> Passage:
+def read_passage(
+    file: MatchFile,
+    possession: Possession,
+    start_s: float,
+    end_s: float,
+    marking_m: float,
+    whole: Positions | None = None,
+) -> Passage:
+    """`whole` is the period's positions. Reading it once is quicker than opening the file for many passages."""
     period = file.period(possession.span.period)
     first, stop = period.times_s.searchsorted([start_s - EPSILON_S, end_s + EPSILON_S]).tolist()
     frames = slice(first, stop)
-    positions = file.positions(period.number, frames)
+    positions = Positions(whole.who[frames], whole.xy[frames]) if whole else file.positions(period.number, frames)
     return Passage(file.facts, possession, first, period.times_s[frames], period.ball[frames], positions, marking_m)
