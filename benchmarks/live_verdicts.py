@@ -7,6 +7,7 @@ import time
 
 import numpy as np
 import psutil
+from PySide6.QtWidgets import QApplication
 
 from benchmarks.measure import Result
 from benchmarks.recording import Operator
@@ -53,6 +54,7 @@ def _delay_s(operator):
 def verdict_delays(inputs):
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY"))):
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    _application = QApplication([])
     operator, medians_s = Operator(_project(inputs)), {}
     operator.attempts, operator.memory_mb, operator.replays_ms = [], [], []
     runs = operator.user.project.runs

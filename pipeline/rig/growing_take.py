@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from pipeline.catch.attempts import Recording
 from pipeline.errors import FileError
+from pipeline.files import PARTIAL_PREFIX
 from pipeline.media.index import Source
 from pipeline.rig.takes import SLIP_SUFFIX, Slip, finish_take
 
@@ -39,7 +40,7 @@ class GrowingTake:
         def look() -> GrowingTake | None:
             for path in (root / "media").glob(f"*{SLIP_SUFFIX}"):
                 with suppress(FileNotFoundError):  # filed meanwhile
-                    if (slip := Slip.read(path)).attempt_id == attempt_id:
+                    if not path.name.startswith(PARTIAL_PREFIX) and (slip := Slip.read(path)).attempt_id == attempt_id:
                         return cls(path.with_suffix(".mp4"), slip)
             return None
 

@@ -1,6 +1,7 @@
 """Projects of simulated throws, made once in a test session and then copied."""
 
 import shutil
+import sys
 from dataclasses import replace
 from functools import cache
 
@@ -50,6 +51,12 @@ def add_run(project, model="catch", **settings):
 
 def edit(project, attempts, **values):
     project.attempts.apply([Change(each, replace(each, **values)) for each in list(attempts)], "Edit", "tester")
+
+
+def forbid_heavy_imports(monkeypatch):
+    """Importing them now fails in this process, whatever earlier tests have loaded."""
+    for name in ("tensorflow", "keras", "shap"):
+        monkeypatch.setitem(sys.modules, name, None)
 
 
 @cache

@@ -1,4 +1,3 @@
-import sys
 from dataclasses import replace
 
 import pytest
@@ -8,7 +7,7 @@ from pipeline.rig.presets import save_presets
 from pipeline.rig.setup import SIMULATED, Timing
 from pipeline.store.project import Project
 from pipeline.store.runs import Basis, Prediction, Sport
-from tests.support.throws import CAMERA, SHORT, trained_throws
+from tests.support.throws import CAMERA, SHORT, forbid_heavy_imports, trained_throws
 from tests.support.user import wait_until
 
 
@@ -27,7 +26,10 @@ def throw_one(window, root, timing):
     return user, user.workspace.throws, wait_until(lambda: session.newest).attempt_id
 
 
-def test_a_verdict_comes_while_the_take_is_still_recorded_and_a_key_then_labels_that_take(window, tmp_path_factory):
+def test_a_verdict_comes_while_the_take_is_still_recorded_and_a_key_then_labels_that_take(
+    window, tmp_path_factory, monkeypatch
+):
+    forbid_heavy_imports(monkeypatch)
     user, throws, id_ = throw_one(window, trained_throws(tmp_path_factory), Timing(after_s=20))
     wait_until(lambda: throws.verdict.text() == "Judging…")
     early = wait_until(lambda: throws.verdicts.get(id_))
@@ -39,7 +41,6 @@ def test_a_verdict_comes_while_the_take_is_still_recorded_and_a_key_then_labels_
     stored = wait_until(lambda: user.project.runs.shown_predictions(Sport.CATCH).get(id_))
     assert (stored.frame, stored.probability) == pytest.approx((early.frame, early.probability), abs=1e-3)
     assert user.project.attempts.by_id[id_].outcome is Outcome.DROP
-    assert not {"tensorflow", "keras", "shap"} & sys.modules.keys()
 
 
 def test_without_a_model_a_label_key_still_takes_the_suggested_frame_and_a_weak_verdict_says_unsure(window, empty):

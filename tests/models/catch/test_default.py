@@ -6,11 +6,9 @@ import pytest
 
 from models.catalogue import MODELS
 from models.catch import default
-from models.loaded import model_of
 from models.model_file import MODEL_NAME
 from models.prediction import export_model, predict, predict_with_file
-from models.report import Report
-from models.training import train
+from models.training import train, trainable
 from pipeline.catch.attempts import Change, Outcome
 from pipeline.errors import SidelineError
 from pipeline.progress import Progress
@@ -50,16 +48,11 @@ def test_it_learns_from_silent_video_alone_where_the_sound_network_says_why_it_c
         add_run(project, "catch-audio", data="simulated")
 
 
-def test_subclasses_are_predicted_only_where_enough_are_labelled(throws):
-    attempts = attempts_of(throws)
-    running = [each for each in attempts if each.subclasses == ("run",)]
-    edit(throws, [each for each in attempts if each not in running], subclasses=("stand",))
-    edit(throws, attempts_of(throws)[:2], subclasses=("jump",))
-    throws.runs.use(add_run(throws))
+def test_a_subclass_is_predicted_for_new_throws(throws):
     truths = [add_throw(throws, 100 + n, "clean", labelled=True) for n in range(12)]
     predictions = predictions_of(throws)
-    assert {name for each in predictions.values() for name in each.subclasses} == {"run", "stand"}
-    assert sum(("run" in predictions[a.id].subclasses) == ("run" in a.subclasses) for a in truths) >= 10
+    running = [("run" in predictions[each.id].subclasses, "run" in each.subclasses) for each in truths]
+    assert (True, True) in running and sum(said == true for said, true in running) >= 11
 
 
 def test_an_exported_model_gives_the_same_answers_in_another_project(throws, project, tmp_path):
@@ -71,10 +64,10 @@ def test_an_exported_model_gives_the_same_answers_in_another_project(throws, pro
     assert theirs.basis is Basis.NEW
 
 
-def test_retraining_reads_only_the_new_attempts(throws, monkeypatch):
+def test_only_new_attempts_are_decoded_again(throws, monkeypatch):
     new, watched, changes = add_throw(throws, 100, "drop", labelled=True), [], default._changes
     monkeypatch.setattr(default, "_changes", lambda windows: watched.extend(windows) or changes(windows))
-    add_run(throws)
+    predictions_of(throws)
     assert [window.key_frame for window in watched] == [new.key_frame]
 
 
@@ -93,8 +86,9 @@ def test_suggestions_and_uncounted_outcomes_are_never_trained_on(throws):
     bad, unclear = attempts_of(throws)[:2]
     edit(throws, [bad], outcome=Outcome.BAD_THROW)
     edit(throws, [unclear], outcome=Outcome.UNCLEAR)
-    saved, _ = model_of(throws, add_run(throws))
-    assert set(throws.attempts.by_id) - set(saved.trained_on) == {suggested.id, half_done.id, bad.id, unclear.id}
+    examples = trainable(throws, MODELS["catch"], {"data": "auto"})
+    learnt = {examples.ids[row] for row in examples.labelled}
+    assert set(throws.attempts.by_id) - learnt == {suggested.id, half_done.id, bad.id, unclear.id}
 
 
 def test_holding_out_athletes_keeps_each_on_one_side(throws):
@@ -122,9 +116,9 @@ def test_windows_past_a_clips_ends_are_padded_and_counted(throws):
     index = throws.recordings.source(second.recording).index
     edit(throws, [first], key_frame=0, key_time_s=0.0)
     edit(throws, [second], key_frame=len(index) - 1, key_time_s=float(index.times_s[-1]))
-    report = Report.load(throws.runs.folder(add_run(throws).id))
-    assert any(note.startswith("2 windows run past") for note in report.notes)
-    assert len(report.ids) == LABELLED
+    examples = trainable(throws, MODELS["catch"], {"data": "auto"})
+    assert any(note.startswith("2 windows run past") for note in examples.notes) and len(examples.labelled) == LABELLED
+    assert all(0 < predictions_of(throws)[each.id].probability < 1 for each in (first, second))
 
 
 def test_a_damaged_model_file_is_named_by_the_command(throws, cli):

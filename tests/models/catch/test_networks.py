@@ -57,7 +57,18 @@ def test_only_training_rows_are_augmented_and_test_rows_are_never_read(few, mode
         read.update(zip(rows.tolist(), copies.tolist(), strict=True))
         return batch(inputs, rows, copies)
 
-    learner.batch = watched
+    def quick_to_compile():
+        import keras
+
+        return keras.Sequential(
+            [
+                keras.Input(batch(inputs, [0], [0]).shape[1:]),
+                keras.layers.Flatten(),
+                keras.layers.Dense(1, activation="sigmoid"),
+            ]
+        )
+
+    learner.batch, learner.build = watched, quick_to_compile
     learner.fit(inputs, examples, split, Progress())
     training = {(row, copy) for row in split.train for copy in range(learner.copies)}
     assert read == training | {(row, 0) for row in split.validation}
