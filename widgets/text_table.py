@@ -30,6 +30,7 @@ class TextTable(QTableWidget):
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
 
     def show_rows(self, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+        self.setRowCount(0)  # over old rows, Qt would fit the columns again for every cell
         self.setColumnCount(len(header))
         self.setRowCount(len(rows))
         self.setHorizontalHeaderLabels(list(header))

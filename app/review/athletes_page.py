@@ -118,7 +118,6 @@ class AthletesPage(QStackedWidget):
         facet = self.facet.currentData()
         self._rows = self._performance.by(facet)
         rows = [(name, *(text for text, _ in cells(tally))) for name, tally in self._rows.items()]
-        self.table.setRowCount(0)  # over as many old rows, Qt would fit the columns again for every cell
         self.table.show_rows((facet.capitalize(), *HEADER), rows)
 
     def _behind(self, index: QModelIndex) -> tuple[list[str], str]:

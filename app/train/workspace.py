@@ -10,6 +10,7 @@ from app.train.settings_form import SettingsForm
 from app.workspace import Shell, Workspace
 from models.catalogue import CLASS_NAMES, MODELS, ModelSpec
 from models.training import what_is_missing
+from pipeline.store.runs import Sport
 from widgets.parts import button, card, column, combo, holder, label, progress_bar, row, scrolling
 from widgets.plot import LinePlot
 from widgets.row_list import RowList, RowText
@@ -46,6 +47,7 @@ class TrainWorkspace(Workspace):
         self._queue = RowList("Jobs", self._describe, "Jobs that you start are listed here.")
         self._queue.activated.connect(self._show_failure)
         self._queue.setMinimumHeight(140)
+        self._overview = button("Data set overview…", shell.actions["overview"].trigger, "chart-bar")
         self._compare = button("The paper's comparisons…", shell.actions["compare"].trigger)
         computing = button("Weights and cluster…", shell.actions["computing"].trigger)
         model = card("Model", self.model, self._summary, self.form, self._compare, computing)
@@ -56,7 +58,7 @@ class TrainWorkspace(Workspace):
             "", row(self._status, None, self.stop, self.cancel), self._advice, self._progress, curves, grow=curves
         )
         lower = row()
-        lower.addWidget(card("Data", self._counts, self._notes, None), 3)
+        lower.addWidget(card("Data", self._counts, self._notes, None, row(self._overview, None)), 3)
         lower.addWidget(card("Jobs", self._queue, grow=self._queue), 2)
         right = column(live, lower, grow=live)
         self.addWidget(holder(row(left, right, grow=right)))
@@ -87,6 +89,7 @@ class TrainWorkspace(Workspace):
 
     def _show_model(self) -> None:
         self._summary.setText(self._spec.summary)
+        self._overview.setVisible(self._spec.sport is Sport.CATCH)
         self._compare.setVisible(self._spec.name.startswith("catch-"))
         self.form.offer(self._spec.options)
         self._show_data()
