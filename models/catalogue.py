@@ -90,7 +90,7 @@ class ModelSpec:
         if (real.labels != UNLABELLED).any():
             return real
         made_up = self.examples(project, settings, simulated=True)
-        return made_up if len(made_up.labelled) else real
+        return made_up if len(made_up.labelled) or (made_up.left_out and not real.left_out) else real
 
 
 MODELS = {

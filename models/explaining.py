@@ -5,17 +5,16 @@ from collections import defaultdict
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from models.catch.explanation import CatchExplanation, explain_catch
+from models.catch.explanation import CatchExplanation, explain_attempt
 from models.loaded import model_of
 from models.prediction import check_rules, readable
 from models.zone.explanation import ZoneExplanation, explain_zone
+from models.zone.masks import Explainable
 from models.zone.windows import readable_possession, zone_windows
-from pipeline.catch.windows import windows_of
-from pipeline.errors import SidelineError
 from pipeline.files import replacing
 from pipeline.progress import Progress
 from pipeline.soccer.graph import load_kernel
@@ -43,17 +42,13 @@ def warm_up(root: Path, run: Run, _: Progress) -> None:
 
 
 def _explain(project: Project, run: Run, item: str, in_detail: bool) -> Explanation:
+    if run.sport is Sport.CATCH:
+        return explain_attempt(project.root, run, item, Progress())
     saved, learner = model_of(project, run)
-    model: Any = learner
-    if run.sport is Sport.SOCCER:
-        check_rules(project, run, saved)
-        readable_possession(project, saved.settings, item, bool(saved.spec.needs))
-        [window] = zone_windows(project, saved.settings, [item], Progress())
-        return explain_zone(model, window, in_detail)
-    attempt = project.attempts.by_id.get(item)
-    if attempt is None or (frame := project.suggestions.frame(attempt)) is None:
-        raise SidelineError(f"The project has no attempt {item} with a key frame")
-    return explain_catch(model, windows_of(project, [item], [frame])[0])
+    check_rules(project, run, saved)
+    readable_possession(project, saved.settings, item, bool(saved.spec.needs))
+    [window] = zone_windows(project, saved.settings, [item], Progress())
+    return explain_zone(cast(Explainable, learner), window, in_detail)
 
 
 def explain_run(root: Path, run: Run, progress: Progress) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The timestamp index: the one answer to which picture is frame N, and when it shows."""
 
-import io
+import json
+import zlib
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
@@ -55,18 +56,20 @@ class FrameIndex:
         return int(np.searchsorted(self.keyframes, frame, side="right")) - 1
 
     def to_bytes(self) -> bytes:
+        """A line of JSON, then the three arrays as little-endian integers. A season has 25,000 of these to read."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}
-        values["stamps"] = np.diff(self.stamps, prepend=0)  # steps repeat, so they compress
-        buffer = io.BytesIO()
-        np.savez_compressed(buffer, **values)
-        return buffer.getvalue()
+        steps = np.diff(values.pop("stamps"), prepend=0)  # steps repeat, so they compress
+        numbers = np.concatenate([steps, values.pop("keyframes"), values.pop("key_stamps")]).astype("<i8")
+        header = json.dumps({"frames": len(self), **values}, default=lambda number: number.item())
+        return f"{header}\n".encode() + zlib.compress(numbers.tobytes())
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "FrameIndex":
-        with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
-            values = {name: array if array.ndim else array.item() for name, array in arrays.items()}
-        values["stamps"] = np.cumsum(values["stamps"])
-        return cls(**values)
+        header, _, packed = data.partition(b"\n")
+        values, numbers = json.loads(header), np.frombuffer(zlib.decompress(packed), "<i8")
+        frames = values.pop("frames")
+        keyframes, key_stamps = numbers[frames:].reshape(2, -1)
+        return cls(numbers[:frames].cumsum(), keyframes=keyframes, key_stamps=key_stamps, **values)
 
 
 def nearest_frame(times_s: np.ndarray, time_s: float) -> int:
