@@ -27,14 +27,14 @@ class TextTable(QTableWidget):
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setHighlightSections(False)
         header.setStretchLastSection(True)
-        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
 
     def show_rows(self, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-        self.setRowCount(0)  # over old rows, Qt would fit the columns again for every cell
         self.setColumnCount(len(header))
         self.setRowCount(len(rows))
         self.setHorizontalHeaderLabels(list(header))
         for row, cells in enumerate(rows):
             for column, cell in enumerate(cells):
                 self.setItem(row, column, QTableWidgetItem(f"{cell}   "))
+        self.resizeColumnsToContents()  # once, where Qt's own mode would do it for every cell
         self.setFixedHeight(_ROW_HEIGHT * (min(len(rows), self._most_rows) + 1) + 4)

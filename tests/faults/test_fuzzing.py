@@ -67,7 +67,7 @@ def test_damaged_labels(name, labelled, practice, tmp_path):
     export_sportscode(labelled, tmp_path / "codes", Progress())
     export_label_studio(labelled, tmp_path / "tasks.json", Progress())
     with Project(labelled, writable=False) as project:
-        check_plain(refusals(tmp_path / name, lambda: preview(project, tmp_path / name, Translation(), {})))
+        check_plain(refusals(tmp_path / name, lambda: preview(project, [tmp_path / name], Translation(), {})))
 
 
 def _table(folder):
