@@ -30,7 +30,6 @@ COMMANDS = (
     "export {} bundle {out}/all.sideline --no-media",
     "merge {} {out}/all.sideline",
     "export {} possessions {out}/possessions.parquet",
-    "export {} rhythms {out}/rhythms.h5",
     "train {} catch",
     "predict {} --run catch-1",
     "export {} report {out}/catch.html --run catch-1",

@@ -143,9 +143,8 @@ class AttemptList(QFrame):
                 about = f"{recording.name} {recording.session} {'simulated' * recording.simulated}"
                 for key in self._of_recording.get(recording.id) or (recording.id,):
                     a = self._attempts.get(key, blank)
-                    text = " ".join(
-                        (about, a.athlete, a.location, a.background, a.note, a.author, *a.subclasses)
-                    ).casefold()
+                    parts = about, a.athlete, a.location, a.background, a.note, a.author, *a.subclasses
+                    text = " ".join(parts).casefold() if words else ""
                     if not (wanted(a) and all(word in text for word in words)):
                         self._hidden.add(key)
         sign = {_LEAST_SURE: 1, _DISPUTED: -1}.get(name)
