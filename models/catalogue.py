@@ -1,8 +1,8 @@
 """The models on offer. Reading this loads none of them."""
 
 from dataclasses import dataclass
-from importlib import import_module
 from itertools import combinations
+from pkgutil import resolve_name
 
 from models.catch.examples import catch_examples
 from models.examples import UNLABELLED, Examples
@@ -76,8 +76,7 @@ class ModelSpec:
         return next(option for option in self.options if option.name == name)
 
     def build(self, settings: Settings) -> Learner:
-        module, name = self.learner.split(":")
-        return getattr(import_module(module), name)(settings)
+        return resolve_name(self.learner)(settings)
 
     def examples(self, project: Project, settings: Settings, simulated: bool | None = None) -> Examples:
         """Real and simulated data never mix: unless told which, real data wins."""

@@ -5,7 +5,7 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 from app.logs import log_path
@@ -17,8 +17,7 @@ from pipeline.store.database import DamagedDatabaseError
 
 def function_named(path: str) -> Callable[..., Any]:
     """`module:function`, in this package."""
-    module, name = path.split(":")
-    return getattr(import_module(f"app.cli.{module}"), name)
+    return resolve_name(f"app.cli.{path}")
 
 
 def run_command(arguments: Namespace) -> int:

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Callable
-from importlib import import_module
+from pkgutil import resolve_name
 
 from app.cli.console import ConsoleProgress, run_job
 from app.cli.dispatch import function_named
@@ -50,9 +50,8 @@ def _in_process(task: str) -> Callable[[Project, Namespace], str]:
     """For a `module:function` that takes the project's folder, OUT and a progress."""
 
     def export(project: Project, arguments: Namespace) -> str:
-        module, name = task.split(":")
         with ConsoleProgress() as progress:
-            return getattr(import_module(module), name)(project.root, arguments.out, progress)
+            return resolve_name(task)(project.root, arguments.out, progress)
 
     return export
 

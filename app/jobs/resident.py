@@ -5,7 +5,7 @@ import multiprocessing
 import os
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -24,8 +24,7 @@ def _start() -> None:
 
 
 def _answer(task: str, arguments: tuple[object, ...]) -> object:
-    module, name = task.split(":")
-    return getattr(import_module(module), name)(*arguments, Progress())
+    return resolve_name(task)(*arguments, Progress())
 
 
 class Resident(QObject):

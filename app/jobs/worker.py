@@ -8,9 +8,9 @@ import time
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib import import_module
 from multiprocessing.connection import Connection
 from pathlib import Path
+from pkgutil import resolve_name
 
 import psutil
 
@@ -86,9 +86,8 @@ def work(task: str, arguments: tuple[object, ...], pipe: Connection, log: Path) 
         os.dup2(file.fileno(), 1)
         os.dup2(file.fileno(), 2)
     os.environ["KERAS_BACKEND"] = "tensorflow"
-    module, name = task.split(":")
     try:
-        function: Callable[..., object] = getattr(import_module(module), name)
+        function: Callable[..., object] = resolve_name(task)
         pipe.send(Done(function(*arguments, _PipeProgress(pipe))))
     except (SidelineError, OSError) as error:
         pipe.send(Failed(describe(error)))
