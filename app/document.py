@@ -99,7 +99,10 @@ class Document(QObject):
 
         def store(state: Span | None) -> None:
             matches, author = self.project.matches, self.preferences.author
-            matches.correct(state, author) if state else matches.uncorrect(possession.span, author)
+            if state:
+                matches.correct(state, author)
+            else:
+                matches.uncorrect(possession.span, author)
 
         before = possession.span if possession.corrected else None
         self._edit_soccer(store, before, span, text, lambda: self.reveal_possessions.emit([possession.id], ""))

@@ -172,7 +172,10 @@ class ProjectView(QWidget):
         self._take_keyboard()  # which stores anything half typed first
         stack = self.shell.document.undo_stack
         if text := stack.undoText() if back else stack.redoText():
-            stack.undo() if back else stack.redo()
+            if back:
+                stack.undo()
+            else:
+                stack.redo()
             self.shell.say(f"{'Undone' if back else 'Redone'}: {text}")
 
     def _show_undo(self) -> None:

@@ -54,7 +54,10 @@ def open_window(project: Path | None) -> Window:
     apply_theme(preferences.theme)
     window = Window(preferences)
     root = project or next(iter(preferences.recent_projects), demo_root())
-    window.open_demo() if root.resolve() == demo_root().resolve() else window.open_project(root)
+    if root.resolve() == demo_root().resolve():
+        window.open_demo()
+    else:
+        window.open_project(root)
     window.show()
     gc.freeze()  # a full collection over a large project would pause the window
     gc.enable()

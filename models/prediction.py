@@ -2,7 +2,6 @@
 
 import shutil
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
@@ -18,6 +17,7 @@ from pipeline.files import content_hash, replacing
 from pipeline.progress import Progress
 from pipeline.store.project import Project
 from pipeline.store.runs import Basis, Prediction, Run, Sport
+from pipeline.texts import now_text
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def predict_with_file(root: Path, path: Path, progress: Progress) -> Predicted:
     saved = read_model(path)
     run_id = f"{saved.spec.name}-from-{content_hash(path)[:8]}"
     with Project(root, writable=False) as project:
-        created = datetime.now(UTC).isoformat(timespec="seconds")
+        created = now_text()
         known = (run for run in project.runs.all() if run.id == run_id)
         run = next(known, Run(run_id, saved.spec.name, saved.spec.sport, created, saved.simulated, None))
         predicted = _predict(project, run, path, progress)

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 
 from models.catalogue import CLASS_NAMES, ModelSpec, model_named
@@ -19,6 +18,7 @@ from pipeline.files import replacing
 from pipeline.progress import Progress
 from pipeline.store.project import Project
 from pipeline.store.runs import Prediction, Run, Sport
+from pipeline.texts import now_text
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def train(root: Path, model: str, given: Mapping[str, object], progress: Progres
     trained_on = [examples.ids[row] for row in examples.labelled]
     saved = SavedModel(spec, settings, examples.simulated, trained_on, learner.weights(), examples.context)
     predictions = predict_all(learner, inputs, examples, saved, report)
-    created = datetime.now(UTC).isoformat(timespec="seconds")
+    created = now_text()
     accuracy = report.scores.balanced_accuracy.value
     run = Run(new_run_id(root, model), model, spec.sport, created, examples.simulated, accuracy)
     with replacing(root / "runs" / run.id) as folder:

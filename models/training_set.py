@@ -12,15 +12,13 @@ from models.catalogue import MODELS
 from models.options import complete
 from models.splits import single_split
 from models.training import trainable
-from pipeline.catch.attempts import WINDOW_AFTER_S, WINDOW_BEFORE_S
 from pipeline.catch.window_pictures import window_pictures
-from pipeline.catch.windows import WINDOW_S, windows_of
-from pipeline.errors import FileError
-from pipeline.files import replacing
+from pipeline.catch.windows import spaced_offsets_s, windows_of
+from pipeline.files import check_suffix, replacing
 from pipeline.progress import Progress
 from pipeline.store.project import Project
 
-FRAMES, SIZE, POINTS = 12, 200, 50_000
+FRAMES, SIZE = 12, 200
 _PARTS = ("train", "validation", "test")
 
 
@@ -32,13 +30,13 @@ def _records(project: Project, progress: Progress) -> tuple[int, Iterator[dict[s
     windows = windows_of(project, [examples.ids[row] for row in rows], [examples.frames[row] for row in rows])
 
     def records() -> Iterator[dict[str, Any]]:
-        offsets_s = np.linspace(-WINDOW_BEFORE_S, WINDOW_AFTER_S, FRAMES)
+        offsets_s = spaced_offsets_s(FRAMES)
         for done, (n, pictures) in enumerate(window_pictures(windows, offsets_s, SIZE, square=True)):
             progress.report(done / len(rows), f"Writing attempt {done + 1} of {len(rows)}")
-            attempt, wave = project.attempts.by_id[examples.ids[rows[n]]], windows[n].sound(round(POINTS / WINDOW_S))
+            attempt = project.attempts.by_id[examples.ids[rows[n]]]
             yield {
                 "video": pictures,
-                "audio": wave / np.float32(max(np.abs(wave).max(), 1e-6)),
+                "audio": windows[n].waveform(),
                 "label": int(examples.labels[rows[n]]),
                 "split": part_of[rows[n]],
                 "id": attempt.id,
@@ -52,8 +50,7 @@ def _records(project: Project, progress: Progress) -> tuple[int, Iterator[dict[s
 
 
 def export_hdf5(root: Path, path: Path, progress: Progress) -> str:
-    if path.suffix.lower() not in (".h5", ".hdf5"):
-        raise FileError(path, "must end in .h5 or .hdf5")
+    check_suffix(path, ".h5", ".hdf5")
     with Project(root, writable=False) as project, replacing(path) as partial, h5py.File(partial, "w") as file:
         count, records = _records(project, progress)
         for row, record in enumerate(records):

@@ -58,11 +58,6 @@ def digest(*values: object) -> str:
     return hashlib.sha256(repr(values).encode()).hexdigest()[:20]
 
 
-def folded(text: str) -> str:
-    """The form in which names compare equal across letter case and across systems' accents."""
-    return unicodedata.normalize("NFC", text).strip().casefold()
-
-
 def safe_name(text: str) -> str:
     """A file name that stays inside its folder and is valid on every system."""
     name = _UNSAFE.sub("_", unicodedata.normalize("NFC", text)).strip(" .") or "_"
@@ -74,3 +69,9 @@ def free_name(name: str, is_taken: Callable[[str], bool]) -> str:
     stem, suffix = os.path.splitext(name)  # noqa: PTH122 - a name need not be a valid path
     candidates = (name if n == 1 else f"{stem} ({n}){suffix}" for n in count(1))
     return next(candidate for candidate in candidates if not is_taken(candidate))
+
+
+def check_suffix(path: Path, *suffixes: str) -> None:
+    if path.suffix.lower() not in suffixes:
+        *others, last = suffixes
+        raise FileError(path, f"must end in {' or '.join(filter(None, (', '.join(others), last)))}")

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from pathlib import Path
 
-from pipeline.errors import FileError
-from pipeline.files import replacing
+from pipeline.files import check_suffix, replacing
 
 _STYLE = """
 body { font: 15px/1.5 Inter, system-ui, sans-serif; color: #18222e; max-width: 980px; margin: 2em auto; padding: 0 1em }
@@ -67,8 +66,7 @@ class Page:
         self._parts.append(f'<svg width="{width}" viewBox="0 0 {width} {height}" role="img">{"".join(marks)}</svg>')
 
     def write(self, path: Path) -> None:
-        if path.suffix.lower() not in (".html", ".htm"):
-            raise FileError(path, "must end in .html")
+        check_suffix(path, ".html", ".htm")
         head = f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{escape(self._title)}</title>'
         with replacing(path) as partial:
             partial.write_text("\n".join([head, f"<style>{_STYLE}</style>", *self._parts]), encoding="utf-8")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pipeline.errors import FileError
-from pipeline.files import replacing
+from pipeline.files import check_suffix, replacing
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
@@ -61,10 +61,14 @@ def check_columns(path: Path, columns: Sequence[str]) -> None:
         raise FileError(path, f"has more than one column named {', '.join(repeated)}")
 
 
+def check_size(path: Path) -> None:
+    if path.stat().st_size > MAX_BYTES:
+        raise FileError(path, f"is larger than the limit of {MAX_BYTES // 10**6} MB for labels")
+
+
 def read_table(path: Path, is_header: IsHeader, needs: str) -> list[Row]:
     """The rows under the first line that `is_header` accepts. `needs` says what that takes."""
-    if path.stat().st_size > MAX_BYTES:
-        raise FileError(path, f"is larger than the limit of {MAX_BYTES // 10**6} MB for a sheet")
+    check_size(path)
     sheets = _workbook_sheets(path) if path.suffix.lower() in WORKBOOKS else [_text_rows(path, is_header)]
     tables = [rows for sheet in sheets if (rows := _under_header(path, sheet, is_header)) is not None]
     if not tables:
@@ -149,9 +153,8 @@ def _unescape(text: str) -> str:
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     """Write CSV, TSV, XLSX or Parquet, as the name's ending says."""
+    check_suffix(path, ".csv", ".tsv", ".xlsx", ".parquet")
     suffix = path.suffix.lower()
-    if suffix not in (".csv", ".tsv", ".xlsx", ".parquet"):
-        raise FileError(path, "must end in .csv, .tsv, .xlsx or .parquet")
     with replacing(path) as partial:
         if suffix == ".xlsx":
             _write_workbook(partial, header, rows)

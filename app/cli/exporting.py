@@ -68,7 +68,7 @@ def tfrecord(project: Project, arguments: Namespace) -> str:
 
 
 def paper(project: Project, arguments: Namespace) -> str:
-    from pipeline.exchange.videos import export_paper_set
+    from pipeline.exchange.paper_set import export_paper_set
 
     with ConsoleProgress() as progress:
         return export_paper_set(project.root, arguments.template, arguments.out, progress)

@@ -11,13 +11,13 @@ from pathlib import Path
 from app.cli.console import warn
 from pipeline.catch.passes import QUADRANTS
 from pipeline.errors import SidelineError
-from pipeline.files import folded
 from pipeline.rig.drill import MAX_THROWS, DrillPlan
 from pipeline.rig.presets import presets
 from pipeline.rig.session import TICK_S, Session
 from pipeline.rig.setup import INTERVALS_S, SIMULATED, RigSetup, load_setup
 from pipeline.rig.takes import Take, recover_takes
 from pipeline.store.project import Project
+from pipeline.texts import folded
 
 _CONNECT_WITHIN_S = 15
 

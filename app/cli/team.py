@@ -7,13 +7,14 @@ from app.cli.console import ConsoleProgress, aligned, exit_status, run_job
 from pipeline.catch.attempts import Change
 from pipeline.catch.label_sheet import confirmed
 from pipeline.errors import SidelineError
-from pipeline.files import folded
 from pipeline.store.project import Project
 from pipeline.team import bundles, removal
 from pipeline.team.agreement import HEADER, agreement_rows
 from pipeline.team.conflicts import conflicts
 from pipeline.team.merging import taking
 from pipeline.team.performance import reportable, write_rates
+from pipeline.team.receiving import receive
+from pipeline.texts import folded
 
 
 def _chosen(project: Project, arguments: Namespace) -> list[str]:
@@ -34,7 +35,7 @@ def export_athletes(project: Project, arguments: Namespace) -> str:
 
 
 def export_reel(project: Project, arguments: Namespace) -> str:
-    from pipeline.exchange.videos import export_reel
+    from pipeline.exchange.reel import export_reel
 
     with ConsoleProgress() as progress:
         return export_reel(project.root, _chosen(project, arguments), arguments.out, progress)
@@ -51,7 +52,7 @@ def merge(arguments: Namespace) -> int:
     arguments.source.stat()  # a wrong path creates no project
     with Project(arguments.project, create=True) as project:
         with ConsoleProgress(lambda clip: clip.store(project)) as progress:
-            plan = bundles.receive(project.root, arguments.source, progress)
+            plan = receive(project.root, arguments.source, progress)
         plan.store(project, login_name())
     print(plan)
     return exit_status(plan.problems)

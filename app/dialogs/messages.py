@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from pipeline.texts import first_few
+
 _PROBLEMS_SHOWN = 8
 
 
@@ -28,9 +30,8 @@ def tell(parent: QWidget | None, text: str, details: str = "", warning: bool = T
 
 def tell_problems(parent: QWidget, summary: str, problems: Sequence[str]) -> None:
     if problems:
-        more = len(problems) > _PROBLEMS_SHOWN
-        lines = [*problems[:_PROBLEMS_SHOWN], *[f"…and {len(problems) - _PROBLEMS_SHOWN} more."] * more]
-        tell(parent, f"{summary}.\n\n" + "\n".join(lines), "\n".join(problems) * more)
+        details = "\n".join(problems) if len(problems) > _PROBLEMS_SHOWN else ""
+        tell(parent, f"{summary}.\n\n{first_few(problems, _PROBLEMS_SHOWN)}", details)
 
 
 def confirm(parent: QWidget, text: str, yes: str) -> bool:

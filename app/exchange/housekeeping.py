@@ -9,11 +9,11 @@ from app.dialogs.form import FormDialog
 from app.dialogs.messages import confirm, tell
 from app.workspace import Shell
 from pipeline.errors import SidelineError
-from pipeline.files import folded
 from pipeline.store.bin import empty_bin, list_bin, put_in_bin, restore_from_bin
 from pipeline.store.project import Project
 from pipeline.team.performance import athlete_names
 from pipeline.team.removal import plan_removal, remove_athlete
+from pipeline.texts import first_few, folded
 from widgets.parts import button, combo, label
 
 
@@ -81,8 +81,7 @@ def ask_removal(shell: Shell) -> None:
     dialog, summary = FormDialog(shell.window, "Remove an athlete", advice, "Remove…"), label(role="warning", wrap=True)
 
     def show_plan() -> None:
-        lines = str(plan_removal(project, athlete.currentData())).splitlines()
-        summary.setText("\n".join(lines[:10] + [f"…and {len(lines) - 10} more."] * (len(lines) > 10)))
+        summary.setText(first_few(str(plan_removal(project, athlete.currentData())).splitlines(), 10))
 
     def remove(opened: Project) -> None:
         remove_athlete(opened, plan := plan_removal(opened, name))

@@ -34,8 +34,8 @@ def _plan(shell: Shell, paths: Sequence[Path], imported: Mapping[Path, str], how
             chosen, is_final = dialog.translation, dialog.is_final
         if chosen != how:
             _plan(shell, paths, imported, chosen, agreed=is_final)
-        elif any(project.attempts.by_id.get(change.attempt.id) != change.before for change in plan.changes):
-            _plan(shell, paths, imported, how, agreed=True)  # the user edited one of them meanwhile
+        elif project.attempts.are_stale(plan.changes):
+            _plan(shell, paths, imported, how, agreed=True)
         else:
             shell.document.edit_attempts(plan.changes, f"Import {title}", signed=False)
             shell.say(f"{title}: {plan}")

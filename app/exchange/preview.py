@@ -8,6 +8,7 @@ from app.dialogs.form import FormDialog
 from pipeline.catch.attempts import Outcome
 from pipeline.exchange.label_studio import DEFAULT_RATE
 from pipeline.exchange.reading import MAPPABLE, Preview, Translation
+from pipeline.texts import first_few
 from widgets.fields import number_field
 from widgets.parts import combo, label
 from widgets.text_table import TextTable
@@ -57,9 +58,8 @@ class PreviewDialog(FormDialog):
         if preview.format == "Label Studio":
             self.add("Its frame rate", self._rate)
         problems = [problem for problem in preview.plan.problems if "map it to one" not in problem]
-        rest = [f"…and {len(problems) - _PROBLEMS_SHOWN} more."] * (len(problems) > _PROBLEMS_SHOWN)
         if problems:
-            self.form.addRow(label("\n".join(problems[:_PROBLEMS_SHOWN] + rest), "warning", wrap=True))
+            self.form.addRow(label(first_few(problems, _PROBLEMS_SHOWN), "warning", wrap=True))
         for box in (*self.columns.values(), self.recording):
             box.currentIndexChanged.connect(self._name_button)
         self._rate.valueChanged.connect(self._name_button)

@@ -26,7 +26,7 @@ _FORMATS = {
     "Sportscode XML: attempts and possessions": (f"{_WRITING}sportscode", "sportscode", ""),
     "BORIS": (f"{_WRITING}boris", "boris", ""),
     "Label Studio": (f"{_WRITING}label_studio", "tasks.json", "JSON (*.json)"),
-    "The catch paper's videos and WAV files": ("pipeline.exchange.videos:export_paper_set", "data set", ""),
+    "The catch paper's videos and WAV files": ("pipeline.exchange.paper_set:export_paper_set", "data set", ""),
     "Training set, HDF5": ("models.training_set:export_hdf5", "training.h5", "HDF5 (*.h5)"),
     "Training set, TFRecord": ("models.training_set:export_tfrecord", "training", ""),
     "Possessions, CSV or Parquet": (f"{_WRITING}possessions", "possessions.csv", _TABLES),
@@ -86,7 +86,7 @@ class Sharing:
         if not (ids := [key for key in self._selection() if key in self._project.attempts.by_id]):
             self._shell.say("Select the attempts for the reel in Label first.")
         elif path := file_to_save(self._window, f"Export {len(ids)} attempts as a reel", "reel.mp4", "MP4 (*.mp4)"):
-            self._shell.export(path, JobProcess("pipeline.exchange.videos:export_reel", self._project.root, ids, path))
+            self._shell.export(path, JobProcess("pipeline.exchange.reel:export_reel", self._project.root, ids, path))
 
     def _export_bundle(self) -> None:
         advice = "One file for another annotator, who merges it into a project of their own and sends a bundle back."
@@ -111,7 +111,7 @@ class Sharing:
             self._shell.document.recordings_changed.emit()
 
         if source:
-            process = JobProcess("pipeline.team.bundles:receive", self._project.root, source)
+            process = JobProcess("pipeline.team.receiving:receive", self._project.root, source)
             self._shell.jobs.add(
                 Job(f"Merge {source.name}", Lane.FILES, process, partial(self._merged, source, agreed), store)
             )
@@ -120,8 +120,8 @@ class Sharing:
         question = f"{source.name}: {plan}.\n\nNone of your labels is overwritten. Undo takes theirs out again."
         if plan.opinions and not (agreed or confirm(self._window, question, "Merge")):
             return
-        if any(self._project.attempts.by_id.get(change.attempt.id) != change.before for change in plan.changes):
-            self.merge(source, agreed=True)  # the user edited one of them meanwhile
+        if self._project.attempts.are_stale(plan.changes):
+            self.merge(source, agreed=True)
             return
         self._shell.document.merge(plan)
         where = " Settle them in Review ▸ Annotators." * any(opinion.open for opinion in plan.opinions)

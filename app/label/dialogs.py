@@ -9,6 +9,7 @@ from app.keymap import SUBCLASS_KEYS
 from pipeline.catch.attempts import Attempt
 from pipeline.errors import SidelineError
 from pipeline.store.attempts import Revision
+from pipeline.texts import distinct
 from widgets.parts import button, column, row
 from widgets.text_table import TextTable
 
@@ -43,4 +44,4 @@ def ask_subclasses(parent: QWidget, names: Sequence[str]) -> list[str] | None:
         return None
     if "+" in editor.toPlainText():
         raise SidelineError("A subclass cannot contain +, which joins subclasses in a label sheet")
-    return list(dict.fromkeys(filter(None, map(str.strip, editor.toPlainText().splitlines()))))
+    return distinct(editor.toPlainText().splitlines())

@@ -1,6 +1,5 @@
 """Who is catching, which pass they get, and the drill."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +13,7 @@ from pipeline.rig.presets import presets, save_presets
 from pipeline.rig.setup import INTERVALS_S, Limits, RigSetup
 from pipeline.rig.takes import Slip
 from pipeline.store.project import Project
+from pipeline.texts import distinct
 from widgets.fields import number_field
 from widgets.parts import button, card, column, combo, label, refill, row, scrolling
 
@@ -136,7 +136,7 @@ class PlanPanel(QWidget):
         dialog.form.addRow(names := QPlainTextEdit(tabChangesFocus=True))
         names.setPlainText("\n".join(self._roster))
         if dialog.exec():
-            self._project.settings.set("roster", _distinct(names.toPlainText().splitlines()))
+            self._project.settings.set("roster", distinct(names.toPlainText().splitlines()))
             refill(self.athlete, {name: name for name in self._roster})
 
     def _save_preset(self) -> None:
@@ -147,7 +147,3 @@ class PlanPanel(QWidget):
             save_presets(self._project, list(saved.values()))
             refill(self.preset, {each: each for each in saved})
             self.preset.setCurrentText(text)
-
-
-def _distinct(lines: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys(filter(None, map(str.strip, lines))))

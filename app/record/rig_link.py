@@ -50,7 +50,10 @@ class RigLink(QObject):
     def _watch_keys(self, on: bool) -> None:
         """Only while armed, since every event of the program then passes through Python."""
         if on != self._watching_keys and (application := QApplication.instance()):
-            application.installEventFilter(self) if on else application.removeEventFilter(self)
+            if on:
+                application.installEventFilter(self)
+            else:
+                application.removeEventFilter(self)
             self._watching_keys = on
 
     def eventFilter(self, target: QObject, event: QEvent) -> bool:
@@ -70,7 +73,10 @@ class RigLink(QObject):
             session.stop("The window lost focus, so Esc could not have stopped a throw")
         try:
             for result in session.tick():
-                self._file(result) if isinstance(result, Take) else self.calibrated.emit(result)
+                if isinstance(result, Take):
+                    self._file(result)
+                else:
+                    self.calibrated.emit(result)
         except Exception:
             session.stop("A take could not be filed")
             raise

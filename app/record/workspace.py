@@ -94,7 +94,10 @@ class RecordWorkspace(Workspace):
         self.throws.player.shut_down()
 
     def connect_rig(self, setup: RigSetup | None) -> None:
-        self.link.connect_rig(setup) if setup else self.link.disconnect_rig()
+        if setup:
+            self.link.connect_rig(setup)
+        else:
+            self.link.disconnect_rig()
         if setup:
             self.plan.use_rig(setup)
         self._previewed = 0
@@ -136,7 +139,10 @@ class RecordWorkspace(Workspace):
 
     def _step_drill(self, session: Session) -> None:
         if drill := session.drill_under_way:
-            session.pause() if drill.running else session.resume()
+            if drill.running:
+                session.pause()
+            else:
+                session.resume()
         else:
             session.start_drill(self.plan.drill())
 

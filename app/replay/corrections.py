@@ -12,6 +12,7 @@ from app.replay.possession_list import OUTCOME_NAMES
 from app.workspace import Shell
 from pipeline.soccer.possessions import Possession
 from pipeline.store.matches import RefusedCorrectionError
+from pipeline.texts import distinct
 from widgets.parts import button, column, label, row
 from widgets.playhead import clock_text
 from widgets.saving_field import SavingField
@@ -107,4 +108,4 @@ class Corrections(QWidget):
 
 
 def _tags(text: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, map(str.strip, text.split(",")))))
+    return tuple(distinct(text.split(",")))

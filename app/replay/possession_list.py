@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QFrame, QLineEdit
 
 from app.document import Document
 from pipeline.errors import SidelineError
-from pipeline.files import folded
 from pipeline.soccer.possessions import Possession
 from pipeline.store.project import Project
 from pipeline.store.runs import Prediction, Sport
+from pipeline.texts import folded
 from widgets.parts import button, column, combo, label, no_mnemonic, refill, row
 from widgets.playhead import clock_text
 from widgets.row_list import RowList, RowText

@@ -1,18 +1,21 @@
 """Replays as video and picture files. A job can do this without a display."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QFont, QGuiApplication, QImage, QPainter
+from PySide6.QtGui import QFont, QImage, QPainter
 
-from pipeline.errors import FileError, SidelineError
+from pipeline.errors import SidelineError
+from pipeline.files import check_suffix, replacing
 from pipeline.media.index import frame_showing
-from pipeline.media.writer import write_mp4, write_png
+from pipeline.media.writer import Film, write_png
 from pipeline.progress import Progress
 from pipeline.soccer.passage import Passage, read_passage
 from pipeline.store.project import Project
+from widgets.offscreen import start_drawing
 from widgets.pitch_scene import Look, PitchScene
 
 _SIZE = QSize(800, 564)
@@ -35,9 +38,8 @@ def export_frame(path: Path, passage: Passage, look: Look, time_s: float) -> Non
 
 
 def export_replay(root: Path, possession_id: str, look: Look | None, path: Path, progress: Progress) -> str:
-    if path.suffix.lower() != ".mp4":
-        raise FileError(path, "must end in .mp4")
-    _application = QGuiApplication.instance() or QGuiApplication(["sideline", "-platform", "offscreen"])
+    check_suffix(path, ".mp4")
+    start_drawing()
     with Project(root, writable=False) as project:
         possession = project.matches.possession(possession_id)
         if possession is None:
@@ -45,7 +47,8 @@ def export_replay(root: Path, possession_id: str, look: Look | None, path: Path,
         file, marking_m = project.matches.file(possession.span.match), project.matches.rules.marking_m
         passage = read_passage(file, possession, possession.start_s, possession.end_s, marking_m)
     times_s = progress.over(np.arange(possession.start_s, possession.end_s + 1e-6, 1 / _RATE).tolist(), "Drawing frame")
-    write_mp4(
-        path, _pictures(passage, look or Look(), times_s), (_SIZE.width() * _SCALE, _SIZE.height() * _SCALE), _RATE
-    )
+    size = _SIZE.width() * _SCALE, _SIZE.height() * _SCALE
+    with replacing(path) as partial, closing(Film(partial, size, _RATE, with_sound=False)) as film:
+        for frame, picture in enumerate(_pictures(passage, look or Look(), times_s)):
+            film.add_picture(frame / _RATE, picture)
     return f"{possession.duration_s:.1f} s of replay"

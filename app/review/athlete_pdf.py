@@ -4,12 +4,13 @@ from html import escape
 from pathlib import Path
 
 from PySide6.QtCore import QRectF, Qt, QUrl
-from PySide6.QtGui import QColor, QFont, QGuiApplication, QImage, QPageSize, QPainter, QPdfWriter, QTextDocument
+from PySide6.QtGui import QColor, QFont, QImage, QPageSize, QPainter, QPdfWriter, QTextDocument
 
 from pipeline.files import replacing
 from pipeline.progress import Progress
 from pipeline.store.project import Project
 from pipeline.team.performance import FACETS, FEW, HEADER, NOT_GIVEN, Performance, cells, quadrant_index, reportable
+from widgets.offscreen import start_drawing
 from widgets.quadrant_figure import paint_quadrants
 from widgets.trend import paint_trend
 
@@ -38,7 +39,7 @@ def _charts(performance: Performance) -> QImage:
 
 
 def export_pdf(root: Path, athlete: str, simulated: bool | None, path: Path, _: Progress) -> str:
-    _application = QGuiApplication.instance() or QGuiApplication(["sideline", "-platform", "offscreen"])
+    start_drawing()
     with Project(root, writable=False) as project:
         performance = reportable(project, athlete, simulated)
     parts = [

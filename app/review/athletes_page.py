@@ -153,7 +153,7 @@ class AthletesPage(QStackedWidget):
         chosen = self.table.selectedIndexes()
         ids = self._behind(chosen[0])[0] if chosen else _everything(self._performance.total)
         if path := file_to_save(self, f"Export {len(ids)} attempts as a reel", "reel.mp4", "MP4 (*.mp4)"):
-            self._shell.export(path, JobProcess("pipeline.exchange.videos:export_reel", self._project.root, ids, path))
+            self._shell.export(path, JobProcess("pipeline.exchange.reel:export_reel", self._project.root, ids, path))
 
 
 def _everything(tally: Tally) -> list[str]:

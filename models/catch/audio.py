@@ -14,19 +14,16 @@ from models.catch.sound_augmentation import SOUND_AUGMENTATIONS
 from models.examples import Examples
 from models.network import exponential
 from pipeline.cache import Cache
-from pipeline.catch.windows import WINDOW_S, Window, windows_of
+from pipeline.catch.windows import POINTS, Window, windows_of
 from pipeline.progress import Progress
 from pipeline.store.project import Project
 
-POINTS = 50_000
 _BLOCKS = ((16, 64, 8), (32, 9, 1), (48, 7, 1), (64, 5, 1))
 """Filters, kernel size and stride. The paper leaves them open."""
 
 
 def waveform(window: Window) -> np.ndarray:
-    """(POINTS,) scaled to [−1, 1]."""
-    wave = window.sound(round(POINTS / WINDOW_S))
-    return (wave / max(np.abs(wave).max(), 1e-6)).astype(np.float16)
+    return window.waveform().astype(np.float16)
 
 
 class AudioNetwork(CatchNetwork[CachedWindows]):

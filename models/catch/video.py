@@ -15,9 +15,8 @@ from models.examples import Examples
 from models.imagenet import VGG16, load_backbone, normalised
 from models.network import exponential
 from pipeline.cache import Cache
-from pipeline.catch.attempts import WINDOW_AFTER_S, WINDOW_BEFORE_S
 from pipeline.catch.window_pictures import window_pictures
-from pipeline.catch.windows import Window, windows_of
+from pipeline.catch.windows import Window, spaced_offsets_s, windows_of
 from pipeline.progress import Progress
 from pipeline.store.project import Project
 
@@ -28,13 +27,9 @@ Features = dict[str, CachedWindows]
 """By augmentation. The original is "none"."""
 
 
-def offsets_s(frames: int) -> np.ndarray:
-    return np.linspace(-WINDOW_BEFORE_S, WINDOW_AFTER_S, frames)
-
-
 def vgg_features(frames: int, size: int, augment: str, windows: Sequence[Window]) -> Iterator[tuple[int, np.ndarray]]:
     """Each is (frames, cells, cells, 512)."""
-    for row, pictures in window_pictures(windows, offsets_s(frames), size, square=True):
+    for row, pictures in window_pictures(windows, spaced_offsets_s(frames), size, square=True):
         if augment != "none":
             pictures = PICTURE_AUGMENTATIONS[augment](pictures, np.random.default_rng(int(windows[row].key, 16)))
         features = _vgg16().predict_on_batch(normalised(pictures))
@@ -81,7 +76,7 @@ class VideoNetwork(CatchNetwork[Features]):
         def features(of: Window) -> np.ndarray:
             return next(vgg_features(*self._shape, "none", [of]))[1].astype(np.float32)
 
-        own, offsets = features(window), offsets_s(self._shape[0])
+        own, offsets = features(window), spaced_offsets_s(self._shape[0])
         hidden, cells = features(other) if other else own.mean(axis=0), own.shape[1:3]
         return lambda shown: np.stack([np.where(s.pixels(offsets, *cells)[..., None], own, hidden) for s in shown])
 

@@ -1,6 +1,8 @@
 """Recordings, and the attempts marked in them."""
 
 import uuid
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -88,3 +90,10 @@ class Change:
 
     def reversed(self) -> "Change":
         return Change(self.after, self.before)
+
+
+def by_recording(attempts: Iterable[Attempt]) -> defaultdict[str, list[Attempt]]:
+    found = defaultdict(list)
+    for attempt in attempts:
+        found[attempt.recording].append(attempt)
+    return found

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from pipeline.catch.attempts import Recording
 from pipeline.errors import FileError, describe
-from pipeline.files import content_hash, folded, free_name, replacing, safe_name
+from pipeline.files import content_hash, free_name, replacing, safe_name
 from pipeline.media.container import media_errors, open_media
 from pipeline.media.index import FrameIndex
-from pipeline.media.probe import check_sound, probe_video
+from pipeline.media.probe import Probe, check_sound, probe_video
 from pipeline.progress import Progress
 from pipeline.store.project import Project
+from pipeline.texts import folded
 
 VIDEO_SUFFIXES = frozenset(
     ".mp4 .m4v .mov .mkv .webm .avi .3gp .3g2 .mts .m2ts .ts .mpg .mpeg .wmv .flv .ogv .mxf .dv .h264".split()  # noqa: SIM905
@@ -48,6 +49,27 @@ class ClipImport:
         parts += [f"{self.known} already in the project"] * bool(self.known)
         parts += [f"{len(self.problems)} failed"] * bool(self.problems)
         return ", ".join(parts)
+
+
+def new_recording(
+    id_: str, name: str, video: Path, probe: Probe, simulated: bool, wav: Path | None = None
+) -> Recording:
+    """With its files in the project's `media` folder."""
+    return Recording(
+        id=id_,
+        name=name,
+        path=f"media/{video.name}",
+        size_bytes=video.stat().st_size,
+        sound_path=f"media/{wav.name}" if wav else None,
+        sound_hash=content_hash(wav) if wav else None,
+        has_sound=probe.has_sound or wav is not None,
+        frames=len(probe.index),
+        width=probe.width,
+        height=probe.height,
+        duration_s=probe.index.duration_s,
+        session=probe.filmed_on.isoformat(),
+        simulated=simulated,
+    )
 
 
 def files_under(folder: Path) -> list[Path]:
@@ -120,21 +142,7 @@ class _Importer:
             check_sound(wav)
         name = recording.name if recording else free_name(safe_name(video.name), lambda n: folded(n) in self._names)
         path = self._place(video, name, recording_id)
-        recording = recording or Recording(
-            id=recording_id,
-            name=name,
-            path=path,
-            size_bytes=video.stat().st_size,
-            sound_path=None,
-            sound_hash=None,
-            has_sound=probe.has_sound,
-            frames=len(probe.index),
-            width=probe.width,
-            height=probe.height,
-            duration_s=probe.index.duration_s,
-            session=probe.filmed_on.isoformat(),
-            simulated=_is_simulated(video),
-        )
+        recording = recording or new_recording(recording_id, name, video, probe, simulated=_is_simulated(video))
         recording = replace(recording, path=path)
         if wav:
             sound_hash = content_hash(wav)

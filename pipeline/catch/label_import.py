@@ -8,14 +8,17 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 from uuid import NAMESPACE_OID, uuid5
 
-from pipeline.catch.attempts import Attempt, Change
+from pipeline.catch.attempts import Attempt, Change, by_recording
 from pipeline.catch.label_sheet import Label, Place, Sheet
-from pipeline.files import digest, folded
+from pipeline.catch.pairing import pair_nearest
+from pipeline.files import digest
 from pipeline.media.index import FrameIndex
 from pipeline.store.project import Project
+from pipeline.texts import folded
 
 SAME_ATTEMPT_WITHIN_S = 0.1
 _LINES_NAMED = 5
+_UNMARKED_S = -10.0  # so that rows and attempts without a key frame pair with each other alone
 
 
 @dataclass(frozen=True)
@@ -43,19 +46,17 @@ def plan_import(project: Project, sheet: Sheet, imported: Mapping[Path, str] | N
     """`imported` are the files that came with the sheet: its names mean those before any namesakes."""
     problems = list(sheet.problems)
     finder = _RecordingFinder(project, imported or {})
-    by_recording: dict[str, list[Label]] = defaultdict(list)
+    labels_of: dict[str, list[Label]] = defaultdict(list)
     for label in sheet.labels:
         try:
             known = project.attempts.by_id.get(label.id)
-            by_recording[finder.find(label.file, known.recording if known else None)].append(label)
+            labels_of[finder.find(label.file, known.recording if known else None)].append(label)
         except ValueError as error:
             problems.append((label.place, str(error)))
-    existing = defaultdict(list)
-    for attempt in project.attempts.by_id.values():
-        existing[attempt.recording].append(attempt)
+    existing = by_recording(project.attempts.by_id.values())
     subclasses = {folded(name): name for name in project.attempts.subclasses}
     changes, unchanged = [], 0
-    for recording, labels in by_recording.items():
+    for recording, labels in labels_of.items():
         rows = _place_all(labels, recording, project.recordings.index(recording), subclasses, problems)
         for row, before in _pair(rows, existing[recording], _ids(rows, recording, project), project.suggestions.time_s):
             after = _merged(row, before, recording, project)
@@ -144,24 +145,11 @@ def _pair(
     for n, row in enumerate(rows):
         if n not in paired and by_row.get(row.signature) in free:
             paired[n] = free.pop(by_row[row.signature])
-    slots = defaultdict(list)
-    for attempt in free.values():
-        slots[_slot(time_s(attempt))].append(attempt)
-    near = sorted(
-        (abs((time_s(attempt) or 0) - row.values.get("key_time_s", 0)), n, attempt.id)
-        for n, row in enumerate(rows)
-        if n not in paired
-        for step in (-1, 0, 1)
-        for attempt in slots[_slot(row.values.get("key_time_s")) + step]
-    )
-    for distance_s, n, id_ in near:
-        if distance_s <= SAME_ATTEMPT_WITHIN_S + 1e-9 and n not in paired and id_ in free:
-            paired[n] = free.pop(id_)
+    if free and len(paired) < len(rows):
+        theirs_s = {n: row.values.get("key_time_s", _UNMARKED_S) for n, row in enumerate(rows) if n not in paired}
+        ours_s = {id_: _UNMARKED_S if (at_s := time_s(attempt)) is None else at_s for id_, attempt in free.items()}
+        paired |= {n: free[id_] for n, id_ in pair_nearest(theirs_s, ours_s, SAME_ATTEMPT_WITHIN_S).items()}
     return [(row, paired.get(n)) for n, row in enumerate(rows)]
-
-
-def _slot(time_s: float | None) -> int:
-    return -10 if time_s is None else int(time_s / (2 * SAME_ATTEMPT_WITHIN_S))
 
 
 class _RecordingFinder:

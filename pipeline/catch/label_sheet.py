@@ -8,10 +8,10 @@ from pathlib import Path
 
 from pipeline.catch.attempts import Attempt, Outcome
 from pipeline.errors import FileError
-from pipeline.files import folded
 from pipeline.progress import Progress
 from pipeline.store.project import Project
 from pipeline.tables import WORKBOOKS, Cell, Row, column_name, read_table, write_table
+from pipeline.texts import folded
 
 SHEET_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS)
 TEXT_COLUMNS = ("athlete", "location", "background", "note")

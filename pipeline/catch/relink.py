@@ -8,9 +8,10 @@ from pathlib import Path, PureWindowsPath
 from pipeline.catch.attempts import Recording
 from pipeline.catch.clips import files_under, stored_path
 from pipeline.errors import FileError
-from pipeline.files import content_hash, folded
+from pipeline.files import content_hash
 from pipeline.progress import Progress
 from pipeline.store.project import Project
+from pipeline.texts import folded
 
 
 @dataclass

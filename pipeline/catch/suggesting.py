@@ -1,10 +1,9 @@
 """Adding unconfirmed attempts where contacts are found, and accepting them."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from pipeline.catch.attempts import Attempt, Change, Outcome, Recording
+from pipeline.catch.attempts import Attempt, Change, Outcome, Recording, by_recording
 from pipeline.errors import FileError
 from pipeline.progress import Progress
 from pipeline.store.project import Project
@@ -61,9 +60,7 @@ def suggest(root: Path, progress: Progress) -> Suggesting:
     report = Suggesting()
     with Project(root, writable=False) as project:
         done = {suggestion.recording for suggestion in project.suggestions.by_attempt.values()}
-        attempts = defaultdict(list)
-        for attempt in project.attempts.by_id.values():
-            attempts[attempt.recording].append(attempt)
+        attempts = by_recording(project.attempts.by_id.values())
         waiting = [recording for recording in project.recordings.by_id.values() if recording.id not in done]
         for recording in progress.over(waiting, "Finding contacts in recording"):
             try:

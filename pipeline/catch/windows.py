@@ -12,6 +12,7 @@ from pipeline.media.sound import read_sound
 from pipeline.store.project import Project
 
 WINDOW_S = WINDOW_BEFORE_S + WINDOW_AFTER_S
+POINTS = 50_000
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,16 @@ class Window:
     def sound(self, rate: int) -> np.ndarray:
         """(WINDOW_S × rate,) padded with silence past the recording's ends."""
         return read_sound(self.source, self.key_time_s - WINDOW_BEFORE_S, WINDOW_S, rate)
+
+    def waveform(self) -> np.ndarray:
+        """(POINTS,) scaled to [−1, 1], as the catch paper has it."""
+        wave = self.sound(round(POINTS / WINDOW_S))
+        return wave / np.float32(max(np.abs(wave).max(), 1e-6))
+
+
+def spaced_offsets_s(frames: int) -> np.ndarray:
+    """From the key frame, evenly over the window."""
+    return np.linspace(-WINDOW_BEFORE_S, WINDOW_AFTER_S, frames)
 
 
 def is_padded(key_time_s: float, duration_s: float) -> bool:

@@ -16,11 +16,12 @@ import numpy as np
 from pipeline.catch.attempts import Attempt, Outcome
 from pipeline.catch.label_sheet import TEXT_COLUMNS
 from pipeline.errors import FileError
-from pipeline.exchange.marks import check_size, marked_by_recording, xml_text
-from pipeline.files import replacing
+from pipeline.exchange.marks import marked_by_recording
+from pipeline.files import check_suffix, replacing
 from pipeline.media.index import FrameIndex
 from pipeline.store.project import Project
-from pipeline.tables import Row, column_name
+from pipeline.tables import Row, check_size, column_name
+from pipeline.texts import xml_text
 
 DEFAULT_RATE = 24.0
 _KEY_LABEL = "Key frame"
@@ -57,8 +58,7 @@ def _results(attempt: Attempt, rate: float) -> Iterator[dict[str, Any]]:
 
 def write_tasks(project: Project, path: Path) -> int:
     """The matching labelling config is written beside it. Returns the number of attempts."""
-    if path.suffix.lower() != ".json":
-        raise FileError(path, "must end in .json")
+    check_suffix(path, ".json")
     tasks, marked = [], {recording.id: attempts for recording, attempts in marked_by_recording(project).items()}
     for recording in project.recordings.by_id.values():
         rate, video = (

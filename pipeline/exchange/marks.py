@@ -1,16 +1,14 @@
 """What the formats that hold one recording a file share."""
 
-import re
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from pipeline.catch.attempts import Attempt, Recording
+from pipeline.catch.attempts import Attempt, Recording, by_recording
 from pipeline.catch.label_sheet import confirmed
 from pipeline.errors import FileError
-from pipeline.files import folded, free_name, safe_name
+from pipeline.files import free_name, safe_name
 from pipeline.store.project import Project
-from pipeline.tables import MAX_BYTES
+from pipeline.texts import folded
 
 UNLABELLED = "unlabelled"
 """The code of an attempt without an outcome, where a format needs one."""
@@ -18,11 +16,8 @@ UNLABELLED = "unlabelled"
 
 def marked_by_recording(project: Project) -> dict[Recording, list[Attempt]]:
     """Only attempts with a key frame, since these formats are made of times."""
-    found = defaultdict(list)
-    for attempt in confirmed(project):
-        if attempt.key_frame is not None:
-            found[project.recordings.by_id[attempt.recording]].append(attempt)
-    return found
+    marked = by_recording(attempt for attempt in confirmed(project) if attempt.key_frame is not None)
+    return {project.recordings.by_id[id_]: attempts for id_, attempts in marked.items()}
 
 
 def paths_for(out: Path, names: Sequence[str], suffix: str) -> list[Path]:
@@ -36,13 +31,3 @@ def paths_for(out: Path, names: Sequence[str], suffix: str) -> list[Path]:
         free = free_name(safe_name(name) + suffix, lambda candidate: folded(candidate) in taken)
         taken[folded(free)] = free
     return [out / name for name in taken.values()]
-
-
-def xml_text(text: str) -> str:
-    """Less the control characters that XML cannot hold."""
-    return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", text)
-
-
-def check_size(path: Path) -> None:
-    if path.stat().st_size > MAX_BYTES:
-        raise FileError(path, f"is larger than the limit of {MAX_BYTES // 10**6} MB for labels")

@@ -13,9 +13,10 @@ from defusedxml.ElementTree import parse
 from pipeline.catch.attempts import WINDOW_AFTER_S, WINDOW_BEFORE_S, Attempt, Recording
 from pipeline.catch.label_sheet import TEXT_COLUMNS
 from pipeline.errors import FileError
-from pipeline.exchange.marks import UNLABELLED, check_size, xml_text
+from pipeline.exchange.marks import UNLABELLED
 from pipeline.files import replacing
-from pipeline.tables import Row, column_name
+from pipeline.tables import Row, check_size, column_name
+from pipeline.texts import xml_text
 
 _KEY_SHARE = WINDOW_BEFORE_S / (WINDOW_BEFORE_S + WINDOW_AFTER_S)
 _LABEL_COLUMNS = {"": "label", **{name: f"{name}_label" for name in ("outcome", "id", "time_s", "key_frame")}}

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from pipeline.errors import FileError
 from pipeline.exchange.sportscode import Instance, read_instances
-from pipeline.files import folded
 from pipeline.media.index import nearest_frame
 from pipeline.soccer.match import Match
 from pipeline.soccer.possessions import EPSILON_S, Possession, Span
 from pipeline.store.project import Project
+from pipeline.texts import folded
 
 _OUTCOMES = {True: "success", False: "failure", None: ""}
 

@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 import cv2
 
 from pipeline.errors import SidelineError
-from pipeline.files import folded
 from pipeline.rig.feed import Reading
 from pipeline.rig.setup import CameraSetup
+from pipeline.texts import folded
 
 _BACKEND = {"win32": cv2.CAP_MSMF, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)
 _TIMEOUT_MS = 3000

@@ -5,10 +5,10 @@ from collections.abc import Generator
 from typing import Any
 
 from pipeline.errors import SidelineError
-from pipeline.files import folded
 from pipeline.media.speaker import portaudio
 from pipeline.rig.feed import Reading
 from pipeline.rig.setup import DEFAULT_DEVICE, MicrophoneSetup
+from pipeline.texts import folded
 
 _BLOCK_S = 0.01
 

@@ -10,13 +10,14 @@ from pathlib import Path
 
 import numpy as np
 
-from pipeline.catch.attempts import Attempt, Change, Recording
-from pipeline.catch.clips import Clip
+from pipeline.catch.attempts import Attempt, Change
+from pipeline.catch.clips import Clip, new_recording
 from pipeline.catch.passes import Pass
 from pipeline.errors import FileError
-from pipeline.files import content_hash, folded, free_name, replacing
+from pipeline.files import content_hash, free_name, replacing
 from pipeline.media.probe import check_sound, probe_video
 from pipeline.store.project import Project
+from pipeline.texts import folded
 
 SLIP_SUFFIX = ".take"
 log = logging.getLogger(__name__)
@@ -85,22 +86,10 @@ def finish_take(video: Path, slip: Slip, note: str = "") -> Take:
         settle(sound)
     except FileError:
         sound.unlink(missing_ok=True)
-    recording = Recording(
-        id=content_hash(video),
-        name=video.name,
-        path=f"media/{video.name}",
-        size_bytes=video.stat().st_size,
-        sound_path=f"media/{sound.name}" if sound.exists() else None,
-        sound_hash=content_hash(sound) if sound.exists() else None,
-        has_sound=sound.exists(),
-        frames=len(probe.index),
-        width=probe.width,
-        height=probe.height,
-        duration_s=probe.index.duration_s,
-        session=probe.filmed_on.isoformat(),
-        dropped_frames=count_drops(probe.index.times_s),
-        simulated=slip.simulated,
+    recording = new_recording(
+        content_hash(video), video.name, video, probe, slip.simulated, sound if sound.exists() else None
     )
+    recording = replace(recording, dropped_frames=count_drops(probe.index.times_s))
     details = {name: getattr(slip, name) for name in ("athlete", "location", "background", "thrown")}
     attempt = Attempt(recording.id, slip.attempt_id, flagged=bool(note), note=note, **details)
     return Take(Clip(recording, probe.index), attempt)

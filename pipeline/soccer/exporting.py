@@ -7,8 +7,8 @@ import h5py
 import numpy as np
 import polars as pl
 
-from pipeline.errors import FileError, SidelineError
-from pipeline.files import replacing
+from pipeline.errors import SidelineError
+from pipeline.files import check_suffix, replacing
 from pipeline.progress import Progress
 from pipeline.soccer.graph import pass_graphs
 from pipeline.soccer.match import NOBODY, SIDE, Match
@@ -34,8 +34,7 @@ def _shown_name(match: Match) -> str:
 
 def export_metrics(root: Path, match_ids: Sequence[str], path: Path, progress: Progress) -> str:
     """A row a player and frame, streamed so that any number of matches fits in memory."""
-    if path.suffix.lower() != ".csv":
-        raise FileError(path, "must end in .csv")
+    check_suffix(path, ".csv")
     rows = 0
     with Project(root, writable=False) as project, replacing(path) as partial, partial.open("wb") as out:
         for match in progress.over(_with_players(project, match_ids), "Exporting match"):
@@ -67,8 +66,7 @@ def _metric_tables(project: Project, match: Match) -> Iterator[pl.DataFrame]:
 
 def export_rhythms(root: Path, match_ids: Sequence[str], path: Path, progress: Progress) -> str:
     """The unscaled rhythm of every possession that a model could train on."""
-    if path.suffix.lower() not in (".h5", ".hdf5"):
-        raise FileError(path, "must end in .h5 or .hdf5")
+    check_suffix(path, ".h5", ".hdf5")
     with Project(root, writable=False) as project, replacing(path) as partial, h5py.File(partial, "w") as out:
         matches, rules = project.matches, project.matches.rules
         found = [

@@ -10,7 +10,7 @@ from pipeline.catch.clips import VIDEO_SUFFIXES
 from pipeline.catch.label_sheet import is_header
 from pipeline.cluster import spread
 from pipeline.errors import FileError, SidelineError, describe
-from pipeline.files import folded, free_name
+from pipeline.files import free_name
 from pipeline.progress import Progress
 from pipeline.soccer.match import Match, MatchFacts
 from pipeline.soccer.match_file import write_match
@@ -18,6 +18,7 @@ from pipeline.soccer.survey import Survey
 from pipeline.store.matches import match_path
 from pipeline.store.project import Project
 from pipeline.tables import WORKBOOKS, find_header
+from pipeline.texts import folded
 
 if TYPE_CHECKING:  # the window imports this module, and has no need of the readers' libraries
     from pipeline.soccer.reading.assembly import Assembled
@@ -102,7 +103,10 @@ def import_matches(root: Path, paths: Sequence[Path], survey: Survey, progress: 
     """Each path is one match. Delivers an `ImportedMatch` for each, and returns why any could not be read."""
     problems = []
     for _, found in spread(partial(_read, survey, ""), [[path.absolute()] for path in paths], progress):
-        problems.append(found) if isinstance(found, str) else progress.deliver(_write(root, found))
+        if isinstance(found, str):
+            problems.append(found)
+        else:
+            progress.deliver(_write(root, found))
     return problems
 
 

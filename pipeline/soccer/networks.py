@@ -1,6 +1,5 @@
 """Routes through the pass graph, and the network of passes that were played."""
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -11,9 +10,9 @@ from pipeline.files import replacing
 from pipeline.soccer.match_file import MatchFile
 from pipeline.soccer.passage import Passage
 from pipeline.soccer.possessions import Possession
+from pipeline.texts import xml_text
 
 _SAFE_LANE_M = 3.0
-_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
 def best_route(passage: Passage, frame: int) -> list[int]:
@@ -51,7 +50,7 @@ def pass_network(file: MatchFile, possessions: Iterable[Possession]) -> nx.DiGra
     for index, seen in places.items():
         player, (x, y) = file.facts.players[index], np.mean(seen, axis=0).tolist()
         texts = {"player": player.id, "name": str(player), "team": file.facts.teams[player.team]}
-        network.add_node(index, x=x, y=y, **{key: _NOT_XML.sub(" ", text) for key, text in texts.items()})
+        network.add_node(index, x=x, y=y, **{key: xml_text(text) for key, text in texts.items()})
     network.graph["simulated"] = file.facts.simulated
     return network
 

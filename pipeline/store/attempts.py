@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cached_property
 from operator import attrgetter
 from typing import Any
@@ -13,6 +13,7 @@ from pipeline.catch.attempts import DEFAULT_SUBCLASSES, Attempt, Change, Outcome
 from pipeline.catch.passes import Pass
 from pipeline.store.database import Database
 from pipeline.store.settings import Settings
+from pipeline.texts import now_text
 
 _COLUMNS = [field.name for field in fields(Attempt)]
 _values = attrgetter(*_COLUMNS)
@@ -41,7 +42,7 @@ class Attempts:
 
     def apply(self, changes: Sequence[Change], action: str, author: str) -> None:
         """Store all of the changes, or none if the disk refuses."""
-        now = datetime.now(UTC).isoformat(timespec="seconds")
+        now = now_text()
         rows = {change.attempt.id: to_row(change.after) if change.after else None for change in changes}
         history = [(id_, now, author, action, row and json.dumps(row)) for id_, row in rows.items()]
         removed = [(id_,) for id_, row in rows.items() if row is None]
@@ -57,6 +58,10 @@ class Attempts:
                 self.by_id[change.after.id] = change.after
             else:
                 self.by_id.pop(change.attempt.id, None)
+
+    def are_stale(self, changes: Sequence[Change]) -> bool:
+        """Whether one of their attempts was edited after they were planned."""
+        return any(self.by_id.get(change.attempt.id) != change.before for change in changes)
 
     def history(self, attempt: str) -> list[Revision]:
         """Oldest first."""

@@ -4,16 +4,16 @@ import json
 import shutil
 import uuid
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from pipeline.catch.attempts import Attempt, Change, Recording
 from pipeline.errors import SidelineError
-from pipeline.files import folded, free_name
+from pipeline.files import free_name
 from pipeline.store.attempts import from_json
 from pipeline.store.matches import match_path
 from pipeline.store.project import Project
+from pipeline.texts import folded, now_text
 
 _OWNED = {
     "recording": {
@@ -48,7 +48,7 @@ class Binned:
 
 def put_in_bin(project: Project, kind: str, id_: str, name: str) -> None:
     """Open the project afresh afterwards, since what it holds in memory is then out of date."""
-    tables, now = _OWNED[kind], datetime.now(UTC).isoformat(timespec="seconds")
+    tables, now = _OWNED[kind], now_text()
     with project.database.transaction() as connection:
         rows = {
             table: project.database.rows(f"SELECT * FROM {table} WHERE {column} = ?", id_)
@@ -137,4 +137,7 @@ def delete_own_files(project: Project, paths: list[Path]) -> None:
     own_folders = [project.root / name for name in ("media", "matches", "runs")]
     for path in paths:
         if path not in in_use and path.resolve().parent in own_folders:
-            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)

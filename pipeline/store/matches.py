@@ -2,18 +2,18 @@
 
 import json
 from dataclasses import asdict
-from datetime import UTC, datetime
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 from pipeline.errors import FileError, SidelineError
-from pipeline.files import folded, safe_name
+from pipeline.files import safe_name
 from pipeline.media.index import FrameIndex, Source
 from pipeline.soccer.match import Match
 from pipeline.soccer.match_file import MatchFile
 from pipeline.soccer.possessions import Possession, Protocol, Rules, Span, find_possessions
 from pipeline.store.database import Database
 from pipeline.store.settings import Settings
+from pipeline.texts import folded, now_text
 
 
 class RefusedCorrectionError(SidelineError):
@@ -118,7 +118,7 @@ class Matches:
         with self._database.transaction() as connection:
             connection.execute("DELETE FROM corrections WHERE id = ?", (span.id,))
             self._database.put("corrections", [(span.id, span.match, state)] if state else [])
-            now = datetime.now(UTC).isoformat(timespec="seconds")
+            now = now_text()
             self._database.put("correction_history", [(span.id, now, author, state)])
         self._found.pop(span.match, None)
 

@@ -6,9 +6,9 @@ from pathlib import Path, PureWindowsPath
 
 from pipeline.catch.attempts import Recording
 from pipeline.errors import FileError, SidelineError
-from pipeline.files import folded
 from pipeline.media.index import FrameIndex, Source
 from pipeline.store.database import Database
+from pipeline.texts import folded
 
 
 class Recordings:

@@ -1,18 +1,19 @@
 """Merging another person's labels. Ours are never overwritten: a difference becomes a conflict to settle."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
-from pipeline.catch.attempts import Attempt, Change
+from pipeline.catch.attempts import Attempt, Change, by_recording
 from pipeline.catch.label_sheet import TEXT_COLUMNS
+from pipeline.catch.pairing import pair_nearest
 from pipeline.catch.suggesting import ONE_ATTEMPT_S
-from pipeline.files import digest, folded
+from pipeline.files import digest
 from pipeline.store.attempts import from_json, to_json
 from pipeline.store.opinions import Opinion
 from pipeline.store.project import Project
 from pipeline.team.agreement import recount_agreement
+from pipeline.texts import folded
 
 SAME_ATTEMPT_S = 0.25
 SAME_KEY_FRAME_S = 0.05
@@ -82,11 +83,7 @@ def plan_merge(project: Project, offered: Sequence[Attempt], durations_s: dict[s
     """`durations_s` has every recording that the project has or is about to have."""
     merge, seen, had = Merge(), project.opinions.ids(), project.recordings.by_id
     earlier = project.attempts.states()
-    ours_in, theirs_in = defaultdict(list), defaultdict(list)
-    for attempt in project.attempts.by_id.values():
-        ours_in[attempt.recording].append(attempt)
-    for attempt in offered:
-        theirs_in[attempt.recording].append(attempt)
+    ours_in, theirs_in = by_recording(project.attempts.by_id.values()), by_recording(offered)
     for recording in theirs_in:
         is_short = durations_s[recording] <= ONE_ATTEMPT_S
         is_new = recording not in had  # it may have been here once, and been deleted with its labels
@@ -121,18 +118,8 @@ def _pairs(
     paired = {attempt.id: free.pop(attempt.id) for attempt in theirs if attempt.id in free}
     if is_short and len(theirs) == len(free) == 1 and not paired:
         paired[theirs[0].id] = free.popitem()[1]
-    slots = defaultdict(list)
-    for attempt in free.values():
-        if (time_s := project.suggestions.time_s(attempt)) is not None:
-            slots[int(time_s / SAME_ATTEMPT_S)].append((time_s, attempt.id))
-    near = sorted(
-        (abs(time_s - attempt.key_time_s), attempt.id, id_)
-        for attempt in theirs
-        if attempt.id not in paired and attempt.key_time_s is not None
-        for step in (-1, 0, 1)
-        for time_s, id_ in slots.get(int(attempt.key_time_s / SAME_ATTEMPT_S) + step, ())
-    )
-    for distance_s, their_id, our_id in near:
-        if distance_s <= SAME_ATTEMPT_S and their_id not in paired and our_id in free:
-            paired[their_id] = free.pop(our_id)
+    if free and len(paired) < len(theirs):
+        theirs_s = {a.id: a.key_time_s for a in theirs if a.id not in paired and a.key_time_s is not None}
+        ours_s = {id_: at_s for id_, a in free.items() if (at_s := project.suggestions.time_s(a)) is not None}
+        paired |= {their: free[our] for their, our in pair_nearest(theirs_s, ours_s, SAME_ATTEMPT_S).items()}
     return ((attempt, paired.get(attempt.id)) for attempt in theirs)

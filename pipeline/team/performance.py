@@ -13,10 +13,10 @@ from typing import Any
 from pipeline.catch.attempts import Attempt, Outcome
 from pipeline.catch.passes import QUADRANTS
 from pipeline.errors import SidelineError
-from pipeline.files import folded
 from pipeline.store.project import Project
 from pipeline.store.runs import Basis, Prediction, Sport
 from pipeline.tables import Cell, write_table
+from pipeline.texts import folded
 
 NOT_GIVEN = "Not given"
 FEW = 10

@@ -11,12 +11,13 @@ from pathlib import Path
 
 from pipeline.catch.attempts import Attempt, Recording
 from pipeline.errors import SidelineError
-from pipeline.files import folded, replacing
+from pipeline.files import replacing
 from pipeline.store import backups
 from pipeline.store.attempts import from_json, from_row
 from pipeline.store.bin import binned_rows, delete_own_files, files_of
 from pipeline.store.project import Project
 from pipeline.team.agreement import recount_agreement
+from pipeline.texts import folded
 
 
 @dataclass(frozen=True)

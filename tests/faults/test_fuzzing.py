@@ -13,7 +13,8 @@ from pipeline.rig.setup import CameraSetup, RigSetup, load_setup, save_setup
 from pipeline.soccer.importing import import_match
 from pipeline.soccer.survey import Survey
 from pipeline.store.project import Project
-from pipeline.team.bundles import export_bundle, receive
+from pipeline.team.bundles import export_bundle
+from pipeline.team.receiving import receive
 from tests.support.matches import KLOPPY, ball_rows
 
 TRIES = 80

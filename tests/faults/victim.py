@@ -23,7 +23,7 @@ from pipeline.rig.simulator.rig import SimulatedRig
 from pipeline.rig.take_writer import TakeOrder, TakeWriter
 from pipeline.rig.takes import Slip
 from pipeline.store.project import Project
-from pipeline.team.bundles import receive
+from pipeline.team.receiving import receive
 
 
 class _Filing(Progress):

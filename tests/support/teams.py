@@ -5,7 +5,8 @@ from dataclasses import replace
 from pipeline.catch.attempts import Attempt, Change, Outcome
 from pipeline.exchange.reading import Translation, label_files, preview
 from pipeline.progress import Progress
-from pipeline.team.bundles import export_bundle, receive
+from pipeline.team.bundles import export_bundle
+from pipeline.team.receiving import receive
 from tests.support.projects import Storing, attempts_of
 
 ODD_NAMES = ("=1+1", "<b>&", "07", "../x", "a_b 5%", "李 Zoë", "NA")

@@ -10,8 +10,9 @@ from pipeline.catch.attempts import Attempt, Outcome
 from pipeline.errors import SidelineError
 from pipeline.exchange import DEFAULT_TEMPLATE
 from pipeline.exchange.paper_names import attempt_rows, check_template, stem_for
+from pipeline.exchange.paper_set import export_paper_set
 from pipeline.exchange.reading import Translation, preview
-from pipeline.exchange.videos import export_paper_set, export_reel
+from pipeline.exchange.reel import export_reel
 from pipeline.media.reader import read_picture
 from pipeline.media.sound import read_sound
 from pipeline.progress import Progress

@@ -2,7 +2,8 @@ import av
 import pytest
 
 from pipeline.exchange import DEFAULT_TEMPLATE
-from pipeline.exchange.videos import export_paper_set, export_reel
+from pipeline.exchange.paper_set import export_paper_set
+from pipeline.exchange.reel import export_reel
 from pipeline.media.reader import read_picture
 from pipeline.progress import Progress
 from tests.support.projects import add_clips
