@@ -19,6 +19,8 @@ def portaudio() -> ModuleType:
         import sounddevice
     except OSError:
         raise SidelineError("No sound: the PortAudio library is not installed") from None
+    except Exception as error:  # the import starts PortAudio, and takes its error's class with it if that fails
+        raise SidelineError(f"No sound: PortAudio does not start ({error})") from None
     return sounddevice
 
 

@@ -7,13 +7,15 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import cv2
+import numpy as np
 
 from pipeline.errors import SidelineError
 from pipeline.rig.feed import Reading
 from pipeline.rig.setup import CameraSetup
 from pipeline.texts import folded
 
-_BACKEND = {"win32": cv2.CAP_MSMF, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)
+# OpenCV's headless wheel for Windows is built without Media Foundation.
+_BACKEND = {"win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)
 _TIMEOUT_MS = 3000
 
 
@@ -27,6 +29,15 @@ def camera_names() -> list[str]:
     return list(dict.fromkeys(camera.name for camera in _cameras()))
 
 
+def _ask_for_mode(capture: cv2.VideoCapture, setup: CameraSetup) -> None:
+    jpeg = cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG")  # raw pictures outrun USB 2 at 60 fps
+    size = (cv2.CAP_PROP_FRAME_WIDTH, setup.width), (cv2.CAP_PROP_FRAME_HEIGHT, setup.height)
+    rate = cv2.CAP_PROP_FPS, setup.rate
+    # DirectShow forgets the format at each new rate or size. Elsewhere the format and size decide the rates on offer.
+    for setting in (rate, *size, jpeg) if _BACKEND == cv2.CAP_DSHOW else (jpeg, *size, rate):
+        capture.set(*setting)
+
+
 def _open(setup: CameraSetup) -> cv2.VideoCapture:
     if "://" in setup.source:
         timeouts = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, _TIMEOUT_MS, cv2.CAP_PROP_READ_TIMEOUT_MSEC, _TIMEOUT_MS]
@@ -37,10 +48,7 @@ def _open(setup: CameraSetup) -> cv2.VideoCapture:
             state = "is the name of several cameras; unplug the others" if found else "is not plugged in"
             raise SidelineError(f"The camera “{setup.source}” {state}")
         capture, name = cv2.VideoCapture(found[0].index, _BACKEND), setup.source
-        capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))  # raw pictures outrun USB 2 at 60 fps
-        capture.set(cv2.CAP_PROP_FRAME_WIDTH, setup.width)
-        capture.set(cv2.CAP_PROP_FRAME_HEIGHT, setup.height)
-        capture.set(cv2.CAP_PROP_FPS, setup.rate)
+        _ask_for_mode(capture, setup)
     if not capture.isOpened():
         raise SidelineError(f"The camera “{name}” cannot be opened")
     return capture
@@ -52,17 +60,25 @@ def _has_times(setup: CameraSetup, capture: cv2.VideoCapture) -> bool:
     return not (is_jpeg and setup.source.lower().startswith(("http://", "https://")))
 
 
+def _next_picture(capture: cv2.VideoCapture) -> np.ndarray:
+    """Not by `read`, which passes off an unfilled buffer as a picture when DirectShow times out."""
+    if capture.grab():
+        got, picture = capture.retrieve()
+        if got:  # DirectShow leaves a monochrome camera's pictures with one channel
+            return cv2.cvtColor(picture, cv2.COLOR_GRAY2BGR) if picture.ndim == 2 else picture
+    raise SidelineError("The camera has stopped sending")
+
+
 def read_camera(setup: CameraSetup) -> Generator[Reading]:
     capture = _open(setup)
     try:
         stamp_s, was_stamped, has_times = -1.0, True, _has_times(setup, capture)
         while True:
-            got, picture = capture.read()
-            if not got:
-                raise SidelineError("The camera has stopped sending")
+            picture = _next_picture(capture)
             before_s, stamp_s = stamp_s, capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
             stamped = has_times and stamp_s > before_s  # some drivers give no times, and arrival must then do
-            yield Reading(picture, stamp_s if stamped else time.monotonic(), after_loss=stamped != was_stamped)
+            # On Windows before Python 3.13, the monotonic clock's steps of 16 ms would look like dropped frames.
+            yield Reading(picture, stamp_s if stamped else time.perf_counter(), after_loss=stamped != was_stamped)
             was_stamped = stamped
     finally:
         capture.release()

@@ -1,5 +1,6 @@
+import sys
 import time
-from contextlib import closing
+from contextlib import closing, nullcontext
 from functools import partial
 from itertools import islice
 from types import SimpleNamespace
@@ -10,7 +11,8 @@ import pytest
 from cv2_enumerate_cameras import CameraInfo
 
 from pipeline.errors import SidelineError
-from pipeline.rig.camera import read_camera
+from pipeline.media.speaker import portaudio
+from pipeline.rig.camera import _BACKEND, read_camera
 from pipeline.rig.feed import Feed, Reading
 from pipeline.rig.microphone import Microphone, microphone_names
 from pipeline.rig.monitor import Monitor, Preview
@@ -73,6 +75,41 @@ def test_a_camera_is_found_by_name_wherever_it_is_plugged_in(monkeypatch):
     assert opened == [1, 0]
 
 
+def test_the_installed_opencv_has_this_systems_camera_back_end():
+    assert cv2.videoio_registry.hasBackend(_BACKEND)
+
+
+class DirectShowCamera:
+    """Monochrome and without times. It sends two pictures, and then times out with its buffer unfilled."""
+
+    def __init__(self):
+        self.mode, self._sent = {}, 0
+        self.isOpened = self.grab = self.release = lambda: True
+
+    def set(self, setting, value):
+        self.mode.pop(cv2.CAP_PROP_FOURCC, None)
+        self.mode[setting] = value
+
+    def get(self, _):
+        return -1
+
+    def retrieve(self):
+        self._sent += 1
+        return self._sent <= 2, np.full((4, 6), self._sent, np.uint8)
+
+
+def test_a_directshow_camera_keeps_its_format_and_gives_only_real_pictures(monkeypatch):
+    camera = DirectShowCamera()
+    monkeypatch.setattr("pipeline.rig.camera._BACKEND", cv2.CAP_DSHOW)
+    monkeypatch.setattr("pipeline.rig.camera._cameras", lambda: [SimpleNamespace(name="Field", index=0)])
+    monkeypatch.setattr(cv2, "VideoCapture", lambda *_: camera)
+    readings = read_camera(CameraSetup("Field"))
+    assert [each.data.shape for each in islice(readings, 2)] == [(4, 6, 3)] * 2
+    assert sorted(camera.mode.values()) == [60, 512, 640, cv2.VideoWriter.fourcc(*"MJPG")]
+    with pytest.raises(SidelineError, match="stopped sending"):
+        next(readings)
+
+
 def test_the_microphone_hears_clicks_as_far_apart_as_they_were_played(loopback):
     import sounddevice
 
@@ -115,6 +152,33 @@ def test_after_a_replug_another_microphone_is_never_used(loopback, monkeypatch, 
         with pytest.raises(SidelineError, match=cause):
             next(microphone.read())
     assert opened == [0, 1]
+
+
+def test_a_microphone_that_falls_silent_without_an_error_is_given_up(loopback, monkeypatch):
+    monkeypatch.setattr("pipeline.rig.microphone._PATIENCE_S", 0.05)
+    monkeypatch.setattr("sounddevice.InputStream", lambda *_, **__: nullcontext(SimpleNamespace(read_available=0)))
+    with pytest.raises(SidelineError, match="stopped sending"):
+        next(Microphone(MicrophoneSetup()).read())
+
+
+def test_the_microphone_opens_after_portaudio_has_failed_to_start(loopback):
+    portaudio()._terminate()
+    with closing(Microphone(MicrophoneSetup()).read()) as readings:
+        assert len(next(readings).data) == 480
+
+
+def test_a_microphone_that_is_plugged_in_later_is_offered(loopback, monkeypatch, tmp_path):
+    (devices := tmp_path / "asound.conf").write_text("pcm.default { type pulse }\npcm.shotgun { type pulse }\n")
+    monkeypatch.setenv("ALSA_CONFIG_PATH", str(devices))
+    assert "shotgun" in microphone_names()
+
+
+def test_a_portaudio_that_does_not_start_is_a_plain_error(monkeypatch, tmp_path):
+    (tmp_path / "sounddevice.py").write_text("raise Exception('no sound server')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "sounddevice", raising=False)
+    with pytest.raises(SidelineError, match="no sound server"):
+        portaudio()
 
 
 def _stamped(monkeypatch, arrivals, listener):
