@@ -4,10 +4,11 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 
 from pipeline.errors import describe
 from pipeline.rig.gpio import open_line
-from pipeline.rig.machine import open_serial
+from pipeline.rig.machine import Port, open_serial
 from pipeline.rig.setup import TriggerSetup
 
 _POLL_S = 0.002
@@ -29,6 +30,11 @@ class Debounce:
         return None
 
 
+def _handshake(port: Port, line: str) -> bool:
+    _ = port.in_waiting  # raises once the adapter is unplugged; on Windows its lines would only read as open
+    return getattr(port, line)
+
+
 @contextmanager
 def _contact(setup: TriggerSetup) -> Iterator[Callable[[], bool]]:
     if setup.kind == "gpio":
@@ -37,7 +43,7 @@ def _contact(setup: TriggerSetup) -> Iterator[Callable[[], bool]]:
             yield line.read
     else:
         with closing(open_serial(setup.port)) as port:  # opening raises RTS and DTR, which feed the contact
-            yield lambda: getattr(port, setup.line)
+            yield partial(_handshake, port, setup.line)
 
 
 class ContactTrigger:
@@ -52,13 +58,20 @@ class ContactTrigger:
         while not self._closed.is_set():
             try:
                 with _contact(self._setup) as is_closed:
-                    debounce, self.problem = Debounce(self._setup.debounce_s), ""
-                    while not self._closed.wait(_POLL_S):
-                        if (time_s := debounce.closed_at(is_closed(), time.monotonic())) is not None:
-                            self._on_release(time_s + self._setup.release_after_s)
+                    self.problem = ""
+                    self._watch(is_closed)
             except Exception as error:  # termios has errors of its own
                 self.problem = f"The trigger is not connected ({describe(error)})"
                 self._closed.wait(0.5)
+
+    def _watch(self, is_closed: Callable[[], bool]) -> None:
+        """On Windows, an event's timeout and the monotonic clock can move in steps nearly as long as the debounce."""
+        debounce = Debounce(self._setup.debounce_s)
+        while not self._closed.is_set():
+            time.sleep(_POLL_S)
+            if (closed_s := debounce.closed_at(is_closed(), time.perf_counter())) is not None:
+                ago_s = time.perf_counter() - closed_s
+                self._on_release(time.monotonic() - ago_s + self._setup.release_after_s)
 
     def close(self) -> None:
         self._closed.set()

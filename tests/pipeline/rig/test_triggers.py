@@ -1,7 +1,9 @@
+import io
 import time
 from contextlib import closing
 
 import pytest
+import serial
 
 from pipeline.rig.machine import open_serial
 from pipeline.rig.setup import TriggerSetup
@@ -49,6 +51,19 @@ def test_a_serial_handshake_line_gives_a_release(monkeypatch):
         assert releases == []
         port.rts = True
         assert len(until(lambda: releases)) == 1
+
+
+def test_an_unplugged_adapter_is_reported_though_its_lines_still_read_as_open(monkeypatch):
+    class UnpluggedOnWindows(io.RawIOBase):
+        cts = False
+
+        @property
+        def in_waiting(self):
+            raise serial.SerialException("ClearCommError failed")
+
+    monkeypatch.setattr("pipeline.rig.triggers.open_serial", lambda _: UnpluggedOnWindows())
+    with closing(ContactTrigger(TriggerSetup("serial", port="COM3"), print)) as trigger:
+        assert "ClearCommError" in until(lambda: trigger.problem, timeout_s=5)
 
 
 @pytest.mark.parametrize("kind", ["gpio", "serial"])
