@@ -26,7 +26,7 @@ CHECKS = (
         "window",
         "import PySide6, PySide6.QtWidgets as q; q.QApplication(['', '-platform', 'offscreen'])\n"
         "print('Qt', PySide6.__version__)",
-        "the window cannot open; ./run installs the libraries that Qt needs",
+        "the window cannot open; on Linux, ./run installs the libraries that Qt needs",
     ),
     Check(
         "display",
@@ -81,7 +81,9 @@ def doctor(_: Namespace) -> int:
 
 
 def _try(check: Check) -> tuple[bool, str]:
-    result = subprocess.run([sys.executable, "-P", "-c", check.code], capture_output=True, text=True, check=False)
+    utf8 = os.environ | {"PYTHONIOENCODING": "utf-8"}  # a pipe's code page on Windows cannot hold every device's name
+    command = sys.executable, "-P", "-c", check.code
+    result = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", env=utf8, check=False)
     passed = result.returncode == 0
     lines = (result.stdout if passed else result.stderr).strip().splitlines() or ["no message"]
     return passed, lines[-1] if passed or lines[0].startswith("Traceback") else lines[0]

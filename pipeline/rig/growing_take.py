@@ -39,7 +39,8 @@ class GrowingTake:
 
         def look() -> GrowingTake | None:
             for path in (root / "media").glob(f"*{SLIP_SUFFIX}"):
-                with suppress(FileNotFoundError):  # filed meanwhile
+                # It may be filed meanwhile, and Windows denies access to a file that is being deleted.
+                with suppress(FileNotFoundError, PermissionError):
                     if not path.name.startswith(PARTIAL_PREFIX) and (slip := Slip.read(path)).attempt_id == attempt_id:
                         return cls(path.with_suffix(".mp4"), slip)
             return None
