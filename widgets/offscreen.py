@@ -1,5 +1,6 @@
 """Drawing in a process that has no window."""
 
+import sys
 from functools import cache
 
 from PySide6.QtCore import QCoreApplication
@@ -9,4 +10,5 @@ from PySide6.QtGui import QGuiApplication
 @cache
 def start_drawing() -> QCoreApplication:
     """Qt has no fonts before an application exists. The cache keeps that one alive."""
-    return QGuiApplication.instance() or QGuiApplication(["sideline", "-platform", "offscreen"])
+    platform = "windows" if sys.platform == "win32" else "offscreen"  # which finds none of Windows' fonts
+    return QGuiApplication.instance() or QGuiApplication(["sideline", "-platform", platform])

@@ -42,14 +42,14 @@ class PitchView(QWidget):
         self.update()
 
     def _follow(self) -> None:
-        if not self._playhead.playing or time.monotonic() - self._painted_at > _SHORTEST_FRAME_S:
+        if not self._playhead.playing or time.perf_counter() - self._painted_at > _SHORTEST_FRAME_S:
             self.update()
 
     def resizeEvent(self, _: QResizeEvent) -> None:
         self.show_passage(self._passage, self.look)
 
     def paintEvent(self, _: QPaintEvent) -> None:
-        self._painted_at = time.monotonic()
+        self._painted_at = time.perf_counter()
         with QPainter(self) as painter:
             if self._scene:
                 self._scene.paint(painter, self._playhead.frame, self._playhead.time_s)

@@ -81,13 +81,13 @@ class Playhead(QObject):
         return (max(self.loop_s[0], first), min(self.loop_s[1], last)) if self.loop_s else (first, last)
 
     def _restart(self) -> None:
-        self._origin = (time.monotonic(), self.time_s)
+        self._origin = (time.perf_counter(), self.time_s)
         self.restarted.emit()
 
     def _tick(self) -> None:
         began, began_at_s = self._origin
         start_s, end_s = self._span_s
-        time_s = began_at_s + (time.monotonic() - began) * self.speed
+        time_s = began_at_s + (time.perf_counter() - began) * self.speed
         if time_s > end_s and self.loop_s:
             self.seek_time(start_s)
             return

@@ -1,5 +1,6 @@
 """Running one command, and turning its failure into one line."""
 
+import io
 import logging
 import os
 import sys
@@ -24,6 +25,8 @@ def run_command(arguments: Namespace) -> int:
     for name, variable in (("weights", WEIGHTS_VARIABLE), ("cluster", CLUSTER_VARIABLE)):
         if value := getattr(arguments, name, None):
             os.environ[variable] = str(value)
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8")  # Windows would use a code page that lacks many names' letters
     try:
         return function_named(arguments.function)(arguments) or 0
     except BrokenPipeError:  # as under `| head`

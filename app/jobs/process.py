@@ -38,7 +38,7 @@ class JobProcess:
         """Start the worker and follow it. The last event is Done or Failed, unless it is cancelled."""
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe()
-        with tempfile.TemporaryDirectory(prefix="sideline-job-") as folder, ours:
+        with tempfile.TemporaryDirectory(prefix="sideline-job-", ignore_cleanup_errors=True) as folder, ours:
             output = Path(folder, "output.log")
             output.touch()
             process = context.Process(target=work, args=(self._task, self._arguments, theirs, output))

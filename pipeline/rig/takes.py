@@ -4,6 +4,7 @@ import json
 import logging
 import uuid
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
@@ -57,7 +58,8 @@ class Take:
             project.recordings.add(named, self.clip.index)
         if not any(attempt.recording == recording.id for attempt in project.attempts.by_id.values()):
             project.attempts.apply([Change(None, self.attempt)], "Record", author)
-        (project.root / recording.path).with_suffix(SLIP_SUFFIX).unlink(missing_ok=True)
+        with suppress(PermissionError):  # on Windows, while a verdict reads it; the next start removes it
+            (project.root / recording.path).with_suffix(SLIP_SUFFIX).unlink(missing_ok=True)
 
 
 def new_take_path(root: Path, simulated: bool) -> Path:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pipeline.errors import SidelineError
 from pipeline.files import replacing
+from pipeline.store.database import connect
 
 KEPT = 10
 _STAMP = "%Y%m%dT%H%M%S%fZ"
@@ -28,7 +29,7 @@ def back_up(database: Path) -> None:
     target = database.parent / "backups" / f"project-{datetime.now(UTC):{_STAMP}}.db"
     with (
         replacing(target) as partial,
-        closing(_reading(database)) as source,
+        closing(connect(database, writable=False)) as source,
         closing(sqlite3.connect(partial)) as copy,
     ):
         source.backup(copy)
@@ -40,14 +41,10 @@ def back_up(database: Path) -> None:
 def latest_sound(database: Path) -> Path | None:
     """The newest backup that is whole: what damaged the database may have reached its backups."""
     for backup in reversed(list_backups(database)):
-        with suppress(sqlite3.Error), closing(_reading(backup)) as connection:
+        with suppress(sqlite3.Error), closing(connect(backup, writable=False)) as connection:
             if backup.stat().st_size and connection.execute("PRAGMA quick_check(1)").fetchone() == ("ok",):
                 return backup
     return None
-
-
-def _reading(database: Path) -> sqlite3.Connection:
-    return sqlite3.connect(f"{database.absolute().as_uri()}?mode=ro", uri=True)
 
 
 def restore_latest(database: Path) -> Path:

@@ -1,10 +1,12 @@
 """Opening, migrating and closing `project.db`."""
 
+import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from pipeline.errors import SidelineError
 from pipeline.store.schema import APPLICATION_ID, FORMAT_VERSION, MIGRATIONS
@@ -14,13 +16,18 @@ class DamagedDatabaseError(SidelineError):
     """The file is left as it was found."""
 
 
+def connect(path: Path, writable: bool) -> sqlite3.Connection:
+    """The path is quoted whole, since SQLite refuses a URI with a host, which is what a Windows share would give."""
+    uri = f"file:{quote(os.fsencode(path.absolute()), safe='')}?mode={'rwc' if writable else 'ro'}"
+    return sqlite3.connect(uri, uri=True, isolation_level=None)
+
+
 class Database:
     def __init__(self, path: Path, writable: bool) -> None:
         self.path = path
         self.writable = writable
-        mode = "rwc" if writable else "ro"
         try:
-            self._connection = sqlite3.connect(f"{path.as_uri()}?mode={mode}", uri=True, isolation_level=None)
+            self._connection = connect(path, writable)
         except sqlite3.OperationalError as error:
             raise SidelineError(f"{path} cannot be opened: {error}") from None
         try:
@@ -43,6 +50,7 @@ class Database:
             if self.writable:
                 run("PRAGMA journal_mode = WAL")
                 run("PRAGMA synchronous = FULL")
+                run("PRAGMA fullfsync = ON")  # on macOS, a plain sync stops at the drive's cache
                 run("PRAGMA foreign_keys = ON")
                 self._migrate(version)
             elif version < FORMAT_VERSION:

@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from pipeline.soccer.match import Pitch
-from pipeline.soccer.reading.tracking import BALL, Tracking
+from pipeline.soccer.reading.tracking import BALL, Tracking, unmarked
 
 _SCHEMA = {"period": pl.Int16, "time_s": pl.Float64, "team": pl.Int8, "player": pl.String}
 _SCHEMA |= {"x": pl.Float32, "y": pl.Float32}
@@ -15,15 +15,13 @@ _SCHEMA |= {"x": pl.Float32, "y": pl.Float32}
 def read_metrica_csv(home: Path, away: Path) -> Tracking:
     from kloppy import metrica
 
-    with home.open("rb") as home_file, away.open("rb") as away_file:
-        return _convert(metrica.load_tracking_csv(home_file, away_file), home.stem.split("_RawTracking")[0])
+    return _convert(metrica.load_tracking_csv(unmarked(home), unmarked(away)), home.stem.split("_RawTracking")[0])
 
 
 def read_metrica_epts(tracking: Path, metadata: Path) -> Tracking:
     from kloppy import metrica
 
-    with metadata.open("rb") as metadata_file, tracking.open("rb") as tracking_file:
-        return _convert(metrica.load_tracking_epts(metadata_file, tracking_file), tracking.stem)
+    return _convert(metrica.load_tracking_epts(unmarked(metadata), unmarked(tracking)), tracking.stem)
 
 
 def _convert(dataset: Any, name: str) -> Tracking:
@@ -32,7 +30,7 @@ def _convert(dataset: Any, name: str) -> Tracking:
     dimensions, usual = dataset.metadata.pitch_dimensions, Pitch()
     pitch = Pitch(dimensions.pitch_length or usual.length_m, dimensions.pitch_width or usual.width_m)
     rows = []
-    for frame in dataset.frames:
+    for frame in (frame for frame in dataset.frames if frame.period):
         moment = frame.period.id, frame.timestamp.total_seconds()
         seen = [(int(p.team is away), str(p.player_id), data.coordinates) for p, data in frame.players_data.items()]
         for team, player, at in (*seen, (BALL, "", frame.ball_coordinates)):

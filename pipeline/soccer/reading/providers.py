@@ -10,7 +10,7 @@ from typing import Any
 import polars as pl
 
 from pipeline.soccer.match import Pitch
-from pipeline.soccer.reading.tracking import BALL, Tracking
+from pipeline.soccer.reading.tracking import BALL, Tracking, unmarked
 
 _EXTRAS: dict[str, dict[str, object]] = {
     "secondspectrum": {"exclude_missing_ball_frames": False},
@@ -21,9 +21,9 @@ _EXTRAS: dict[str, dict[str, object]] = {
 
 def read_provider(module: str, source: str, *files: Path | Sequence[Path]) -> Tracking:
     """`files` are in the order in which the library's `load_tracking` takes them."""
-    names = [str(file) if isinstance(file, Path) else list(map(str, file)) for file in files]
+    given = [unmarked(file) if isinstance(file, Path) else list(file) for file in files]
     options = {"only_alive": False, "include_game_id": False, "coordinates": "cdf", **_EXTRAS.get(module, {})}
-    data = import_module(f"fastforward.{module}").load_tracking(*names, **options)
+    data = import_module(f"fastforward.{module}").load_tracking(*given, **options)
     by_ground = {team["ground"]: team for team in data.teams.iter_rows(named=True)}
     home, away = by_ground["home"], by_ground["away"]
     index = {home["team_id"]: 0, away["team_id"]: 1}

@@ -1,7 +1,9 @@
 """What every reader returns."""
 
+from codecs import BOM_UTF8
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from io import BytesIO
 from pathlib import Path
 
 import polars as pl
@@ -52,3 +54,9 @@ def typed(rows: pl.DataFrame) -> pl.DataFrame:
         (pl.col(name) if name in rows.columns else pl.lit(None)).cast(kind).alias(name)
         for name, kind in COLUMNS.items()
     )
+
+
+def unmarked(path: Path) -> Path | BytesIO:
+    """For a library that would take the byte order mark, which Excel and Notepad write, for data."""
+    with path.open("rb") as file:
+        return BytesIO(file.read()) if file.read(3) == BOM_UTF8 else path

@@ -1,4 +1,5 @@
 import shutil
+from codecs import BOM_UTF8
 
 import numpy as np
 import pytest
@@ -76,6 +77,17 @@ def test_times_positions_and_shirts_agree_with_kloppy(project, names):
 def test_the_other_layouts_are_recognised(project, names, source, frames):
     file = project.matches.file(add_match(project, *samples(names)).id)
     assert (file.facts.source, len(file.period(1).times_s)) == (source, frames)
+
+
+@pytest.mark.parametrize("names", READ_BY_KLOPPY, ids=lambda names: names.split()[0])
+def test_an_odd_folder_and_a_byte_order_mark_give_the_same_match(project, tmp_path, names):
+    (folder := tmp_path / "<a{1}>").mkdir()
+    expected = add_match(project, *samples(names)).id
+    by_the_minute = names.startswith(("hawkeye", "signality"))  # their many files are read by name, and never edited
+    for mark in (b"",) if by_the_minute else (b"", BOM_UTF8):
+        for path in samples(names):
+            (folder / path.name).write_bytes(mark + path.read_bytes().removeprefix(BOM_UTF8))
+        assert add_match(project, folder).id == expected
 
 
 def test_the_demos_real_match_changes_ends_and_has_possessions_to_train_on(project):
