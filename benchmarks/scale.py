@@ -1,7 +1,4 @@
-"""Time and memory at the papers' size and at ten times it: `python -m benchmarks.scale [WORD...]`.
-
-With words, only the rows whose names hold one of them are measured.
-"""
+"""Time and memory at the papers' size and at ten times it: `python -m benchmarks.scale [PART...]`."""
 
 import json
 import os
@@ -9,111 +6,141 @@ import subprocess
 import sys
 import tempfile
 import time
+from argparse import ArgumentParser
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
 
-from benchmarks.measure import ROOT, peak_memory_mb
-from benchmarks.seasons import make_season, make_seed
+from benchmarks.measure import ROOT
+from benchmarks.seasons import make_clips, make_season, make_seed, make_tables, share_network_inputs
 
 SIZES = ((2276, 10), (25_000, 100))
 """Attempts and matches."""
-COMMANDS = (
-    "list {} attempts --json",
-    "list {} possessions --json",
-    "export {} labels {out}/labels.csv",
-    "import labels {} {out}/labels.csv",
-    "export {} label-studio {out}/tasks.json",
-    "export {} athletes {out}/rates.csv",
-    "export {} athletes {out}/report.pdf",
-    "export {} bundle {out}/all.sideline --no-media",
-    "merge {} {out}/all.sideline",
-    "export {} possessions {out}/possessions.parquet",
-    "train {} catch",
-    "predict {} --run catch-1",
-    "export {} report {out}/catch.html --run catch-1",
-    "train {} zone",
-    "predict {} --run zone-1",
-    "explain {} --run zone-1",
-)
+_PICTURES = {"epochs": 1, "augment": "none", "frames": 5, "size": 100}
+_NETWORKS = {
+    "catch-audio": {"epochs": 1, "augment": "none"},
+    "catch-video": _PICTURES,
+    "catch-fused": _PICTURES | {"parts": "plain"},
+    "zone-rhythm": {"epochs": 1, "rounds": 1, "backbone": "frozen", "rate": "1e-3"},
+}
 
 
-def command_cost(arguments):
+@dataclass(frozen=True)
+class Season:
+    attempts: int
+    matches: int
+    seed: Path
+    folder: Path
+
+    @property
+    def root(self):
+        if not (root := self.folder / "project").exists():
+            make_season(self.seed, root, self.attempts, self.matches)
+        return root
+
+    def cost(self, command, *more):
+        """In `command`, {} is the project and {out} a folder for files."""
+        parts = (part.format(self.root if part == "{}" else "", out=self.folder) for part in command.split())
+        shown = (part.rpartition("/")[2] for part in command.split() if part not in ("{}", "{out}/new"))
+        return f"`{' '.join(shown)}`", _command_cost([*parts, *more])
+
+    def train_once(self):
+        for model in ("catch", "zone"):
+            if not (self.root / "runs" / f"{model}-1").exists():
+                self.cost(f"train {{}} {model}")
+
+
+def _command_cost(arguments):
     """Seconds, and the most that the command and its workers held together."""
     started, peak = time.perf_counter(), 0
-    process = psutil.Popen(
-        [sys.executable, ROOT / "main.py", *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children())))
-        time.sleep(0.03)
-    assert process.returncode == 0, arguments
+    with tempfile.TemporaryFile() as errors:
+        process = psutil.Popen([sys.executable, ROOT / "main.py", *arguments], stdout=subprocess.DEVNULL, stderr=errors)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children())))
+            time.sleep(min(0.03 + (time.perf_counter() - started) / 200, 0.2))
+        errors.seek(0)
+        assert process.returncode == 0, errors.read()[-500:]
     return time.perf_counter() - started, peak / 1e6
 
 
-def window_costs(root):
-    """Run in a process of its own. Each step lasts from its keys until the window has painted what they led to."""
-    started = time.perf_counter()
-    from PySide6.QtWidgets import QApplication
-
-    from app.start import open_window
-    from tests.support.user import User, wait_until
-
-    application, costs = QApplication([]), {}
-
-    def step(name, action, done=lambda: True, since=None):
-        since = since or time.perf_counter()
-        action()
-        wait_until(done, 120)
-        application.processEvents()
-        costs[f"window: {name}"] = time.perf_counter() - since, peak_memory_mb()
-
-    user = User(open_window(root))
-    step("start, to the first frame", user.focus, lambda: user.workspace.player.painted_frame is not None, started)
-    step("label a drop", lambda: user.press("D"))
-    step("search the attempts", lambda: user.workspace.list.search.setText("athlete 7"))
-    step("open Replay", lambda: user.press("Ctrl+3"), lambda: user.workspace.stage.passage)
-    step("another match", lambda: user.workspace.list.match.setCurrentIndex(5))
-    step("open Train", lambda: user.press("Ctrl+4"))
-    step("choose `zone` in Train", lambda: user.workspace.model.setCurrentText("zone"))
-    step("open Review", lambda: user.press("Ctrl+5"))
-    step("athletes' report", lambda: user.workspace.tabs.setCurrentIndex(1))
-    user.window.close()
-    print(json.dumps(costs))
+def importing(season):
+    make_clips(season.folder / "clips", season.attempts)
+    yield season.cost("import clips {out}/new {out}/clips")
+    yield season.cost("suggest {out}/new")
+    yield season.cost("import labels {out}/new {out}/clips/labels.csv")
+    yield season.cost("export {out}/new bundle {out}/clips.sideline")
+    yield season.cost("import matches {out}/new", *make_tables(season.folder / "tables", season.matches))
 
 
-def _in_window(root, scratch):
-    code = f"from pathlib import Path; from benchmarks.scale import window_costs; window_costs(Path({str(root)!r}))"
-    environment = os.environ | {"XDG_CONFIG_HOME": tempfile.mkdtemp(dir=scratch)}
+def sharing(season):
+    for command in (
+        "list {} attempts --json",
+        "list {} possessions --json",
+        "export {} labels {out}/labels.csv",
+        "export {} sportscode {out}/xml",
+        "export {} boris {out}/xlsx",
+        "export {} label-studio {out}/tasks.json",
+        "export {} athletes {out}/report.pdf",
+        "export {} bundle {out}/all.sideline --no-media",
+        "merge {} {out}/all.sideline",
+        "export {} possessions {out}/possessions.parquet",
+        "export {} rhythms {out}/rhythms.h5",
+    ):
+        yield season.cost(command)
+    yield season.cost("export {} metrics {out}/metrics.csv", "--match", "Simulated match 5")
+
+
+def learning(season):
+    for model in ("catch", "zone"):
+        yield season.cost(f"train {{}} {model}")
+        yield season.cost(f"predict {{}} --run {model}-1")
+        yield season.cost(f"explain {{}} --run {model}-1")
+        yield season.cost(f"export {{}} report {{out}}/{model}.html --run {model}-1")
+
+
+def window(season):
+    season.train_once()
+    environment = os.environ | {"XDG_CONFIG_HOME": tempfile.mkdtemp(dir=season.folder)}
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY"))):
         environment["QT_QPA_PLATFORM"] = "offscreen"
-    return json.loads(subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, env=environment))
+    command = [sys.executable, "-m", "benchmarks.scale_window", season.root]
+    yield from json.loads(subprocess.check_output(command, cwd=ROOT, env=environment)).items()
 
 
-def _row(name, small, large):
-    cells = " | ".join(f"{seconds:.2f} s, {megabytes:,.0f} MB" for seconds, megabytes in (small, large))
-    print(f"| {name} | {cells} | {large[0] / small[0]:.1f}× |", flush=True)
+def networks(season):
+    for model, given in _NETWORKS.items():
+        if model.startswith("catch"):
+            share_network_inputs(season.seed, season.root, model, given)
+        yield season.cost(f"train {{}} {model}", *(f"--set={name}={value}" for name, value in given.items()))
 
 
-def main(words):
+PARTS = {part.__name__: part for part in (importing, sharing, learning, window, networks)}
+
+
+def _cell(seconds, megabytes, pause_ms=None):
+    return f"{seconds:.{2 if seconds < 10 else 0}f} s, {megabytes:,.0f} MB" + (
+        f", {pause_ms:.0f} ms" if pause_ms else ""
+    )
+
+
+def main():
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - PARTS.keys():
+        parser.error(f"there is no part named {', '.join(unknown)}")
     sizes = " | ".join(f"{attempts:,} attempts, {matches} matches" for attempts, matches in SIZES)
-    print(f"| measure | {sizes} | growth in time |\n|---|---|---|---|", flush=True)
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        seed = make_seed(scratch / "seed")
-        roots = [make_season(seed, scratch / str(size[0]), *size) for size in SIZES]
-        for command in COMMANDS:
-            if not words or any(word in command for word in words):
-                parts = [[part.format(root, out=f"{root}-out") for part in command.split()] for root in roots]
-                shown = " ".join(part.rpartition("/")[2] for part in command.split() if part != "{}")
-                _row(f"`{shown}`", *map(command_cost, parts))
-        if not words or "window" in words:
-            small, large = (_in_window(root, scratch) for root in roots)
-            for step in small:
-                _row(step, small[step], large[step])
+    with tempfile.TemporaryDirectory() as scratch:
+        seed = make_seed(Path(scratch, "seed"))
+        seasons = [Season(*size, seed, Path(scratch, str(size[0]))) for size in SIZES]
+        for part in arguments.parts or PARTS:
+            print(f"\n| `{part}` | {sizes} | growth in time |\n|---|---|---|---|", flush=True)
+            for (name, small), (_, large) in zip(*map(PARTS[part], seasons), strict=True):
+                print(f"| {name} | {_cell(*small)} | {_cell(*large)} | {large[0] / small[0]:.1f}× |", flush=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

@@ -1,34 +1,40 @@
-"""Projects of any size, made quickly by repeating a few simulated takes and one simulated match."""
+"""Projects and files of any size, made quickly by repeating a few simulated takes and one simulated match."""
 
+import csv
 import os
 import shutil
 from dataclasses import replace
 from datetime import date, timedelta
+from itertools import cycle
 
 import numpy as np
+import polars as pl
 
 from models.catalogue import MODELS
+from models.catch.default import feature_cache
+from models.options import complete
 from pipeline.catch.attempts import Attempt, Change
-from pipeline.catch.windows import windows_of
+from pipeline.catch.windows import window_keys
 from pipeline.files import digest
 from pipeline.progress import Progress
 from pipeline.rig.setup import CameraSetup
 from pipeline.rig.simulator.takes import simulate_take
+from pipeline.soccer.simulation import simulate_match
 from pipeline.store.matches import match_path
 from pipeline.store.project import Project
 from tests.support.matches import add_simulated
+from tests.support.videos import clicks, make_video
 
 TAKES = 24
+HALF_S = 2700
 
 
 def make_seed(root):
-    """A project of the originals, with their features cached."""
+    """A project of the originals."""
     with Project(root, create=True) as project:
         for seed in range(TAKES):
             simulate_take(project.root, seed, CameraSetup()).labelled.store(project)
-        add_simulated(project, half_s=2700)
-        settings = {"seed": 0, "data": "simulated"}
-        MODELS["catch"].build(settings).inputs(project, MODELS["catch"].examples(project, settings), Progress())
+        add_simulated(project, half_s=HALF_S)
     return root
 
 
@@ -37,17 +43,18 @@ def make_season(seed_root, root, attempts, matches):
     rng = np.random.default_rng(0)
     with Project(seed_root, writable=False) as seed, Project(root, create=True) as project:
         shutil.copytree(seed.root / "media", project.root / "media")
-        originals, changes = list(seed.attempts.by_id.values()), []
+        changes = []
         with project.database.transaction():
-            for n in range(attempts):
-                attempt = originals[n % TAKES]
+            for n, attempt in zip(range(attempts), cycle(seed.attempts.by_id.values())):
                 session = (date(2026, 1, 1) + timedelta(days=n // 125)).isoformat()
                 copy = replace(seed.recordings.by_id[attempt.recording], id=digest(n).ljust(64, "0"), session=session)
                 project.recordings.add(replace(copy, name=f"take {n}.mp4"), seed.recordings.index(attempt.recording))
                 fresh = {"recording": copy.id, "id": Attempt("").id, "athlete": f"Athlete {rng.integers(50)}"}
                 changes.append(Change(None, replace(attempt, **fresh)))
             project.attempts.apply(changes, "Record", "rig")
-        _link_features(seed, originals, project, [change.after for change in changes])
+        views = _inputs(seed, "catch", {})
+        originals = [{name: values[row] for name, values in views.items()} for row in range(TAKES)]
+        feature_cache(project).put(dict(zip(_keys(project), cycle(originals))))
         [match] = seed.matches.by_id.values()
         (project.root / "matches").mkdir()
         for n in range(matches):
@@ -56,12 +63,49 @@ def make_season(seed_root, root, attempts, matches):
     return root
 
 
-def _link_features(seed, originals, project, copies):
-    def keys(of, attempts):
-        return [window.key for window in windows_of(of, [a.id for a in attempts], [a.key_frame for a in attempts])]
+def share_network_inputs(seed_root, root, model, given):
+    """The copies get their originals' waveforms and VGG16 features."""
+    with Project(seed_root, writable=False) as seed, Project(root, writable=False) as project:
+        _inputs(seed, model, given)
+        theirs, ours = _keys(seed), _keys(project)
+    for folder in (seed_root / "cache").iterdir():
+        if (folder / f"{theirs[0]}.h5").exists() and not (target := root / "cache" / folder.name).exists():
+            target.mkdir()
+            for key, original in zip(ours, cycle(theirs)):
+                os.link(folder / f"{original}.h5", target / f"{key}.h5")
 
-    theirs, ours = keys(seed, originals), keys(project, copies)
-    for folder in (seed.root / "cache").iterdir():
-        (target := project.root / "cache" / folder.name).mkdir(parents=True)
-        for n, key in enumerate(ours):
-            os.link(folder / f"{theirs[n % TAKES]}.h5", target / f"{key}.h5")
+
+def _inputs(project, model, given):
+    settings = complete(MODELS[model].options, given)
+    return MODELS[model].build(settings).inputs(project, MODELS[model].examples(project, settings), Progress())
+
+
+def _keys(project):
+    attempts = [attempt for attempt in project.attempts.by_id.values() if attempt.key_frame is not None]
+    return window_keys(project, [attempt.id for attempt in attempts], [attempt.key_frame for attempt in attempts])
+
+
+def make_clips(folder, count):
+    """Half a second each, of 160×96 with a click. A box at the end of each file makes it another recording."""
+    folder.mkdir(parents=True)
+    video = make_video(folder / "0.mp4", 15, sound=clicks([0.25], 0.5)).read_bytes()
+    for n in range(count):
+        (folder / f"{n}.mp4").write_bytes(video + b"\0\0\0\x10free" + n.to_bytes(8))
+    with (folder / "labels.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(
+            [("file", "key_frame", "outcome"), *((f"{n}.mp4", 7, "catch") for n in range(count))]
+        )
+
+
+def make_tables(folder, count):
+    """90 minutes each, at 12.5 Hz. A millimetre's shift makes each another match."""
+    folder.mkdir(parents=True)
+    sides = {0: "home", 1: "away", 2: "ball"}
+    rows = simulate_match(1, HALF_S).rows.select(
+        "period", "time_s", "player", "x", "y",
+        team=pl.col("team").replace_strict(sides),
+        possession=pl.col("owner").replace_strict(sides),
+    )  # fmt: skip
+    for n in range(count):
+        rows.with_columns(pl.col("y") + n / 1000).write_parquet(folder / f"simulated {n}.parquet")
+    return sorted(folder.iterdir())
