@@ -33,7 +33,8 @@ class Document(QObject):
     """The same, in Replay."""
     explain_possession = Signal(object, str)
     """With the run and the possession's id."""
-    suggestions_changed = Signal()
+    suggestions_changed = Signal(object)
+    """With their attempts' ids."""
     plan_drill = Signal(str, str)
     """For this athlete, at this quadrant."""
 

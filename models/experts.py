@@ -79,10 +79,14 @@ class Forest:
         )
 
     def log_odds(self, x: np.ndarray) -> np.ndarray:
-        nodes, rows = np.tile(self.roots, (len(x), 1)), np.arange(len(x))[:, None]
+        nodes, rows = np.tile(self.roots, len(x)), np.arange(len(x)).repeat(len(self.roots))
+        going = np.arange(len(nodes))
         for _ in range(_DEEPEST):
-            nodes = self.children[nodes, (x[rows, self.feature[nodes]] > self.threshold[nodes]).astype(int)]
-        return logit(self.share[nodes].mean(axis=1, dtype=float).clip(0.02, 0.98))
+            at = nodes[going]
+            nodes[going] = to = self.children.take(2 * at + (x[rows[going], self.feature[at]] > self.threshold[at]))
+            if not len(going := going[to != at]):
+                break
+        return logit(self.share[nodes].reshape(len(x), len(self.roots)).mean(axis=1, dtype=float).clip(0.02, 0.98))
 
 
 Expert = Linear | Forest

@@ -47,7 +47,7 @@ def _explain(project: Project, run: Run, item: str, in_detail: bool) -> Explanat
     saved, learner = model_of(project, run)
     check_rules(project, run, saved)
     readable_possession(project, saved.settings, item, bool(saved.spec.needs))
-    [window] = zone_windows(project, saved.settings, [item], Progress())
+    [window] = zone_windows(project, saved.settings, [item])
     return explain_zone(cast(Explainable, learner), window, in_detail)
 
 

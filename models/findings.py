@@ -10,8 +10,8 @@ from models.evaluation import BALL_BASELINE, COIN
 from models.options import Value
 from models.report import Report
 from models.scores import FEW_ITEMS
-from models.zone.examples import split_id
 from pipeline.soccer.metrics import MEANINGS, metric_label
+from pipeline.soccer.possessions import match_of, team_in
 from pipeline.store.project import Project
 from pipeline.store.runs import Run, Sport
 
@@ -81,23 +81,22 @@ def baseline_text(report: Report) -> str:
     return "\n".join(others) or "A coin gets 0.50"
 
 
-def _facets(project: Project, sport: Sport, item: str) -> dict[str, tuple[str, ...]]:
+def _facets(project: Project, sport: Sport, item: str, frame: int) -> dict[str, tuple[str, ...]]:
     """Read from the project as it is now, so that a run's files hold nobody's name."""
     if sport is Sport.CATCH:
         attempt = project.attempts.by_id.get(item)
         named = {name: (getattr(attempt, name),) for name in ("athlete", "location", "background") if attempt}
         return named | {"subclass": attempt.subclasses if attempt else ()}
-    if (possession := project.matches.possession(split_id(item)[0])) is None:
+    if (match := project.matches.by_id.get(match_of(item))) is None:
         return {}
-    span = possession.span
-    match, team = project.matches.by_id[span.match].name, project.matches.file(span.match).facts.teams[span.team]
-    return {"match": (match,), "team": (f"{match}: {team}" if team.lower() in ("home", "away") else team,)}
+    team = project.matches.file(match.id).facts.teams[team_in(frame)]
+    return {"match": (match.name,), "team": (f"{match.name}: {team}" if team.lower() in ("home", "away") else team,)}
 
 
 def facet_table(project: Project, run: Run, report: Report, facet: str) -> Table:
     found: dict[str, dict[int, bool]] = defaultdict(dict)
-    for row, called in report.called.items():
-        for name in _facets(project, run.sport, report.ids[row]).get(facet) or ("",):
+    for row, called in sorted(report.called.items()):
+        for name in _facets(project, run.sport, report.ids[row], report.frames[row]).get(facet) or ("",):
             found[name or "Not given"][row] = called
     rows: list[tuple[object, ...]] = []
     for name, part in sorted(found.items()):

@@ -1,6 +1,7 @@
 """Late fusion: experts on separate views of an example, weighed by how they do on groups that they have not seen."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -34,6 +35,15 @@ class Seat:
         return f"{self.view} {self.kind.__name__.lower()}"
 
 
+@contextmanager
+def _small_fits() -> Iterator[None]:
+    """On matrices this small, threads only wait for each other, and checking arguments takes as long as fitting."""
+    from sklearn import config_context
+
+    with threadpool_limits(1), config_context(assume_finite=True, skip_parameter_validation=True):
+        yield
+
+
 class Panel(Learner[Views]):
     """Its probabilities are calibrated, and its threshold is the share of label 1, which balances the classes."""
 
@@ -42,11 +52,11 @@ class Panel(Learner[Views]):
     """One that some examples lack. They are judged by weights of their own."""
 
     def fit(self, inputs: Views, examples: Examples, split: Split, progress: Progress) -> None:
-        with threadpool_limits(1):  # these matrices are so small that more threads only wait for each other
+        with _small_fits():
             self._fit(inputs, examples, split.seen, progress)
 
     def refit(self, inputs: Views, examples: Examples, progress: Progress) -> None:
-        with threadpool_limits(1):
+        with _small_fits():
             self._fit(inputs, examples, examples.labelled, progress)
 
     def _fit(self, inputs: Views, examples: Examples, rows: np.ndarray, progress: Progress) -> None:

@@ -98,7 +98,8 @@ class Report:
 
     def scores_of(self, called: Mapping[int, bool]) -> Scores:
         rows = list(called)
-        return score(np.array(self.labels)[rows], np.array(list(called.values())), [self.groups[row] for row in rows])
+        labels, groups = np.array([self.labels[row] for row in rows]), [self.groups[row] for row in rows]
+        return score(labels, np.array(list(called.values())), groups)
 
     @cached_property
     def scores(self) -> Scores:

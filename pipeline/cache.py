@@ -1,5 +1,12 @@
-"""Arrays that are slow to compute, kept by content and settings. Deleting any of it is safe."""
+"""Arrays that are slow to compute, kept by content and settings. Deleting any of it is safe.
 
+Every file is written once, so several workers can share a cache without locks.
+"""
+
+import time
+import uuid
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import h5py
@@ -7,12 +14,27 @@ import numpy as np
 
 from pipeline.files import digest, replacing
 
+Features = dict[str, np.ndarray]
+
+_SAVE_EVERY_S = 5
+_MOST_FILES = 16
+
+
+def _folder(project_root: Path, kind: str, settings: tuple[object, ...]) -> Path:
+    return project_root / "cache" / f"{kind}-{digest(*settings)[:8]}"
+
+
+def _write(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
+    with replacing(path) as partial, h5py.File(partial, "w") as file:
+        for name, values in arrays.items():
+            file.create_dataset(name, data=values, fletcher32=True)
+
 
 class Cache:
-    """An HDF5 file an entry, written once, so that several workers can share it without locks."""
+    """A file for each entry, for arrays too large to hold all at once."""
 
     def __init__(self, project_root: Path, kind: str, *settings: object) -> None:
-        self._folder = project_root / "cache" / f"{kind}-{digest(*settings)[:8]}"
+        self._folder = _folder(project_root, kind, settings)
 
     def get(self, key: str) -> np.ndarray | None:
         try:
@@ -25,5 +47,52 @@ class Cache:
         return (self._folder / f"{key}.h5").exists()
 
     def put(self, key: str, values: np.ndarray) -> None:
-        with replacing(self._folder / f"{key}.h5") as partial, h5py.File(partial, "w") as file:
-            file.create_dataset("values", data=values, fletcher32=True)
+        _write(self._folder / f"{key}.h5", {"values": values})
+
+
+def stacked(features: Sequence[Features]) -> Features:
+    return {name: np.stack([each[name] for each in features]) for name in features[0]}
+
+
+class FeatureCache:
+    """Many entries to a file, since opening one takes longer than reading a thousand small arrays from it."""
+
+    def __init__(self, project_root: Path, kind: str, *settings: object) -> None:
+        self._folder = _folder(project_root, kind, settings)
+
+    def gather(self, keys: Sequence[str], compute: Callable[[list[int]], Iterable[tuple[int, Features]]]) -> Features:
+        """Stacked in the order of `keys`. `compute` gets the positions that are lacking, and yields in any order."""
+        found, fresh, saved_s = self._read(self._files(), set(keys)), {}, time.monotonic()
+        for row, features in compute([row for row, key in enumerate(keys) if key not in found]):
+            found[keys[row]] = fresh[keys[row]] = features
+            if time.monotonic() - saved_s > _SAVE_EVERY_S:
+                self.put(fresh)
+                fresh, saved_s = {}, time.monotonic()
+        if fresh and len(keys) > 1:  # a live verdict should not wait for the disk
+            self.put(fresh)
+            self._merge_files()
+        return stacked([found[key] for key in keys])
+
+    def put(self, entries: Mapping[str, Features]) -> None:
+        arrays = stacked(list(entries.values())) | {"keys": np.array(list(entries), bytes)}
+        _write(self._folder / f"{uuid.uuid4().hex}.h5", arrays)
+
+    def _files(self) -> list[Path]:
+        return list(self._folder.glob("[!.]*.h5"))
+
+    def _read(self, paths: list[Path], wanted: Collection[str] | None) -> dict[str, Features]:
+        found: dict[str, Features] = {}
+        for path in paths:
+            with suppress(OSError, KeyError), h5py.File(path, "r", locking=False) as file:
+                keys = enumerate(file["keys"][()].astype(str).tolist())
+                if rows := {key: row for row, key in keys if wanted is None or key in wanted}:
+                    arrays = {name: file[name][()] for name in file if name != "keys"}
+                    found |= {key: {name: each[row] for name, each in arrays.items()} for key, row in rows.items()}
+        return found
+
+    def _merge_files(self) -> None:
+        if len(paths := self._files()) > _MOST_FILES and (entries := self._read(paths, None)):
+            self.put(entries)
+            for path in paths:
+                with suppress(OSError):  # another worker has it open, or has merged it too
+                    path.unlink()

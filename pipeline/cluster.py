@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from pipeline.errors import SidelineError
 from pipeline.progress import Progress
+from pipeline.threads import in_threads
 
 CLUSTER_VARIABLE = "SIDELINE_CLUSTER"
 """Jobs inherit it from the window or the command line."""
@@ -15,14 +16,21 @@ Result = TypeVar("Result")
 
 
 def spread(
-    function: Callable[[Item, Progress], Result], items: Sequence[Item], progress: Progress
+    function: Callable[[Item, Progress], Result], items: Sequence[Item], progress: Progress, threaded: str = ""
 ) -> Iterator[tuple[Item, Result]]:
-    """Each item with its result, in any order. `function` must write nothing: only its caller owns the project."""
-    if items and (address := os.environ.get(CLUSTER_VARIABLE)) and not _on_a_worker():
+    """Each item with its result, in any order. `function` must write nothing: only its caller owns the project.
+
+    `threaded` lets a local run use threads, and says what to call an item in their progress.
+    """
+    several = len(items) > 1  # one alone, such as a live verdict's, should never wait for a network
+    if several and (address := os.environ.get(CLUSTER_VARIABLE)) and not _on_a_worker():
         yield from _on_cluster(address, function, items, progress)
-        return
-    for done, item in enumerate(items):
-        yield item, function(item, progress.part(done / len(items), (done + 1) / len(items)))
+    elif several and threaded:
+        for item, future in in_threads(lambda item: function(item, Progress()), items, progress, threaded):
+            yield item, future.result()
+    else:
+        for done, item in enumerate(items):
+            yield item, function(item, progress.part(done / len(items), (done + 1) / len(items)))
 
 
 def _on_a_worker() -> bool:

@@ -114,7 +114,7 @@ def runs(project: Project) -> Iterator[Listed]:
 def predictions(project: Project) -> Iterator[Listed]:
     """Those that the lists show, for both sports."""
     for sport, rows in ((Sport.CATCH, attempts(project)), (Sport.SOCCER, possessions(project))):
-        run = project.settings.get(f"{sport} predictions")
+        run = project.runs.shown(sport)
         for row in (row for row in rows if row["predicted"] is not None):
             if sport is Sport.CATCH:
                 time_s = row["suggested_time_s"] if row["key_time_s"] is None else row["key_time_s"]

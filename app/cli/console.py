@@ -1,5 +1,6 @@
 """Progress and problems on standard error."""
 
+import shutil
 import signal
 import sys
 import time
@@ -16,7 +17,7 @@ from pipeline.progress import Progress
 class ConsoleProgress(Progress):
     """One line that updates on a terminal, and a line every few seconds elsewhere."""
 
-    def __init__(self, on_delivery: Callable[[Any], None] = lambda _: None) -> None:
+    def __init__(self, on_delivery: Callable[[Any], object] = lambda _: None) -> None:
         self._on_delivery = on_delivery
         self._live = sys.stderr.isatty()
         self._shown = time.monotonic()
@@ -40,10 +41,15 @@ class ConsoleProgress(Progress):
 
     def _clear(self) -> None:
         if self._live:
-            print("\r\033[K", end="", file=sys.stderr, flush=True)
+            print("\r".ljust(shutil.get_terminal_size().columns) + "\r", end="", file=sys.stderr, flush=True)
 
 
-def run_job(task: Callable[..., object] | str, *arguments: object, stoppable: bool = False) -> Any:
+def run_job(
+    task: Callable[..., object] | str,
+    *arguments: object,
+    stoppable: bool = False,
+    on_delivery: Callable[[Any], object] = lambda _: None,
+) -> Any:
     """The task's result. If `stoppable`, the first Ctrl+C stops it early and the second cancels it."""
     job = JobProcess(task, *arguments)
 
@@ -54,7 +60,7 @@ def run_job(task: Callable[..., object] | str, *arguments: object, stoppable: bo
 
     previous = signal.signal(signal.SIGINT, stop_early if stoppable else signal.default_int_handler)
     try:
-        with ConsoleProgress() as progress:
+        with ConsoleProgress(on_delivery) as progress:
             for event in job.events():
                 match event:
                     case Status(fraction, text):

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from app.cli.console import ConsoleProgress, aligned, exit_status, run_job
+from app.cli.console import aligned, exit_status, run_job
 from models import findings, prediction, training
 from models.catch import comparison
 from models.report import Report
@@ -50,8 +50,7 @@ def use(arguments: Namespace) -> None:
 
 def suggest(arguments: Namespace) -> int:
     with Project(arguments.project) as project:
-        with ConsoleProgress(lambda suggested: suggested.store(project)) as progress:
-            report = suggesting.suggest(project.root, progress)
+        report = run_job(suggesting.suggest, project.root, on_delivery=lambda found: found.store(project))
         print(report)
         if run := suggesting.model_for_suggestions(project):
             (predicted := run_job(prediction.predict, project.root, run)).store(project)

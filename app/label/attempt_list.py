@@ -47,7 +47,8 @@ class AttemptList(QFrame):
         self._attempts = self._project.attempts.by_id
         self._suggestions = self._project.suggestions
         self._ranks: dict[str, float] = {}
-        self._predictions = self._project.runs.shown_predictions(Sport.CATCH)
+        self._run = self._project.runs.shown(Sport.CATCH)
+        self._predictions = self._project.runs.predictions(self._run)
         self._of_recording: dict[str, list[str]] = defaultdict(list)
         for attempt in sorted(self._attempts.values(), key=self._suggestions.order):
             self._of_recording[attempt.recording].append(attempt.id)
@@ -81,7 +82,7 @@ class AttemptList(QFrame):
         document.attempts_changed.connect(self._follow)
         document.recordings_changed.connect(self._rebuild_soon)
         document.runs_changed.connect(self._load_predictions)
-        document.suggestions_changed.connect(self._load_predictions)
+        document.suggestions_changed.connect(self._update_predictions)
         self._rebuild()
 
     def attempts_of(self, recording: str) -> list[Attempt]:
@@ -197,7 +198,14 @@ class AttemptList(QFrame):
         self._progress.setValue(1000 * done // max(total, 1))
 
     def _load_predictions(self) -> None:
-        self._predictions = self._project.runs.shown_predictions(Sport.CATCH)
+        self._run = self._project.runs.shown(Sport.CATCH)
+        self._predictions = self._project.runs.predictions(self._run)
+        self.rows.viewport().update()
+
+    def _update_predictions(self, ids: list[str]) -> None:
+        if self._run != self._project.runs.shown(Sport.CATCH):
+            self._load_predictions()
+        self._predictions |= self._project.runs.predictions(self._run, ids)
         self.rows.viewport().update()
 
     def _describe(self, key: str) -> RowText:

@@ -88,7 +88,7 @@ class LastThrows(QWidget):
         self._judging.discard(attempt_id)
         judged.store(self._project)
         self._show(judged.prediction)
-        self._document.suggestions_changed.emit()
+        self._document.suggestions_changed.emit([attempt_id])
 
     def _failed(self, attempt_id: str, cause: str) -> None:
         self._judging.discard(attempt_id)

@@ -82,7 +82,7 @@ class Insights(QWidget):
 
     def explain(self, run: Run | None = None) -> None:
         if self._possession and (run := run or self._model()):
-            stored = self._project.runs.predictions(run.id).get(self._possession.id)
+            stored = self._project.runs.predictions(run.id, [self._possession.id]).get(self._possession.id)
             self._show_verdict(stored if stored and stored.frame == self._possession.stamp else None, run.id)
             self.summary.setText(f"Asking {run.id}… The first answer takes longest.")
             self._resident.drop(_WARM)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit
 
 from app.document import Document
 from pipeline.errors import SidelineError
-from pipeline.soccer.possessions import Possession
+from pipeline.soccer.possessions import Possession, match_of
 from pipeline.store.project import Project
 from pipeline.store.runs import Prediction, Sport
 from pipeline.texts import folded
@@ -102,7 +102,7 @@ class PossessionList(QFrame):
         self._pinned = ids if title else None
         self._pin.setText(no_mnemonic(title))
         self.match.blockSignals(True)
-        self.match.setCurrentIndex(self.match.findData(ids[0].partition("-")[0]))
+        self.match.setCurrentIndex(self.match.findData(match_of(ids[0])))
         self.match.blockSignals(False)
         self._offer_teams()
         self._fill(keep=ids[0])

@@ -71,7 +71,7 @@ class ModelJobs(QObject):
 
         def store(suggested: Suggested) -> None:
             document.attempts_changed.emit(suggested.store(self._project))
-            document.suggestions_changed.emit()
+            document.suggestions_changed.emit([each.attempt for each in suggested.suggestions])
 
         def finish(report: Suggesting) -> None:
             self._shell.say(f"{report}.")

@@ -1,20 +1,22 @@
 """What data there is, the model and its settings, the job queue and live curves."""
 
+from contextlib import suppress
+
 from PySide6.QtGui import QShowEvent
 
 from app.actions import Handlers
 from app.dialogs.messages import tell
 from app.jobs.queue import Job, Lane, State
+from app.train.curves import Curves
+from app.train.data_card import DataCard
 from app.train.model_jobs import ModelJobs
 from app.train.settings_form import SettingsForm
 from app.workspace import Shell, Workspace
-from models.catalogue import CLASS_NAMES, MODELS, ModelSpec
-from models.training import what_is_missing
-from pipeline.store.runs import Sport
+from models.catalogue import MODELS, ModelSpec
+from models.report import Report
+from pipeline.errors import SidelineError
 from widgets.parts import button, card, column, combo, holder, label, progress_bar, row, scrolling
-from widgets.plot import LinePlot
 from widgets.row_list import RowList, RowText
-from widgets.text_table import TextTable
 from widgets.theme import Tone
 
 _LOOKS: dict[State, tuple[str, Tone]] = {
@@ -32,8 +34,7 @@ class TrainWorkspace(Workspace):
         self._model_jobs = model_jobs
         self.model = combo("Model", {name: name for name in MODELS}, self._show_model)
         self._summary, self.form = label(role="muted", wrap=True), SettingsForm()
-        self._counts = TextTable("Training data")
-        self._notes, self.missing = label(role="muted", wrap=True), label(role="warning", wrap=True)
+        self.data, self.missing = DataCard(shell), label(role="warning", wrap=True)
         self.start = button("Start training", self._start, "play", "primary")
         self._status, self._progress = label(role="title"), progress_bar()
         self._advice = label(role="muted", wrap=True)
@@ -41,27 +42,29 @@ class TrainWorkspace(Workspace):
         self.stop.setToolTip("Keep the best epoch so far, and score it")
         self.cancel = button("Cancel", self._cancel, "close")
         self.cancel.setToolTip("End the job and keep nothing")
-        lines: dict[str, Tone] = {"Training": "muted", "Validation": "accent"}
-        self.loss = LinePlot("", "Loss", lines)
-        self._accuracy = LinePlot("", "Balanced accuracy", lines, (0, 1))
+        self.curves = Curves()
         self._queue = RowList("Jobs", self._describe, "Jobs that you start are listed here.")
         self._queue.activated.connect(self._show_failure)
         self._queue.setMinimumHeight(140)
-        self._overview = button("Data set overview…", shell.actions["overview"].trigger, "chart-bar")
         self._compare = button("The paper's comparisons…", shell.actions["compare"].trigger)
         computing = button("Weights and cluster…", shell.actions["computing"].trigger)
         model = card("Model", self.model, self._summary, self.form, self._compare, computing)
         left = holder(column(scrolling(column(model, None)), self.missing, self.start))
         left.setFixedWidth(340)
-        curves = row(self.loss, self._accuracy)
         live = card(
-            "", row(self._status, None, self.stop, self.cancel), self._advice, self._progress, curves, grow=curves
+            "",
+            row(self._status, None, self.stop, self.cancel),
+            self._advice,
+            self._progress,
+            self.curves,
+            grow=self.curves,
         )
         lower = row()
-        lower.addWidget(card("Data", self._counts, self._notes, None, row(self._overview, None)), 3)
+        lower.addWidget(self.data, 3)
         lower.addWidget(card("Jobs", self._queue, grow=self._queue), 2)
         right = column(live, lower, grow=live)
         self.addWidget(holder(row(left, right, grow=right)))
+        self.data.counted.connect(self._show_missing)
         self.form.changed.connect(self._show_data)
         self.document.attempts_changed.connect(self._show_data)
         self.document.matches_changed.connect(self._show_data)
@@ -73,6 +76,9 @@ class TrainWorkspace(Workspace):
 
     def handlers(self) -> Handlers:
         return {"train": self._start}
+
+    def shut_down(self) -> None:
+        self.data.shut_down()
 
     def showEvent(self, _: QShowEvent) -> None:
         self._show_data()
@@ -89,35 +95,22 @@ class TrainWorkspace(Workspace):
 
     def _show_model(self) -> None:
         self._summary.setText(self._spec.summary)
-        self._overview.setVisible(self._spec.sport is Sport.CATCH)
         self._compare.setVisible(self._spec.name.startswith("catch-"))
         self.form.offer(self._spec.options)
         self._show_data()
         self._show_curves()
 
     def _show_data(self) -> None:
-        if not self.isVisible():
-            return
-        spec, settings = self._spec, self.form.settings
-        examples = spec.examples(self.project, settings)
-        rows = []
-        for value in (1, 0):
-            groups = [group for group, of in zip(examples.groups, examples.labels.tolist(), strict=True) if of == value]
-            share = f"{len(groups) / max(len(examples.labelled), 1):.0%}"
-            rows.append(
-                (CLASS_NAMES[spec.sport][value].capitalize(), f"{len(groups):,}", share, f"{len(set(groups)):,}")
-            )
-        self._counts.show_rows(("Class", "Count", "Share", examples.group_name.capitalize()), rows)
-        missing = what_is_missing(spec, settings, examples)
-        simulated = ["Simulated data: scores will show only that the code works."] * examples.simulated
-        self._notes.setText("" if missing else "\n".join([*simulated, *examples.notes]))
-        self.missing.setText(missing or "")
-        for note in (self._notes, self.missing):
-            note.setVisible(bool(note.text()))
+        if self.isVisible():
+            self.data.count(self._spec, self.form.settings)
+
+    def _show_missing(self, missing: str) -> None:
+        self.missing.setText(missing)
+        self.missing.setVisible(bool(missing))
         self.start.setEnabled(not missing)
 
     def _start(self) -> None:
-        if self.start.isEnabled():
+        if self.start.isEnabled() or self.data.counting:  # the job then says what is missing
             self._model_jobs.train(self._spec.name, self.form.settings)
         else:
             self.shell.say(self.missing.text())
@@ -146,16 +139,19 @@ class TrainWorkspace(Workspace):
     def _show_curves(self) -> None:
         if not self.isVisible():
             return
-        epochs = self._model_jobs.epochs
-        numbers = [epoch.number for epoch in epochs]
-        self.loss.show_line("Training", numbers, [epoch.loss for epoch in epochs])
-        self.loss.show_line("Validation", numbers, [epoch.validation_loss for epoch in epochs])
-        self._accuracy.show_line("Training", numbers, [epoch.accuracy for epoch in epochs])
-        self._accuracy.show_line("Validation", numbers, [epoch.validation_accuracy for epoch in epochs])
-        options = MODELS.get(self._model_jobs.model, self._spec).options
-        for plot in (self.loss, self._accuracy):
-            plot.name_x("Epoch" if any(option.name == "epochs" for option in options) else "Experts in the blend")
-            plot.count_along_x(len(epochs))
+        if (live := self._model_jobs).epochs and (live.model == self._spec.name or any(j.active for j in self._jobs)):
+            self.curves.show_epochs(live.model, MODELS[live.model], live.epochs)
+        else:
+            self._show_last_run()
+
+    def _show_last_run(self) -> None:
+        runs, spec = self.project.runs, self._spec
+        for run in (run for run in reversed(runs.all()) if run.model == spec.name):
+            with suppress(SidelineError):  # one that came from a file has no curves
+                whose = run.id + " (simulated)" * run.simulated
+                self.curves.show_epochs(whose, spec, Report.load(runs.folder(run.id)).epochs)
+                return
+        self.curves.show_epochs("", spec, [])
 
     def _describe(self, key: str) -> RowText:
         job = self._jobs[int(key)]

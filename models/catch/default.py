@@ -1,20 +1,19 @@
 """`catch`: experts on the contact's sound and on the motion around it. It needs no TensorFlow and no download."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 
 import numpy as np
 
 from models.catch import motion_features as motion
-from models.catch.cached_windows import CachedWindows, one_by_one
+from models.catch.cached_windows import computed
 from models.catch.masks import Judge, Shown
 from models.catch.sound_features import sound_features
 from models.examples import Examples
 from models.experts import Expert, Forest, Linear
 from models.panel import Panel, Seat, Views, expert_arrays, restore_expert
-from pipeline.cache import Cache
+from pipeline.cache import FeatureCache, Features
 from pipeline.catch.window_pictures import window_pictures
-from pipeline.catch.windows import Window, windows_of
+from pipeline.catch.windows import Window, window_keys, windows_of
 from pipeline.media import mel
 from pipeline.progress import Progress
 from pipeline.store.project import Project
@@ -33,17 +32,18 @@ def _heard(levels_db: np.ndarray) -> np.ndarray:
     return features if levels_db.max() > _SILENT_DB else np.full_like(features, np.nan)
 
 
-def _sound_of(window: Window) -> np.ndarray:
-    return _heard(_levels_db(window))
-
-
 def _changes(windows: Sequence[Window]) -> Iterator[tuple[int, np.ndarray]]:
     for row, pictures in window_pictures(windows, motion.OFFSETS_S, motion.SIDE, square=False, pixels="gray"):
         yield row, motion.changes(pictures)
 
 
-def _motion_of(windows: Sequence[Window]) -> Iterator[tuple[int, np.ndarray]]:
-    return ((row, motion.motion_features(change)) for row, change in _changes(windows))
+def _features(windows: Sequence[Window]) -> Iterator[tuple[int, Features]]:
+    for row, change in _changes(windows):
+        yield row, {"motion": motion.motion_features(change), "sound": _heard(_levels_db(windows[row]))}
+
+
+def feature_cache(project: Project) -> FeatureCache:
+    return FeatureCache(project.root, "catch", _FEATURES_VERSION)
 
 
 class CatchModel(Panel):
@@ -57,13 +57,12 @@ class CatchModel(Panel):
     _subclasses: Mapping[str, Expert] = {}
 
     def inputs(self, project: Project, examples: Examples, progress: Progress) -> Views:
-        windows, views = windows_of(project, examples.ids, examples.frames), {}
-        steps = ("motion", _motion_of, "Watching", 0, 0.7), ("sound", partial(one_by_one, _sound_of), "Hearing", 0.7, 1)
-        for name, compute, verb, start, end in steps:
-            features = CachedWindows(windows, Cache(project.root, f"catch-{name}", _FEATURES_VERSION), compute)
-            features.prepare(progress.part(start, end), f"{verb} the attempts")
-            views[name] = np.stack([features[row] for row in range(len(windows))])
-        return views
+        def compute(rows: list[int]) -> Iterator[tuple[int, Features]]:
+            windows = windows_of(project, [examples.ids[row] for row in rows], [examples.frames[row] for row in rows])
+            found = computed(_features, windows, progress, "Studying the attempts", threaded=True)
+            return ((rows[n], features) for n, features in found)
+
+        return feature_cache(project).gather(window_keys(project, examples.ids, examples.frames), compute)
 
     def refit(self, inputs: Views, examples: Examples, progress: Progress) -> None:
         super().refit(inputs, examples, progress)

@@ -12,7 +12,7 @@ from models.examples import UNLABELLED, Examples
 from models.loaded import model_of
 from pipeline.catch.attempts import WINDOW_AFTER_S, Recording
 from pipeline.catch.contacts import first_touch
-from pipeline.catch.suggesting import Verdict, suggest_for
+from pipeline.catch.suggesting import Search, Suggested, Verdict
 from pipeline.catch.windows import window_at
 from pipeline.progress import Progress
 from pipeline.rig.growing_take import GrowingTake
@@ -56,7 +56,7 @@ def judge_take(root: Path, attempt_id: str, _: Progress) -> Verdict:
     with Project(root, writable=False) as project:
         attempt = project.attempts.by_id[attempt_id]
         recording = project.recordings.by_id[attempt.recording]
-        suggested = suggest_for(project, recording, [attempt])
+        suggested = Suggested(Search(recording, [attempt], project.recordings.source(recording.id)).run())
         run = project.runs.fitting(Sport.CATCH, bool(recording.simulated))
         frame = suggested.suggestions[0].frame if suggested.suggestions else attempt.key_frame
         if run is None or frame is None or not _can_judge(run, recording):

@@ -1,6 +1,6 @@
 """`zone` and its baseline `zone-ball`: experts on the ball, the teams' shape and the pass graphs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import compress
 
 import numpy as np
@@ -8,14 +8,17 @@ import numpy as np
 from models.examples import Examples
 from models.experts import Forest, Linear
 from models.panel import Panel, Seat, Views
+from models.zone.examples import rules_for
 from models.zone.features import ball_features, graph_features, player_means, shape_features
 from models.zone.masks import Judge, Shown, stand_ins, usual_by_rank
-from models.zone.windows import ZoneWindow, zone_windows
+from models.zone.windows import ZoneWindow, computed, places_of
+from pipeline.cache import FeatureCache, Features, stacked
 from pipeline.progress import Progress
 from pipeline.soccer.match import SIDE
 from pipeline.soccer.metrics import METRICS
 from pipeline.store.project import Project
 
+_FEATURES_VERSION = 1
 _FREEDOM = (0.003, 0.03, 0.3)
 _SHAPES = {"ball": (15,), "shape": (28,), "players": (2, SIDE, 1, len(METRICS))}
 
@@ -34,12 +37,18 @@ class BallModel(Panel):
         return parts
 
     def inputs(self, project: Project, examples: Examples, progress: Progress) -> Views:
-        return self.inputs_of(
-            [self.parts(each) for each in zone_windows(project, self.settings, examples.ids, progress)]
-        )
+        rules = rules_for(project, self.settings)
+        places = places_of(project, rules, examples.ids)
+        cache = FeatureCache(project.root, "zone", _FEATURES_VERSION, self.reads, rules.window_s, rules.marking_m)
 
-    def inputs_of(self, found: list[dict[str, np.ndarray]]) -> Views:
-        parts = {name: np.stack([each[name] for each in found]) for name in found[0]}
+        def compute(rows: list[int]) -> Iterator[tuple[int, Features]]:
+            return computed(self.parts, project.root, rules, {row: places[row] for row in rows}, progress)
+
+        parts = cache.gather([place.key for place in places], compute)
+        return parts | self.views(parts)
+
+    def inputs_of(self, found: list[Features]) -> Views:
+        parts = stacked(found)
         return parts | self.views(parts)
 
     def refit(self, inputs: Views, examples: Examples, progress: Progress) -> None:

@@ -13,7 +13,7 @@ from models.zone.default import BallModel, ZoneModel
 from models.zone.examples import zone_examples
 from models.zone.windows import readable_possession, zone_windows
 from pipeline.progress import Progress
-from pipeline.soccer.possessions import EPSILON_S
+from pipeline.soccer.possessions import EPSILON_S, match_of
 from pipeline.store.project import Project
 from pipeline.store.runs import Run
 
@@ -45,7 +45,7 @@ def probability_curve(root: Path, run: Run, possession_id: str, _: Progress) -> 
         possession = readable_possession(project, saved.settings, possession_id, needs_players=True)
         window_s = float(saved.settings["window_s"])
         offsets_s = np.arange(0, possession.duration_s - window_s + 2 * EPSILON_S, _STEP_S)
-        windows = zone_windows(project, saved.settings, [f"{possession_id}@{at_s}" for at_s in offsets_s], Progress())
+        windows = zone_windows(project, saved.settings, [f"{possession_id}@{at_s}" for at_s in offsets_s])
         inputs = model.inputs_of([model.parts(window) for window in windows])
     caption = f"{run.id}, {saved.settings['protocol']}" + ", trained on this one" * (possession_id in saved.trained_on)
     return ProbabilityCurve(
@@ -64,7 +64,7 @@ def similar_possessions(root: Path, possession_id: str, progress: Progress) -> l
             "seed": 0,
         }
         with_players = readable_possession(project, settings, possession_id, needs_players=False).players_in_view
-        simulated = project.matches.by_id[possession_id.partition("-")[0]].simulated
+        simulated = project.matches.by_id[match_of(possession_id)].simulated
         examples = zone_examples(project, settings, simulated, with_players)
         views = (ZoneModel if with_players else BallModel)(settings).inputs(project, examples, progress)
     row, distances = examples.ids.index(possession_id), np.zeros(len(examples))

@@ -14,9 +14,10 @@ from models.imagenet import EFFICIENTNET_B0, load_backbone
 from models.network import Network
 from models.options import Settings
 from models.splits import Split, inner_folds
+from models.zone.examples import rules_for
 from models.zone.features import PHASE_OF_COLUMN, PHASES, by_side
 from models.zone.masks import Judge, Shown, stand_ins, usual_by_rank
-from models.zone.windows import ZoneWindow, zone_windows
+from models.zone.windows import ZoneWindow, computed, places_of
 from pipeline.cluster import spread
 from pipeline.progress import Progress
 from pipeline.soccer.match import SIDE
@@ -34,6 +35,10 @@ _USUAL_EVERY = 20  # columns; neighbours are nearly the same
 class Rhythms:
     values: np.ndarray
     """(n, 2, 11, 167, 8) float16, NaN where a player is absent."""
+
+
+def _rhythm_of(window: ZoneWindow) -> np.ndarray:
+    return by_side(window.rhythm).astype(np.float16)
 
 
 def _validation_loss(inputs: Rhythms, examples: Examples, trial: tuple[Settings, Split], progress: Progress) -> float:
@@ -58,8 +63,10 @@ class RhythmNetwork(Network[Rhythms]):
 
     def inputs(self, project: Project, examples: Examples, progress: Progress) -> Rhythms:
         values = np.empty((len(examples), 2, SIDE, COLUMNS, len(METRICS)), np.float16)
-        for row, window in enumerate(zone_windows(project, self.settings, examples.ids, progress)):
-            values[row] = by_side(window.rhythm)
+        rules = rules_for(project, self.settings)
+        places = dict(enumerate(places_of(project, rules, examples.ids)))
+        for row, rhythm in computed(_rhythm_of, project.root, rules, places, progress):
+            values[row] = rhythm
         return Rhythms(values)
 
     def fit(self, inputs: Rhythms, examples: Examples, split: Split, progress: Progress) -> None:
@@ -115,7 +122,7 @@ class RhythmNetwork(Network[Rhythms]):
         super().restore({name: array for name, array in weights.items() if name.isdecimal()})
 
     def judge(self, window: ZoneWindow) -> Judge:
-        values = by_side(window.rhythm).astype(np.float16)
+        values = _rhythm_of(window)
         usual = stand_ins(values, self._usual)
 
         def probabilities(shown: Shown) -> np.ndarray:

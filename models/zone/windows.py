@@ -1,22 +1,32 @@
 """All that a soccer model sees of a possession. It ends where the window does."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, partial
+from itertools import groupby
+from operator import attrgetter
+from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
 from models.options import Settings
 from models.zone.examples import NO_PLAYERS, rules_for, split_id, why_unreadable
+from pipeline.cluster import spread
 from pipeline.errors import SidelineError
+from pipeline.files import digest
 from pipeline.progress import Progress
 from pipeline.soccer.match import NOBODY
+from pipeline.soccer.match_file import MatchFile
 from pipeline.soccer.passage import Passage, read_passage
 from pipeline.soccer.possessions import Possession, Rules
 from pipeline.soccer.rhythm import Rhythm, visual_rhythm
+from pipeline.store.matches import match_path
 from pipeline.store.project import Project
 
 SAMPLES = 11
+
+Values = TypeVar("Values")
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,17 +80,52 @@ def readable_possession(project: Project, settings: Settings, id_: str, needs_pl
     return possession
 
 
-def zone_windows(project: Project, settings: Settings, ids: Sequence[str], progress: Progress) -> Iterator[ZoneWindow]:
-    rules, matches = rules_for(project, settings), project.matches
-    whole_period = lru_cache(1)(lambda file, number: file.positions(number, slice(None)))
-    for item in progress.over(ids, "Reading possession"):
-        id_, offset_s = split_id(item)
-        possession = _possession(project, id_, rules)
-        start_s, file = possession.start_s + offset_s, matches.file(possession.span.match)
-        first_s = min(start_s, float(_before(file.period(possession.span.period).times_s, start_s)))
-        whole = whole_period(file, possession.span.period)
-        passage = read_passage(file, possession, first_s, start_s + rules.window_s, rules.marking_m, whole)
-        yield ZoneWindow(passage, start_s, rules.window_s)
+@dataclass(frozen=True)
+class Place:
+    """Where a window is."""
+
+    possession: Possession
+    start_s: float
+
+    @property
+    def key(self) -> str:
+        """Names the content, for caches."""
+        return digest(self.possession.id, self.possession.stamp, self.possession.end_s, self.start_s)
+
+
+def places_of(project: Project, rules: Rules, ids: Sequence[str]) -> list[Place]:
+    found = ((_possession(project, id_, rules), offset_s) for id_, offset_s in map(split_id, ids))
+    return [Place(possession, possession.start_s + offset_s) for possession, offset_s in found]
+
+
+def zone_windows(project: Project, settings: Settings, ids: Sequence[str]) -> Iterator[ZoneWindow]:
+    rules = rules_for(project, settings)
+    return _windows(project.root, rules, places_of(project, rules, ids))
+
+
+def _windows(root: Path, rules: Rules, places: Iterable[Place]) -> Iterator[ZoneWindow]:
+    for (match, number), some in groupby(places, attrgetter("possession.span.match", "possession.span.period")):
+        file = MatchFile(match_path(root, match))
+        times_s, whole = file.period(number).times_s, file.positions(number, slice(None))
+        for place in some:
+            first_s, end_s = min(place.start_s, float(_before(times_s, place.start_s))), place.start_s + rules.window_s
+            passage = read_passage(file, place.possession, first_s, end_s, rules.marking_m, whole)
+            yield ZoneWindow(passage, place.start_s, rules.window_s)
+
+
+def computed(
+    compute: Callable[[ZoneWindow], Values], root: Path, rules: Rules, places: Mapping[int, Place], progress: Progress
+) -> Iterator[tuple[int, Values]]:
+    """In any order. A task is one match."""
+    tasks = [dict(some) for _, some in groupby(places.items(), lambda pair: pair[1].possession.span.match)]
+    for task, values in spread(partial(_task, compute, root, rules), tasks, progress):
+        yield from zip(task, values, strict=True)
+
+
+def _task(
+    compute: Callable[[ZoneWindow], Values], root: Path, rules: Rules, places: dict[int, Place], progress: Progress
+) -> list[Values]:
+    return list(map(compute, _windows(root, rules, progress.over(list(places.values()), "Reading possession"))))
 
 
 def _before(times_s: np.ndarray, time_s: float) -> float:

@@ -8,12 +8,12 @@ from pathlib import Path
 from pipeline.catch.attempts import Recording
 from pipeline.errors import FileError, describe
 from pipeline.files import content_hash, free_name, replacing, safe_name
-from pipeline.media.container import media_errors, open_media
 from pipeline.media.index import FrameIndex
 from pipeline.media.probe import Probe, check_sound, probe_video
 from pipeline.progress import Progress
 from pipeline.store.project import Project
 from pipeline.texts import folded
+from pipeline.threads import in_threads
 
 VIDEO_SUFFIXES = frozenset(
     ".mp4 .m4v .mov .mkv .webm .avi .3gp .3g2 .mts .m2ts .ts .mpg .mpeg .wmv .flv .ogv .mxf .dv .h264".split()  # noqa: SIM905
@@ -84,11 +84,11 @@ def import_clips(root: Path, paths: Sequence[Path], link: bool, progress: Progre
     videos = _videos(paths, report.problems)
     with Project(root, writable=False) as project:
         importer = _Importer(project, link)
-        for video in progress.over(videos, "Importing video"):
+        for video, inspected in in_threads(importer.inspect, videos, progress, "Importing video"):
             try:
-                recording_id = content_hash(video)
+                recording_id, probe = inspected.result()
                 is_new = recording_id not in importer.known
-                if clip := importer.prepare(video, recording_id):
+                if clip := importer.prepare(video, recording_id, probe):
                     progress.deliver(clip)
             except (FileError, OSError) as error:
                 report.problems.append(describe(error))
@@ -118,11 +118,6 @@ def _stem(path: Path) -> tuple[Path, str]:
     return path.parent, folded(path.stem)
 
 
-def _is_simulated(video: Path) -> bool:
-    with media_errors(video), open_media(video) as container:
-        return SIMULATED_TAG.items() <= container.metadata.items()
-
-
 class _Importer:
     def __init__(self, project: Project, link: bool) -> None:
         self._project = project
@@ -131,18 +126,25 @@ class _Importer:
         self._names = {folded(recording.name) for recording in self.known.values()}
         self._wavs: dict[Path, dict[tuple[Path, str], Path]] = {}
 
-    def prepare(self, video: Path, recording_id: str) -> Clip | None:
+    def inspect(self, video: Path) -> tuple[str, Probe | None]:
+        """Its hash and, unless that is known, its probe. For any thread."""
+        recording_id = content_hash(video)
+        return recording_id, None if recording_id in self.known else probe_video(video)
+
+    def prepare(self, video: Path, recording_id: str, probe: Probe | None) -> Clip | None:
         """None if the project already has all of it."""
         wav = self._wav_beside(video)
         recording = self.known.get(recording_id)
         if recording and self._project.recordings.is_present(recording) and (recording.sound_path or not wav):
             return None
-        probe = probe_video(video)
+        probe = probe or probe_video(video)
         if wav:
             check_sound(wav)
         name = recording.name if recording else free_name(safe_name(video.name), lambda n: folded(n) in self._names)
         path = self._place(video, name, recording_id)
-        recording = recording or new_recording(recording_id, name, video, probe, simulated=_is_simulated(video))
+        recording = recording or new_recording(
+            recording_id, name, video, probe, simulated=SIMULATED_TAG.items() <= probe.tags.items()
+        )
         recording = replace(recording, path=path)
         if wav:
             sound_hash = content_hash(wav)

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any
 from uuid import NAMESPACE_OID, uuid5
 
@@ -124,7 +124,7 @@ def _key_frame(label: Label, index: FrameIndex) -> int | None:
         raise ValueError(f"key_frame is past the last frame of {label.file}, {len(index) - 1}")
     if label.time_s is None:
         return label.key_frame
-    if label.time_s > index.duration_s + index.frame_s:
+    if label.time_s > index.times_s[-1] and label.time_s > index.duration_s + index.frame_s:
         raise ValueError(f"time_s is past the end of {label.file}, {index.duration_s:.2f} s")
     frame = index.nearest(label.time_s)
     if label.key_frame is None:
@@ -165,13 +165,13 @@ class _RecordingFinder:
             self._add(3, known.name, known.id)
 
     def _add(self, tier: int, name: str, recording: str) -> None:
-        for key in (name, PureWindowsPath(name).stem):
+        for key in (name, name.rpartition(".")[0] or name):
             self._tiers[tier][folded(key)].add(recording)
 
     def find(self, file: str, likely: str | None) -> str:
-        path = PureWindowsPath(file)
+        *_, folder, name = "", *re.split(r"[/\\]", file)
         for tier, names in enumerate(self._tiers):
-            found = names.get(folded(path.name if tier else f"{path.parent.name}/{path.name}"), set())
+            found = names.get(folded(name if tier else f"{folder}/{name}"), set())
             if likely in found:
                 return likely
             if len(found) > 1:

@@ -1,23 +1,26 @@
 """Adding unconfirmed attempts where contacts are found, and accepting them."""
 
+import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pipeline.catch.attempts import Attempt, Change, Outcome, Recording, by_recording
 from pipeline.errors import FileError
+from pipeline.media.index import Source
 from pipeline.progress import Progress
 from pipeline.store.project import Project
 from pipeline.store.runs import Prediction, Run, Sport
 from pipeline.store.suggestions import Suggestion
+from pipeline.threads import in_threads
 
 ONE_ATTEMPT_S = 6.0
 _SAME_CONTACT_S = 0.2
+_DELIVER_EVERY_S = 1.0  # the window lists its attempts afresh at each delivery
 
 
 @dataclass(frozen=True)
 class Suggested:
-    """For one recording."""
-
     suggestions: list[Suggestion]
 
     def store(self, project: Project) -> list[Change]:
@@ -55,42 +58,67 @@ class Suggesting:
         return f"{self.found} key frames suggested"
 
 
+@dataclass(frozen=True)
+class Search:
+    """Of one recording. It holds all that it needs, so any thread can run it."""
+
+    recording: Recording
+    attempts: list[Attempt]
+    source: Source
+
+    def run(self) -> list[Suggestion]:
+        from pipeline.catch.contacts import every_contact, first_touch
+
+        recording, attempts, size = self.recording, self.attempts, (self.recording.width, self.recording.height)
+        if _is_marked(recording, attempts):
+            return []
+        if single := _is_one_throw(recording, attempts):
+            frames = [first_touch(self.source, size, next((a.thrown for a in attempts if a.thrown), None))]
+        else:
+            frames = every_contact(self.source, size)
+        marked_s = [attempt.key_time_s for attempt in attempts if attempt.key_time_s is not None]
+        return [
+            Suggestion((attempts[0] if single and attempts else Attempt(recording.id)).id, recording.id, frame, time_s)
+            for frame, time_s in zip(frames, self.source.index.times_s[frames].tolist(), strict=True)
+            if all(abs(time_s - at_s) > _SAME_CONTACT_S for at_s in marked_s)
+        ]
+
+
+def _is_one_throw(recording: Recording, attempts: list[Attempt]) -> bool:
+    return any(attempt.thrown for attempt in attempts) or round(recording.duration_s, 1) <= ONE_ATTEMPT_S
+
+
+def _is_marked(recording: Recording, attempts: list[Attempt]) -> bool:
+    return _is_one_throw(recording, attempts) and any(a.key_frame is not None or a.labelled for a in attempts)
+
+
 def suggest(root: Path, progress: Progress) -> Suggesting:
-    """Delivers a `Suggested` for each recording that has had no suggestion yet."""
-    report = Suggesting()
+    """Delivers `Suggested`s for the recordings that have had no suggestion yet."""
+    report, delivered_s = Suggesting(), 0.0
     with Project(root, writable=False) as project:
-        done = {suggestion.recording for suggestion in project.suggestions.by_attempt.values()}
-        attempts = by_recording(project.attempts.by_id.values())
-        waiting = [recording for recording in project.recordings.by_id.values() if recording.id not in done]
-        for recording in progress.over(waiting, "Finding contacts in recording"):
-            try:
-                suggested = suggest_for(project, recording, attempts[recording.id])
-            except FileError as error:
-                report.problems.append(str(error))
-                continue
-            report.found += len(suggested.suggestions)
-            progress.deliver(suggested)
+        searches = list(_searches(project, report.problems))
+    found: list[Suggestion] = []
+    for search, result in in_threads(Search.run, searches, progress, "Finding contacts in recording"):
+        try:
+            found += result.result()
+        except FileError as error:
+            report.problems.append(str(error))
+        if found and (search is searches[-1] or time.monotonic() - delivered_s > _DELIVER_EVERY_S):
+            progress.deliver(Suggested(found))
+            report.found += len(found)
+            found, delivered_s = [], time.monotonic()
     return report
 
 
-def suggest_for(project: Project, recording: Recording, attempts: list[Attempt]) -> Suggested:
-    from pipeline.catch.contacts import every_contact, first_touch
-
-    marked_s = [attempt.key_time_s for attempt in attempts if attempt.key_time_s is not None]
-    thrown = next((attempt.thrown for attempt in attempts if attempt.thrown), None)
-    single = thrown is not None or round(recording.duration_s, 1) <= ONE_ATTEMPT_S
-    if single and any(attempt.key_frame is not None or attempt.labelled for attempt in attempts):
-        return Suggested([])
-    source, size = project.recordings.source(recording.id), (recording.width, recording.height)
-    frames = [first_touch(source, size, thrown)] if single else every_contact(source, size)
-    found = [(frame, float(source.index.times_s[frame])) for frame in frames]
-    return Suggested(
-        [
-            Suggestion((attempts[0] if single and attempts else Attempt(recording.id)).id, recording.id, frame, time_s)
-            for frame, time_s in found
-            if all(abs(time_s - at_s) > _SAME_CONTACT_S for at_s in marked_s)
-        ]
-    )
+def _searches(project: Project, problems: list[str]) -> Iterator[Search]:
+    done = {suggestion.recording for suggestion in project.suggestions.by_attempt.values()}
+    attempts = by_recording(project.attempts.by_id.values())
+    for id_, recording in project.recordings.by_id.items():
+        if not (id_ in done or _is_marked(recording, attempts[id_])):
+            try:
+                yield Search(recording, attempts[id_], project.recordings.source(id_))
+            except FileError as error:
+                problems.append(str(error))
 
 
 def model_for_suggestions(project: Project) -> Run | None:

@@ -47,12 +47,24 @@ def is_padded(key_time_s: float, duration_s: float) -> bool:
     return key_time_s < WINDOW_BEFORE_S - 1e-6 or key_time_s + WINDOW_AFTER_S > duration_s + 1e-6
 
 
+def _key(recording: Recording, frame: int) -> str:
+    return digest(recording.id, recording.sound_hash, frame)
+
+
 def window_at(recording: Recording, source: Source, frame: int) -> Window:
-    key = digest(recording.id, recording.sound_hash, frame)
-    return Window(source, frame, key, (recording.width, recording.height))
+    return Window(source, frame, _key(recording, frame), (recording.width, recording.height))
+
+
+def _recordings_of(project: Project, attempts: Sequence[str]) -> list[Recording]:
+    return [project.recordings.by_id[project.attempts.by_id[id_].recording] for id_ in attempts]
+
+
+def window_keys(project: Project, attempts: Sequence[str], frames: Sequence[int]) -> list[str]:
+    """Without a look at the recordings' files."""
+    return list(map(_key, _recordings_of(project, attempts), frames))
 
 
 def windows_of(project: Project, attempts: Sequence[str], frames: Sequence[int]) -> list[Window]:
-    recordings = [project.recordings.by_id[project.attempts.by_id[id_].recording] for id_ in attempts]
+    recordings = _recordings_of(project, attempts)
     sources = {id_: project.recordings.source(id_) for id_ in {recording.id for recording in recordings}}
     return [window_at(each, sources[each.id], frame) for each, frame in zip(recordings, frames, strict=True)]

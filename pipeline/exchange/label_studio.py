@@ -60,11 +60,10 @@ def write_tasks(project: Project, path: Path) -> int:
     """The matching labelling config is written beside it. Returns the number of attempts."""
     check_suffix(path, ".json")
     tasks, marked = [], {recording.id: attempts for recording, attempts in marked_by_recording(project).items()}
+    indexes = project.recordings.indexes()
     for recording in project.recordings.by_id.values():
-        rate, video = (
-            _rate(project.recordings.index(recording.id)),
-            f"/data/local-files/?d=media/{quote(recording.name)}",
-        )
+        rate = _rate(FrameIndex.from_bytes(indexes[recording.id]))
+        video = f"/data/local-files/?d=media/{quote(recording.name)}"
         results = [result for attempt in marked.get(recording.id, ()) for result in _results(attempt, rate)]
         data = {"video": video, "fps": rate, "simulated": bool(recording.simulated)}
         tasks.append({"data": data, "annotations": [{"result": results}] * bool(results)})

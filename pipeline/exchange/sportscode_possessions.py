@@ -9,7 +9,7 @@ from pipeline.errors import FileError
 from pipeline.exchange.sportscode import Instance, read_instances
 from pipeline.media.index import nearest_frame
 from pipeline.soccer.match import Match
-from pipeline.soccer.possessions import EPSILON_S, Possession, Span
+from pipeline.soccer.possessions import EPSILON_S, Possession, Span, match_of
 from pipeline.store.project import Project
 from pipeline.texts import folded
 
@@ -55,7 +55,7 @@ def matches_of(project: Project, paths: Sequence[Path], name: str | None = None)
     for path in (path for path in paths if matches and path.suffix.lower() == ".xml"):
         with suppress(FileError):  # the import of labels says what is wrong with it
             first = next(iter(read_instances(path)), Instance(0, 0, "", []))
-            own = matches.get(first.text("possession").partition("-")[0])
+            own = matches.get(match_of(first.text("possession")))
             named = next((m for m in matches.values() if folded(m.name) == folded(first.text("match"))), None)
             if match := own or named or (None if first.text("possession") else only):
                 found[path] = match

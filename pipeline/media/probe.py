@@ -28,6 +28,7 @@ class Probe:
     height: int
     has_sound: bool
     filmed_on: date
+    tags: dict[str, str]
 
 
 def probe_video(path: Path) -> Probe:
@@ -39,7 +40,7 @@ def probe_video(path: Path) -> Probe:
         stamped = _packet_stamps(path, container)
         tick_s = float(stream.time_base or 0)
         aspect = float(stream.sample_aspect_ratio or 1)
-        has_sound, filmed_on = bool(container.streams.audio), _filmed_on(path, container)
+        has_sound, filmed_on, tags = bool(container.streams.audio), _filmed_on(path, container), container.metadata
     with media_errors(path), open_media(path) as container:
         first = list(islice(container.decode(video=0), _FRAMES_CHECKED))
     if not first:
@@ -51,7 +52,7 @@ def probe_video(path: Path) -> Probe:
     if turns % 2:
         width, height, aspect = height, width, 1 / aspect
     index = FrameIndex(stamps, tick_s, keyframes, key_stamps, counted, turns, flipped, aspect)
-    return Probe(index, width, height, has_sound, filmed_on)
+    return Probe(index, width, height, has_sound, filmed_on, tags)
 
 
 def check_sound(path: Path) -> None:

@@ -88,6 +88,14 @@ class Possession:
         return {name: (start, end) for name, (start, end) in parts.items() if end > start or name == "window"}
 
 
+def match_of(possession_id: str) -> str:
+    return possession_id.partition("-")[0]
+
+
+def team_in(stamp: int) -> int:
+    return stamp // 2 % 2
+
+
 def find_possessions(
     match: Match, facts: MatchFacts, period: Period, rules: Rules, corrected: Sequence[Span]
 ) -> list[Possession]:

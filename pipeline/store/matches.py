@@ -10,7 +10,7 @@ from pipeline.files import safe_name
 from pipeline.media.index import FrameIndex, Source
 from pipeline.soccer.match import Match
 from pipeline.soccer.match_file import MatchFile
-from pipeline.soccer.possessions import Possession, Protocol, Rules, Span, find_possessions
+from pipeline.soccer.possessions import Possession, Protocol, Rules, Span, find_possessions, match_of
 from pipeline.store.database import Database
 from pipeline.store.settings import Settings
 from pipeline.texts import folded, now_text
@@ -95,7 +95,7 @@ class Matches:
         return found[rules]
 
     def possession(self, id_: str, rules: Rules | None = None) -> Possession | None:
-        match_id = id_.partition("-")[0]
+        match_id = match_of(id_)
         return self.possessions(match_id, rules).get(id_) if match_id in self.by_id else None
 
     def _corrections(self, match_id: str) -> list[Span]:

@@ -48,6 +48,10 @@ class Recordings:
         [(arrays,)] = self._database.rows("SELECT arrays FROM frame_indexes WHERE recording = ?", recording)
         return FrameIndex.from_bytes(arrays)
 
+    def indexes(self) -> dict[str, bytes]:
+        """For `FrameIndex.from_bytes`. One query is far quicker than one for each recording."""
+        return dict(self._database.rows("SELECT * FROM frame_indexes"))
+
     def source(self, recording_id: str) -> Source:
         recording = self.by_id[recording_id]
         self.check(recording)

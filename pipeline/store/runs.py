@@ -1,5 +1,6 @@
 """The project's training runs and their predictions, kept apart from people's labels."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from enum import StrEnum
@@ -121,11 +122,21 @@ class Runs:
             self._put(run, predictions)
             self._settings.set(f"{run.sport} predictions", run.id)
 
-    def shown_predictions(self, sport: Sport) -> dict[str, Prediction]:
-        return self.predictions(self._settings.get(f"{sport} predictions", ""))
+    def shown(self, sport: Sport) -> str:
+        """The run whose predictions the lists show."""
+        return self._settings.get(f"{sport} predictions", "")
 
-    def predictions(self, run_id: str) -> dict[str, Prediction]:
-        rows = self._database.rows("SELECT * FROM predictions WHERE run = ?", run_id)
+    def shown_predictions(self, sport: Sport) -> dict[str, Prediction]:
+        return self.predictions(self.shown(sport))
+
+    def predictions(self, run_id: str, items: Sequence[str] | None = None) -> dict[str, Prediction]:
+        query = "SELECT * FROM predictions WHERE run = ?"
+        if items is None:
+            rows = self._database.rows(query, run_id)
+        else:
+            rows = self._database.rows(
+                f"{query} AND item IN (SELECT value FROM json_each(?))", run_id, json.dumps(items)
+            )
         bases = {basis.value: basis for basis in Basis}
         return {
             item: Prediction(item, frame, p, bases[basis], bool(positive), tuple(names.split("+")) if names else ())

@@ -1,6 +1,5 @@
 """Catch rates. Confirmed labels and a model's verdicts are always counted apart."""
 
-import json
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -14,7 +13,7 @@ from pipeline.catch.attempts import Attempt, Outcome
 from pipeline.catch.passes import QUADRANTS
 from pipeline.errors import SidelineError
 from pipeline.store.project import Project
-from pipeline.store.runs import Basis, Prediction, Sport
+from pipeline.store.runs import Sport
 from pipeline.tables import Cell, write_table
 from pipeline.texts import folded
 
@@ -63,15 +62,8 @@ def attempts_of_kind(project: Project, simulated: bool) -> list[Attempt]:
 
 
 def _sure_verdicts(project: Project, attempts: list[Attempt]) -> list[tuple[Attempt, bool]]:
-    """With whether the model says that it was caught. Reading all predictions would double a report's time."""
-    query = "SELECT item, frame, probability, basis, positive FROM predictions WHERE run = ? AND item IN "
-    run, ids = project.settings.get(f"{Sport.CATCH} predictions"), json.dumps([attempt.id for attempt in attempts])
-    predictions = {
-        item: Prediction(item, frame, probability, Basis(basis), bool(positive))
-        for item, frame, probability, basis, positive in project.database.rows(
-            f"{query}(SELECT value FROM json_each(?))", run, ids
-        )
-    }
+    """With whether the model says that it was caught."""
+    predictions = project.runs.predictions(project.runs.shown(Sport.CATCH), [attempt.id for attempt in attempts])
     return [
         (attempt, found.positive)
         for attempt in attempts

@@ -55,10 +55,10 @@ def test_import_replay_train_and_explain(window, empty, tmp_path):
     train.model.setCurrentText("zone")
     train.form.fields["rounds"].setValue(2)
     train.form.fields["windows"].setCurrentText("sliding")
-    assert "One match is weak evidence" in texts(train)
+    wait_until(lambda: "One match is weak evidence" in texts(train))
     user.press("Ctrl+T")
     user.wait_for_jobs()
-    assert (user.messages, len(train.loss.lines["Validation"].xData)) == ([], 4)
+    assert (user.messages, len(train.curves.loss.lines["Validation"].xData)) == ([], 4)
 
     user.press("Ctrl+5")
     scores = user.workspace.models.scores
@@ -118,10 +118,13 @@ def test_train_says_why_it_cannot_start_and_which_model_could(window, tmp_path):
     with Project(tmp_path / "p", create=True) as project:
         add_table(project, ball_rows(*SPELLS, rate=2))
     user = window(project.root)
-    user.press("Ctrl+4", "Ctrl+T")
+    user.press("Ctrl+4")
+    wait_until(lambda: not user.workspace.data.counting)
+    user.press("Ctrl+T")
     assert "zone-ball needs no players" in user.workspace.missing.text()
     assert not user.window.jobs.active
     user.workspace.model.setCurrentText("zone-ball")
+    wait_until(lambda: not user.workspace.data.counting)
     assert (user.workspace.start.isEnabled(), user.workspace.missing.isVisible()) == (True, False)
 
 

@@ -24,7 +24,7 @@ def planted(project, plant):
     """A model whose only signal is what `plant` does to the rhythms of successes, and some of those."""
     settings, examples = prepared(project, "zone")
     examples, model = shuffled(examples), ZoneModel(settings)
-    windows = list(zone_windows(project, settings, examples.ids, Progress()))
+    windows = list(zone_windows(project, settings, examples.ids))
     successes = [window for window, label in zip(windows, examples.labels, strict=True) if label == 1]
     for window in successes:
         plant(window.rhythm.values)
@@ -35,7 +35,7 @@ def planted(project, plant):
 @pytest.mark.parametrize("label", [0, 1])
 def test_metrics_add_up_to_the_prediction_and_players_to_the_metrics(league, run, label):
     saved, model = model_of(league, run)
-    [window] = zone_windows(league, saved.settings, [item := first_labelled(league, label)], Progress())
+    [window] = zone_windows(league, saved.settings, [item := first_labelled(league, label)])
     [predicted] = model.predict(model.inputs_of([model.parts(window)]), np.arange(1))
     explanation = explain_item(league.root, run, item, Progress())
     assert (explanation.probability, explanation.base + explanation.by_group.sum()) == pytest.approx([predicted] * 2)

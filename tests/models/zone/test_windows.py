@@ -20,7 +20,7 @@ def features(project, match, start_s, window_s=5):
     """All that any of the three models reads."""
     [possession] = [p for p in possessions_of(project, match) if (p.span.period, p.start_s) == (1, start_s)]
     settings = {"protocol": "paper", "window_s": window_s, "seed": 0}
-    [window] = zone_windows(project, settings, [possession.id], Progress())
+    [window] = zone_windows(project, settings, [possession.id])
     return ZoneModel(settings).inputs_of([ZoneModel(settings).parts(window)]) | {"rhythm": by_side(window.rhythm)}
 
 

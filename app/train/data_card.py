@@ -1,0 +1,82 @@
+"""What data a model would train on. It is counted on a thread, since a season's takes seconds."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from app.workspace import Shell
+from models.catalogue import CLASS_NAMES, ModelSpec
+from models.examples import Examples
+from models.options import Settings
+from models.training import what_is_missing
+from pipeline.latest import LatestWorker
+from pipeline.store.project import Project
+from pipeline.store.runs import Sport
+from widgets.parts import button, card, column, label, row
+from widgets.text_table import TextTable
+
+
+@dataclass(frozen=True)
+class _Count:
+    request: int
+    header: tuple[str, ...]
+    rows: Sequence[tuple[str, ...]]
+    notes: list[str]
+    missing: str
+
+
+class DataCard(QWidget):
+    counted = Signal(str)
+    """With what is missing before training can start, if anything is."""
+    _arrived = Signal(object)
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__()
+        self._root = shell.document.project.root
+        self._request = self._answered = 0
+        self.counts, self._notes = TextTable("Training data"), label(role="muted", wrap=True)
+        self._overview = button("Data set overview…", shell.actions["overview"].trigger, "chart-bar")
+        self.setLayout(column(card("Data", self.counts, self._notes, None, row(self._overview, None))))
+        self._worker = LatestWorker(
+            "counts", lambda cause: self._arrived.emit(_Count(self._request, (), [], [], cause))
+        )
+        self._arrived.connect(self._show)
+
+    @property
+    def counting(self) -> bool:
+        return self._answered != self._request
+
+    def count(self, spec: ModelSpec, settings: Settings) -> None:
+        self._request += 1
+        self._overview.setVisible(spec.sport is Sport.CATCH)
+        self.counts.setEnabled(False)
+        self._worker.submit(self._count(self._request, spec, settings))
+
+    def shut_down(self) -> None:
+        self._worker.close()
+
+    def _count(self, request: int, spec: ModelSpec, settings: Settings) -> Iterator[None]:
+        with Project(self._root, writable=False) as project:
+            examples = spec.examples(project, settings)
+        yield
+        header = "Class", "Count", "Share", examples.group_name.capitalize()
+        rows = [(CLASS_NAMES[spec.sport][value].capitalize(), *_cells(examples, value)) for value in (1, 0)]
+        simulated = ["Simulated data: scores will show only that the code works."] * examples.simulated
+        missing = what_is_missing(spec, settings, examples) or ""
+        self._arrived.emit(_Count(request, header, rows, [] if missing else [*simulated, *examples.notes], missing))
+
+    def _show(self, count: _Count) -> None:
+        if count.request == self._request:
+            self._answered = count.request
+            self.counts.show_rows(count.header, count.rows)
+            self.counts.setEnabled(True)
+            self._notes.setText("\n".join(count.notes))
+            self._notes.setVisible(bool(count.notes))
+            self.counted.emit(count.missing)
+
+
+def _cells(examples: Examples, value: int) -> tuple[str, str, str]:
+    groups = [group for group, of in zip(examples.groups, examples.labels.tolist(), strict=True) if of == value]
+    return f"{len(groups):,}", f"{len(groups) / max(len(examples.labelled), 1):.0%}", f"{len(set(groups)):,}"
