@@ -1,11 +1,13 @@
 """The training loop that every Keras model shares."""
 
+import random
 from abc import abstractmethod
 from collections.abc import Mapping
 from typing import Any
 
 import keras
 import numpy as np
+from keras.src.random import seed_generator
 
 from models.examples import Examples
 from models.learner import Epoch, Inputs, Learner
@@ -14,6 +16,12 @@ from models.splits import Split
 from pipeline.progress import Progress
 
 _PREDICTION_BATCH = 32
+
+
+def _seed_keras(seed: int) -> None:
+    """Keras draws its layers' seeds from `random`, which a Dask worker's threads draw from too. So it gets its own."""
+    keras.utils.set_random_seed(seed)
+    seed_generator.python_random = random.Random(seed)
 
 
 class Network(Learner[Inputs]):
@@ -44,7 +52,7 @@ class Network(Learner[Inputs]):
         return 1 + len(self.augmentations)
 
     def fit(self, inputs: Inputs, examples: Examples, split: Split, progress: Progress) -> None:
-        keras.utils.set_random_seed(self.seed)
+        _seed_keras(self.seed)
         self._rng = np.random.default_rng(self.seed)
         self.model = self.build()
         self.model.compile(keras.optimizers.Adam(), self.loss, jit_compile=False)

@@ -12,6 +12,7 @@ from pipeline.cluster import CLUSTER_VARIABLE, spread
 from pipeline.progress import Progress
 from pipeline.store.project import Project
 from tests.support.matches import add_simulated, ball_rows
+from tests.support.zones import prepared
 
 
 @pytest.fixture(scope="module")
@@ -31,14 +32,37 @@ def outcome(root, run):
 
 def test_features_and_rounds_on_a_cluster_equal_the_local_ones(cluster, labelled, cli):
     with Project(labelled) as project:
-        add_simulated(project, half_s=600)
-    for model, settings in (("catch", ()), ("zone-ball", ("--set", "rounds=4"))):
+        for seed in (1, 2):
+            add_simulated(project, seed, half_s=300)
+    for model, settings in (("catch", ()), ("zone", ("--set", "rounds=3"))):
         before = tasks_run(cluster)
         cli("train", labelled, model, *settings, "--cluster", cluster.scheduler_address)
         assert tasks_run(cluster) >= before + 3
         shutil.rmtree(labelled / "cache")
         cli("train", labelled, model, *settings)
         assert outcome(labelled, f"{model}-1") == outcome(labelled, f"{model}-2")
+
+
+def test_the_grid_search_runs_on_a_cluster_and_a_trial_there_equals_one_here(cluster, project, monkeypatch):
+    from models.zone import rhythm_network
+
+    def noting(function, trials, progress):
+        for trial, loss in spread(function, trials, progress):
+            tried.append((partial(function, trial, progress), trial[0]["rate"], loss))
+            yield trial, loss
+
+    add_simulated(project, half_s=600)
+    settings, examples = prepared(project, "zone-rhythm", backbone="frozen", epochs=1)
+    network, tried, before = rhythm_network.RhythmNetwork(settings), [], tasks_run(cluster)
+    inputs = network.inputs(project, examples, Progress())
+    monkeypatch.setenv(CLUSTER_VARIABLE, cluster.scheduler_address)
+    monkeypatch.setattr(rhythm_network, "spread", noting)
+    monkeypatch.setattr(rhythm_network, "_SEARCH_FOLDS", 2)
+    chosen = network._search(inputs, examples, examples.labelled, Progress())["rate"]
+    totals = {rate: sum(loss for _, of, loss in tried if of == rate) for _, rate, _ in tried}
+    assert (tasks_run(cluster) - before, chosen) == (4, min(totals, key=totals.get))
+    again, _, loss = tried[0]
+    assert again() == pytest.approx(loss, rel=1e-3)
 
 
 def test_matches_imported_on_a_cluster_equal_the_local_ones_and_a_bad_one_is_named(cluster, cli, tmp_path):
@@ -74,3 +98,8 @@ def test_an_address_that_is_no_scheduler_is_named(labelled, cli):
         "No Dask scheduler answers at nowhere://x"
         in cli("train", labelled, "catch", "--cluster", "nowhere://x", status=1).stderr
     )
+
+
+def test_one_item_alone_never_waits_for_the_cluster(monkeypatch):
+    monkeypatch.setenv(CLUSTER_VARIABLE, "nowhere://x")
+    assert list(spread(lambda number, _: -number, [3], Progress())) == [(3, -3)]
