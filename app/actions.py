@@ -5,27 +5,53 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QComboBox, QLineEdit, QMainWindow, QMenu, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QLineEdit,
+    QMainWindow,
+    QMenu,
+    QTabBar,
+    QWidget,
+)
 
 from app.keymap import COMMANDS, LAUNCHING, MENUS
 from app.preferences import Preferences
+from widgets.key_button import key_name
 from widgets.theme import set_icon
 
 Handlers = Mapping[str, Callable[[], object]]
 HABITUAL_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter)
 """Hands press these in every other workspace, so they never launch a ball."""
 _NEVER_TYPED = (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown, *range(Qt.Key.Key_F1, Qt.Key.Key_F12 + 1))
+_ARROWS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down)
 _HELD = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
 
 
-def is_allowed(name: str, key: QKeySequence) -> bool:
-    return key.isEmpty() or name not in LAUNCHING or key[0].key() not in HABITUAL_KEYS  # type: ignore[index]
+def why_refused(name: str, key: QKeySequence) -> str:
+    """Why a command cannot have a key, if it cannot."""
+    pressed = None if key.isEmpty() else key[0].key()  # type: ignore[index]
+    if name in LAUNCHING and pressed in HABITUAL_KEYS:
+        return "Space and Enter cannot arm, throw or run a drill."
+    if pressed == Qt.Key.Key_Escape and name != "stop":
+        return "Esc always stops the machine."
+    return "Tab moves between controls." if key.toString() in ("Tab", "Backtab", "Shift+Tab", "Shift+Backtab") else ""
+
+
+def _belongs_to(control: QObject, key: int) -> bool:
+    if isinstance(control, QAbstractButton):
+        return key in (*HABITUAL_KEYS, *_ARROWS * bool(control.group()))
+    if isinstance(control, QTabBar):
+        return key in (*HABITUAL_KEYS, *_ARROWS)
+    return key not in _NEVER_TYPED
 
 
 class Actions(QObject):
     keys_changed = Signal()
     field_left = Signal()
-    """Enter or Esc was pressed in a text field."""
+    """Enter or Esc was pressed in a text field, or Esc on a button."""
 
     def __init__(self, window: QMainWindow, preferences: Preferences) -> None:
         super().__init__(window)
@@ -65,14 +91,14 @@ class Actions(QObject):
 
     def key(self, name: str) -> QKeySequence:
         key = QKeySequence(self._preferences.text(f"keys/{name}", COMMANDS[name].key))
-        return key if is_allowed(name, key) else QKeySequence()
+        return QKeySequence() if why_refused(name, key) else key
 
     def key_text(self, name: str) -> str:
-        return self.key(name).toString(QKeySequence.SequenceFormat.NativeText).replace("Return", "Enter")
+        return key_name(self.key(name))
 
     def remap(self, name: str, key: QKeySequence) -> str | None:
         """Returns the command that lost the key to this one, if any."""
-        if not is_allowed(name, key):
+        if why_refused(name, key):
             return None
         loser = next((n for n in COMMANDS if n != name and not key.isEmpty() and self.key(n) == key), None)
         if loser:
@@ -93,21 +119,24 @@ class Actions(QObject):
         self.keys_changed.emit()
 
     def _guard_field(self, _: QWidget | None, focused: QWidget | None) -> None:
-        if isinstance(focused, QLineEdit | QAbstractSpinBox | QComboBox) and focused.window() is self._window:
+        if (
+            isinstance(focused, QLineEdit | QAbstractSpinBox | QComboBox | QAbstractButton | QTabBar)
+            and focused.window() is self._window
+        ):
             focused.installEventFilter(self)
 
-    def eventFilter(self, field: QObject, event: QEvent) -> bool:
-        """Plain keys belong to the field being typed in, never to a label."""
+    def eventFilter(self, control: QObject, event: QEvent) -> bool:
+        """Plain keys belong to the control that has the keyboard, never to a label."""
         if not isinstance(event, QKeyEvent) or event.modifiers() & _HELD:
             return False
-        if event.type() == QEvent.Type.ShortcutOverride and event.key() not in _NEVER_TYPED:
+        if event.type() == QEvent.Type.ShortcutOverride and _belongs_to(control, event.key()):
             event.accept()
             return True
-        if event.type() == QEvent.Type.KeyPress and event.key() in (
-            Qt.Key.Key_Return,
-            Qt.Key.Key_Enter,
-            Qt.Key.Key_Escape,
-        ):
+        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if event.type() != QEvent.Type.KeyPress or not (is_enter or event.key() == Qt.Key.Key_Escape):
+            return False
+        if not (is_enter and isinstance(control, QAbstractButton)):
             self.field_left.emit()
-            return True
-        return False
+        elif not event.isAutoRepeat():
+            control.click()
+        return True

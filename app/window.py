@@ -28,8 +28,10 @@ from pipeline.rig.takes import recover_takes
 from pipeline.store import backups
 from pipeline.store.database import DamagedDatabaseError
 from pipeline.store.project import DATABASE_NAME, Project, is_project, restore_backup
+from pipeline.texts import counted
 from widgets.empty_view import EmptyView
 from widgets.parts import button, column, holder, no_mnemonic
+from widgets.tab_order import step_focus
 from widgets.theme import apply_theme
 
 
@@ -53,7 +55,8 @@ class Window(QMainWindow):
         self.strip = JobsStrip(self.jobs)
         self._pages = QStackedWidget()
         self._pages.addWidget(self._welcome())
-        self.setCentralWidget(holder(column(self._pages, self.strip, spacing=0)))
+        self._content = holder(column(self._pages, self.strip, spacing=0))
+        self.setCentralWidget(self._content)
         self.resize(1366, 768)
         if not self.restoreGeometry(preferences.state("geometry")):
             self.setWindowState(Qt.WindowState.WindowMaximized)
@@ -99,7 +102,7 @@ class Window(QMainWindow):
             project.close()
             return False
         if recovered := recover_takes(project):
-            self.strip.say(f"{recovered} interrupted takes were recovered, and are flagged in Label.")
+            self.strip.say(f"{counted(recovered, 'interrupted take')} recovered, and flagged in Label.")
         document = Document(project, self.preferences)
         self.view = ProjectView(Shell(self, document, self.jobs, self.commands, self.strip.say, self._reopen))
         self.view.handlers_changed.connect(self._bind_actions)
@@ -177,6 +180,9 @@ class Window(QMainWindow):
     def _show_failure(self, job: Job) -> None:
         assert job.failure
         tell(self, f"“{job.title}” failed.\n\n{job.failure.cause}", job.failure.log)
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        return step_focus(self._content, forwards)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
 
 from app.actions import Actions, Handlers
 from app.document import Document
 from app.jobs.process import JobProcess
 from app.jobs.queue import Job, JobQueue, Lane
 from pipeline.store.project import Project
+from widgets.empty_view import EmptyView
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,14 @@ class Workspace(QStackedWidget):
         return {}
 
     def take_keyboard(self) -> None:
-        self.setFocus()
+        """Its content takes it or, while it has none, its first button."""
+        page = self.currentWidget()
+        buttons = page.findChildren(QPushButton) if isinstance(page, EmptyView) else []
+        (buttons[0] if buttons else self.home()).setFocus()
+
+    def home(self) -> QWidget:
+        """Where the keyboard rests."""
+        return self
 
     def shut_down(self) -> None:
         """Store anything half typed, and stop its threads."""

@@ -72,6 +72,11 @@ class ModelSpec:
     needs: str = ""
     """Sound, or players in view."""
 
+    @property
+    def reading_share(self) -> float:
+        """Roughly how much of a first training goes on making its inputs."""
+        return {"catch": 0.8, "catch-video": 0.8, "catch-fused": 0.7, "zone": 0.2}.get(self.name, 0.05)
+
     def option(self, name: str) -> Option:
         return next(option for option in self.options if option.name == name)
 

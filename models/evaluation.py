@@ -53,11 +53,12 @@ class Evaluation:
         self, project: Project, spec: ModelSpec, settings: Settings, examples: Examples, progress: Progress
     ) -> None:
         self._examples, self._splits = examples, splits_for(settings, examples)
+        self.rounds = len(self._splits)
         key = digest(spec.name, sorted(settings.items()), examples.fingerprint, examples.ids, examples.groups)
         self._folder = project.root / "cache" / f"rounds-{key}"
         progress.report(0, "Loading the model")
         self.learner = spec.build(settings)
-        self.inputs = self.learner.inputs(project, examples, progress.part(0, 0.9))
+        self.inputs = self.learner.inputs(project, examples, progress.part(0, 0.9 if spec.sport is Sport.SOCCER else 1))
         self._baselines = {}
         if spec.sport is Sport.SOCCER and spec.name != BALL_BASELINE:
             ball = MODELS[BALL_BASELINE].build(settings)

@@ -14,8 +14,9 @@ from pipeline.soccer.metrics import MEANINGS, metric_label
 from pipeline.soccer.possessions import match_of, team_in
 from pipeline.store.project import Project
 from pipeline.store.runs import Run, Sport
+from pipeline.team.performance import NOT_GIVEN
 
-FACETS = {Sport.CATCH: ("athlete", "subclass", "location", "background"), Sport.SOCCER: ("team", "match")}
+FACETS = {Sport.CATCH: ("athlete", "subclass", "location", "background", "session"), Sport.SOCCER: ("team", "match")}
 _BINS = 8
 _SURPRISES = 15
 
@@ -86,7 +87,8 @@ def _facets(project: Project, sport: Sport, item: str, frame: int) -> dict[str, 
     if sport is Sport.CATCH:
         attempt = project.attempts.by_id.get(item)
         named = {name: (getattr(attempt, name),) for name in ("athlete", "location", "background") if attempt}
-        return named | {"subclass": attempt.subclasses if attempt else ()}
+        session = (project.recordings.by_id[attempt.recording].session,) if attempt else ()
+        return named | {"subclass": attempt.subclasses if attempt else (), "session": session}
     if (match := project.matches.by_id.get(match_of(item))) is None:
         return {}
     team = project.matches.file(match.id).facts.teams[team_in(frame)]
@@ -97,7 +99,7 @@ def facet_table(project: Project, run: Run, report: Report, facet: str) -> Table
     found: dict[str, dict[int, bool]] = defaultdict(dict)
     for row, called in sorted(report.called.items()):
         for name in _facets(project, run.sport, report.ids[row], report.frames[row]).get(facet) or ("",):
-            found[name or "Not given"][row] = called
+            found[name or NOT_GIVEN][row] = called
     rows: list[tuple[object, ...]] = []
     for name, part in sorted(found.items()):
         scores = report.scores_of(part)
@@ -114,6 +116,12 @@ def facet_table(project: Project, run: Run, report: Report, facet: str) -> Table
     return Table(f"Scores by {facet}", header, rows, "A coin gets a balanced accuracy of 0.50.", items)
 
 
+def facet_tables(project: Project, run: Run, report: Report) -> list[Table]:
+    """Less those that no example has a value for."""
+    tables = (facet_table(project, run, report, facet) for facet in FACETS[run.sport])
+    return [table for table in tables if any(row[0] != NOT_GIVEN for row in table.rows)]
+
+
 def surprises(report: Report, label: int) -> list[int]:
     """The held-out rows with this label that the model thought least likely to have it."""
     rows = [row for row in report.held_out if report.labels[row] == label and report.called[row] != label]
@@ -128,6 +136,8 @@ def rounds_table(run: Run, report: Report) -> Table:
         matrix = f"{right_yes} / {wrong_no}", f"{right_no} / {wrong_yes}"
         rows.append((number, len(round_.test), *(f"{value:.2f}" for value in accuracies), *matrix, round_.chosen))
     note = f"Balanced accuracy on each round's own held-out part. Under {yes} and {no}: called right / called wrong."
+    note += "\nThe coin is really tossed, so it scatters around 0.50."
+    note += " “Search chose” lists the settings that did best without the held-out part."
     if len(rows) > 1:
         rows.append(("Mean", "", *map(_mean_text, report.by_round.T), "", "", ""))
     if tests := ", ".join(f"{name} p = {p:.3f}" for name, p in report.p_values.items()):

@@ -17,7 +17,7 @@ from pipeline.files import content_hash, replacing
 from pipeline.progress import Progress
 from pipeline.store.project import Project
 from pipeline.store.runs import Basis, Prediction, Run, Sport
-from pipeline.texts import now_text
+from pipeline.texts import counted, now_text
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Predicted:
 
     def __str__(self) -> str:
         simulated = " (simulated)" * self.run.simulated
-        return f"{len(self.predictions)} predictions by {self.run.id}{simulated}"
+        return f"{counted(len(self.predictions), 'prediction')} by {self.run.id}{simulated}"
 
 
 def predict(root: Path, run: Run, progress: Progress) -> Predicted:

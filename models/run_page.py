@@ -38,8 +38,8 @@ def export_report(project: Project, run: Run, path: Path) -> None:
     page.table(("", *(f"Predicted {name}" for name in names[::-1])), matrix)
     add(findings.class_table(run, report))
     add(findings.rounds_table(run, report))
-    for facet in findings.FACETS[run.sport]:
-        add(findings.facet_table(project, run, report, facet))
+    for table in findings.facet_tables(project, run, report):
+        add(table)
     page.heading(f"Calibration, and the threshold of {report.threshold:.2f}")
     given, observed = findings.calibration_curve(report)
     page.lines(f"Probability given to {names[1]}", given, {"Perfect": given, "Observed share": observed})

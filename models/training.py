@@ -51,10 +51,11 @@ def train(root: Path, model: str, given: Mapping[str, object], progress: Progres
     settings = complete(spec.options, given)
     with Project(root, writable=False) as project:
         examples = trainable(project, spec, settings)
-        evaluation = Evaluation(project, spec, settings, examples, progress.part(0, 0.4))
-    rounds = evaluation.run(progress.part(0.4, 0.85))
+        evaluation = Evaluation(project, spec, settings, examples, progress.part(0, spec.reading_share))
+    learning, scoring_share = progress.part(spec.reading_share, 0.98), evaluation.rounds / (evaluation.rounds + 1)
+    rounds = evaluation.run(learning.part(0, scoring_share))
     learner, inputs = evaluation.learner, evaluation.inputs
-    learner.refit(inputs, examples, progress.part(0.85, 0.98))
+    learner.refit(inputs, examples, learning.part(scoring_share, 1))
     progress.report(0.98, "Saving the run")
     report = Report(
         model=model,

@@ -17,6 +17,7 @@ from pipeline.catch.windows import spaced_offsets_s, windows_of
 from pipeline.files import check_suffix, replacing
 from pipeline.progress import Progress
 from pipeline.store.project import Project
+from pipeline.texts import counted
 
 FRAMES, SIZE = 12, 200
 _PARTS = ("train", "validation", "test")
@@ -57,7 +58,7 @@ def export_hdf5(root: Path, path: Path, progress: Progress) -> str:
             for name, value in record.items():
                 kind = h5py.string_dtype() if isinstance(value, str) else np.asarray(value).dtype
                 file.require_dataset(name, (count, *np.shape(value)), kind)[row] = value
-    return f"{count:,} windows"
+    return counted(count, "window")
 
 
 def export_tfrecord(root: Path, folder: Path, progress: Progress) -> str:
@@ -77,4 +78,4 @@ def export_tfrecord(root: Path, folder: Path, progress: Progress) -> str:
         for record in records:
             features = tf.train.Features(feature={name: feature(value) for name, value in record.items()})
             writers[record["split"]].write(tf.train.Example(features=features).SerializeToString())
-    return f"{count:,} windows"
+    return counted(count, "window")

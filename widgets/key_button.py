@@ -8,6 +8,10 @@ from widgets.parts import no_mnemonic
 from widgets.theme import Tone, colour, set_icon
 
 
+def key_name(key: QKeySequence) -> str:
+    return key.toString(QKeySequence.SequenceFormat.NativeText).replace("Return", "Enter")
+
+
 class KeyButton(QPushButton):
     """It looks pressed when `setChecked` says so, never by its own click."""
 
@@ -28,7 +32,7 @@ class KeyButton(QPushButton):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        key = self._action.shortcut().toString(QKeySequence.SequenceFormat.NativeText).replace("Return", "Enter")
+        key = key_name(self._action.shortcut())
         with QPainter(self) as painter:
             font = painter.font()
             font.setPixelSize(11)

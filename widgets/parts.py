@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QScrollArea,
     QSizePolicy,
     QSplitter,
+    QTabWidget,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -164,6 +165,11 @@ def splitter(name: str, panes: dict[QWidget, int], grow: QWidget, vertical: bool
         widget.setStretchFactor(position, int(pane is grow))
     widget.setSizes(list(panes.values()))
     return widget
+
+
+def next_tab(tabs: QTabWidget) -> None:
+    order = [*range(tabs.currentIndex() + 1, tabs.count()), 0]
+    tabs.setCurrentIndex(next(filter(tabs.isTabVisible, order)))
 
 
 def clear(layout: QLayout) -> None:

@@ -132,10 +132,16 @@ class PitchScene:
             painter.setPen(QPen(_ROUTE, 4, j=Qt.PenJoinStyle.RoundJoin))
             painter.drawPolyline([points[passage.team][slot] for slot in best_route(passage, frame)])
         painter.setFont(self._shirt_font)
-        for team, slot in np.argwhere(who != NOBODY).tolist():
+        seen = np.argwhere(who != NOBODY).tolist()
+        pushes = [
+            (points[team][slot], float(self._sizing[0][frame, team, slot]), push)
+            for team, slot in seen
+            if look.influence and abs(push := look.influence(int(who[team, slot]), time_s)) > 0.05
+        ]
+        for each in pushes:
+            _paint_glow(painter, *each)
+        for team, slot in seen:
             player, at, radius = int(who[team, slot]), points[team][slot], float(self._sizing[0][frame, team, slot])
-            if look.influence and abs(push := look.influence(player, time_s)) > 0.05:
-                _paint_influence(painter, at, radius, push)
             if player == look.selected:
                 _ring(painter, at, radius + 6, QPen(_ROUTE, 2.5))
             if passage.graphs.marked[frame, team, slot]:
@@ -143,6 +149,8 @@ class PitchScene:
                     _ring(painter, at, radius + 3, QPen(_FILL[1], 4))
                 _ring(painter, at, radius + 3, QPen(_MARKED, 3, Qt.PenStyle.DotLine))
             _paint_player(painter, at, radius, team, passage.facts.players[player].number)
+        for each in pushes:
+            _paint_sign(painter, *each)
         ball_seen = not np.isnan(ball[0])
         if ball_seen:
             painter.setPen(QPen(QColor("black"), 1.5))
@@ -205,7 +213,8 @@ class PitchScene:
         x = caption("Marked")
         if self._look.influence and not self._look.size_by:  # there is no room for both
             for push, text in ((0.01, "For success"), (-0.01, "Against")):
-                _paint_influence(painter, QPointF(x, y), 5, push)
+                _paint_glow(painter, QPointF(x, y), 6, push)
+                _paint_sign(painter, QPointF(x - 6, y + 6), 6, push)
                 x = caption(text, 15)
         if self._look.size_by:
             _, low, high = self._sizing
@@ -233,11 +242,20 @@ def _paint_player(painter: QPainter, centre: QPointF, radius: float, team: int, 
     painter.drawText(QRectF(centre.x() - 20, centre.y() - 20, 40, 40), Qt.AlignmentFlag.AlignCenter, number)
 
 
-def _paint_influence(painter: QPainter, centre: QPointF, radius: float, push: float) -> None:
+def _paint_glow(painter: QPainter, centre: QPointF, radius: float, push: float) -> None:
     glow, reach = QColor(_TOWARDS if push > 0 else _AGAINST), radius * (1.3 + 1.5 * abs(push))
-    painter.setPen(glow)
-    painter.drawText(centre + QPointF(reach, -reach) * 0.75, "+" if push > 0 else "−")
     glow.setAlphaF(0.65)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(glow)
     painter.drawEllipse(centre, reach, reach)
+
+
+def _paint_sign(painter: QPainter, centre: QPointF, radius: float, push: float) -> None:
+    """On the player's shoulder, so that the glow's colour is not needed."""
+    at = centre + QPointF(radius, -radius)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(_TOWARDS if push > 0 else _AGAINST))
+    painter.drawEllipse(at, 5.5, 5.5)
+    painter.setPen(QPen(QColor("black"), 1.6))
+    for arm in [QPointF(2.8, 0), *[QPointF(0, 2.8)] * (push > 0)]:
+        painter.drawLine(at - arm, at + arm)

@@ -7,9 +7,11 @@ from PySide6.QtCore import QEvent, Qt
 
 from widgets.theme import Tone, colour
 
+_STYLES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine)
+
 
 class LinePlot(pg.PlotWidget):
-    """`lines` gives each line's name and tone. Every line but the last is dashed."""
+    """`lines` gives each line's name and tone. The last is solid, and each of the others has its own dash."""
 
     def __init__(
         self, x_label: str, y_label: str, lines: dict[str, Tone], y_range: tuple[float, float] | None = None
@@ -24,6 +26,8 @@ class LinePlot(pg.PlotWidget):
         plot.showGrid(y=True, alpha=0.15)
         self._legend = pg.LegendItem(colCount=len(lines))
         plot.layout.addItem(self._legend, 4, 1)
+        for side in ("bottom", "left"):
+            plot.getAxis(side).enableAutoSIPrefix(False)  # once: on a labelled axis it multiplies the numbers
         self._labels = {"bottom": x_label, "left": y_label}
         self._tones = lines
         self.lines = {name: plot.plot(antialias=True) for name in lines}
@@ -51,14 +55,13 @@ class LinePlot(pg.PlotWidget):
     def _restyle(self) -> None:
         for side, text in self._labels.items():
             axis = self._plot.getAxis(side)
-            axis.enableAutoSIPrefix(False)
             axis.setPen(colour("muted", 0.6))
             axis.setTextPen(colour("muted"))
             axis.setLabel(text, color=colour("muted").name())
         self._legend.clear()
         self._legend.setLabelTextColor(colour("muted"))
         for position, (name, tone) in enumerate(self._tones.items(), start=1):
-            style = Qt.PenStyle.SolidLine if position == len(self._tones) else Qt.PenStyle.DashLine
+            style = _STYLES[len(self._tones) - position]
             line = self.lines[name]
             line.setPen(pg.mkPen(colour(tone), width=2, style=style))
             line.setSymbolBrush(colour(tone))

@@ -4,7 +4,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from pipeline.team.performance import Tally
+from pipeline.team.performance import FEW, Tally
 from widgets.theme import colour
 
 _POOR, _GOOD = QColor("#e5584a"), QColor("#2fb383")
@@ -38,9 +38,8 @@ def paint_quadrants(painter: QPainter, rect: QRectF, quadrants: dict[str, Tally]
         painter.drawRoundedRect(box, unit / 40, unit / 40)
         painter.setPen(ink)
         box.translate(unit * (0.045 if "left" in name else -0.045), 0)
-        detail = (
-            f"{len(rate.caught)} of {len(rate)}\n{rate.interval[0]:.0%}–{rate.interval[1]:.0%}" if rate else "no throws"
-        )
+        counts = f"{len(rate.caught)} of {len(rate)}" + ", few" * (len(rate) < FEW)
+        detail = f"{counts}\n{rate.interval[0]:.0%}–{rate.interval[1]:.0%}" if rate else "no throws"
         lines = (
             (name.capitalize(), -0.16, 0.05),
             (f"{rate.value:.0%}" if rate else "–", -0.04, 0.11),

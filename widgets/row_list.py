@@ -2,9 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import groupby
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import (
+    QAbstractListModel,
+    QItemSelection,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    QRectF,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QFocusEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from widgets.parts import plain_tip
@@ -51,20 +61,25 @@ class _Delegate(QStyledItemDelegate):
         painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
+            focused = option.state & QStyle.StateFlag.State_HasFocus
+            painter.setPen(colour("accent") if focused else Qt.PenStyle.NoPen)
             painter.setBrush(colour("selection"))
-            painter.drawRoundedRect(rect.adjusted(0, 1, 0, -1), 6, 6)
+            painter.drawRoundedRect(QRectF(rect).adjusted(0.5, 1.5, -0.5, -1.5), 6, 6)
         icon(text.icon, text.tone).paint(painter, QRect(rect.left() + 7, rect.top() + 12, 20, 20))
         line = QRect(rect.left() + 35, rect.top() + 4, rect.width() - 42, 19)
         if text.flagged:
             icon("flag", "warning").paint(painter, QRect(line.right() - 15, line.top() + 2, 16, 16))
-        self._write(painter, line.adjusted(0, 0, -18 * text.flagged, 0), text.title, "text")
+        self._write(
+            painter, line.adjusted(0, 0, -18 * text.flagged, 0), text.title, "text", Qt.TextElideMode.ElideRight
+        )
         font = painter.font()
         font.setPixelSize(11)
         painter.setFont(font)
         line.translate(0, 17)
         aside_width = painter.fontMetrics().horizontalAdvance(text.aside) + 4 * bool(text.aside)
-        self._write(painter, line.adjusted(0, 0, -aside_width - 4, 0), text.detail, "muted")
+        self._write(
+            painter, line.adjusted(0, 0, -aside_width - 4, 0), text.detail, "muted", Qt.TextElideMode.ElideMiddle
+        )
         font.setItalic(text.aside_tone == "model")
         painter.setFont(font)
         painter.setPen(colour(text.aside_tone))
@@ -72,9 +87,9 @@ class _Delegate(QStyledItemDelegate):
         painter.restore()
 
     @staticmethod
-    def _write(painter: QPainter, rect: QRect, text: str, tone: Tone) -> None:
+    def _write(painter: QPainter, rect: QRect, text: str, tone: Tone, cut: Qt.TextElideMode) -> None:
         painter.setPen(colour(tone))
-        shortened = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, rect.width())
+        shortened = painter.fontMetrics().elidedText(text, cut, rect.width())
         painter.drawText(rect, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, shortened)
 
 
@@ -115,9 +130,9 @@ class RowList(QTableView):
         return keys or ([self.current] if self.current else [])
 
     def set_keys(self, keys: list[str]) -> None:
-        """Stays on the current row if it is still there, without a signal."""
+        """Keeps the current row and the selection, as far as they are still there, without a signal."""
         if keys != self.keys:
-            current, scrolled = self.current, self.verticalScrollBar().value()
+            current, selected, scrolled = self.current, self.selected, self.verticalScrollBar().value()
             self._model.beginResetModel()
             self._model.keys, self._rows = keys, {key: row for row, key in enumerate(keys)}
             self._model.endResetModel()
@@ -125,8 +140,16 @@ class RowList(QTableView):
             if current in self._rows:
                 self.blockSignals(True)
                 self.choose(current)
+                self._select(sorted(self._rows[key] for key in selected if key in self._rows))
                 self.blockSignals(False)
         self.viewport().update()
+
+    def _select(self, rows: list[int]) -> None:
+        selection = QItemSelection()
+        for _, run in groupby(enumerate(rows), lambda pair: pair[1] - pair[0]):
+            neighbours = [row for _, row in run]
+            selection.select(self._model.index(neighbours[0]), self._model.index(neighbours[-1]))
+        self.selectionModel().select(selection, self.selectionModel().SelectionFlag.ClearAndSelect)
 
     def row_of(self, key: str | None) -> int | None:
         return self._rows.get(key or "")
@@ -144,6 +167,11 @@ class RowList(QTableView):
         if key := self.neighbour(rows):
             self.choose(key)
         return key is not None
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        if self.current and not self.selectionModel().hasSelection():
+            self.choose(self.current)
 
     def keyboardSearch(self, _: str) -> None:
         """Letters are label keys; an unbound one must not jump to another row."""

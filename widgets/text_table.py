@@ -37,4 +37,4 @@ class TextTable(QTableWidget):
             for column, cell in enumerate(cells):
                 self.setItem(row, column, QTableWidgetItem(f"{cell}   "))
         self.resizeColumnsToContents()  # once, where Qt's own mode would do it for every cell
-        self.setFixedHeight(_ROW_HEIGHT * (min(len(rows), self._most_rows) + 1) + 4)
+        self.setFixedHeight(_ROW_HEIGHT * (min(len(rows), self._most_rows) + 1) + 6)

@@ -14,6 +14,8 @@ from widgets.video_view import as_image
 
 _RULER = 22
 _OVERVIEW = 14
+_OVERVIEW_TICKS = {"positive": (0, 6), "negative": (4, 6)}
+"""Top and height, so that they differ without colour."""
 _GAP = 3
 _MIN_SPAN_S = 0.25
 _TICKS_S = (0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 30, 60, 300)
@@ -195,7 +197,9 @@ class Timeline(QWidget):
         )
         painter.fillRect(view, colour("accent", 0.45))
         for mark in self.marks:
-            painter.fillRect(QRectF(bar.left() + (mark.time_s - first) * scale, bar.top() + 2, 2, 6), colour(mark.tone))
+            top, height = _OVERVIEW_TICKS.get(mark.tone, (4, 2))
+            tick = QRectF(bar.left() + (mark.time_s - first) * scale, bar.top() + top, 2, height)
+            painter.fillRect(tick, colour(mark.tone))
 
     def resizeEvent(self, _: QResizeEvent) -> None:
         self.redraw()

@@ -8,6 +8,7 @@ from app.cli.console import ConsoleProgress, run_job
 from app.cli.dispatch import function_named
 from app.cli.parser import EXPORTS
 from pipeline.store.project import Project
+from pipeline.texts import counted
 
 
 def frame(arguments: Namespace) -> None:
@@ -28,7 +29,7 @@ def export(arguments: Namespace) -> None:
 def labels(project: Project, arguments: Namespace) -> str:
     from pipeline.catch.label_sheet import write_sheet
 
-    return f"{write_sheet(project, arguments.out)} attempts"
+    return counted(write_sheet(project, arguments.out), "attempt")
 
 
 def model(project: Project, arguments: Namespace) -> str:
@@ -43,7 +44,7 @@ def report(project: Project, arguments: Namespace) -> str:
     from models.run_page import export_report
 
     export_report(project, run := project.runs.choose(arguments.run), arguments.out)
-    return f"The report of {run.id}"
+    return f"A report of {run.id}"
 
 
 def _in_process(task: str) -> Callable[[Project, Namespace], str]:

@@ -17,7 +17,7 @@ from pipeline.rig.session import TICK_S, Session
 from pipeline.rig.setup import INTERVALS_S, SIMULATED, RigSetup, load_setup
 from pipeline.rig.takes import Take, recover_takes
 from pipeline.store.project import Project
-from pipeline.texts import folded
+from pipeline.texts import counted, folded
 
 _CONNECT_WITHIN_S = 15
 
@@ -30,7 +30,7 @@ def record(arguments: Namespace) -> None:
     with Project(arguments.project, create=True) as project:
         plan = _plan(project, setup, arguments)
         if recovered := recover_takes(project):
-            warn(f"{recovered} interrupted takes were recovered")
+            warn(f"{counted(recovered, 'interrupted take')} recovered")
         session = Session(project.root, setup)
         session.slip = replace(session.slip, location=arguments.location, background=arguments.background)
         try:

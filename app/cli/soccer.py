@@ -12,6 +12,7 @@ from pipeline.soccer.open_matches import PAPER_DATA_URL, get_open_match, open_ma
 from pipeline.soccer.quality import report_lines
 from pipeline.soccer.survey import Survey
 from pipeline.store.project import Project
+from pipeline.texts import counted
 
 
 def import_files(arguments: Namespace) -> None:
@@ -93,4 +94,4 @@ def export_passes(project: Project, arguments: Namespace) -> str:
     else:
         raise SidelineError("Choose one match with --match, or one possession with --possession")
     write_graphml(arguments.out, network := pass_network(project.matches.file(match_id), possessions))
-    return f"{network.size('passes'):.0f} passes"
+    return counted(round(network.size("passes")), "pass")

@@ -1,9 +1,11 @@
 """A dialog of labelled fields."""
 
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
 
 from widgets.parts import column, label
+from widgets.tab_order import step_focus, tab_stops
 
 
 class FormDialog(QDialog):
@@ -15,11 +17,18 @@ class FormDialog(QDialog):
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.buttons.buttons()[0].setIcon(QIcon())
         self.accept_button = self.buttons.addButton(accept, QDialogButtonBox.ButtonRole.AcceptRole)
-        self.accept_button.setDefault(True)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         advices = [label(advice, "muted", wrap=True)] if advice else []
         self.setLayout(column(*advices, self.form, self.buttons, spacing=14, margin=16))
+        self.accept_button.setDefault(True)  # only now, since it has no effect on a button outside the dialog
 
     def add(self, name: str, field: QWidget) -> None:
         self.form.addRow(label(name), field)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        next(tab_stops(self.form), self.accept_button).setFocus(Qt.FocusReason.TabFocusReason)
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        return step_focus(self, forwards)

@@ -1,8 +1,10 @@
 """The list of keys, where any can be changed."""
 
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QKeySequenceEdit, QLineEdit, QWidget
 
-from app.actions import Actions, is_allowed
+from app.actions import Actions, why_refused
 from app.keymap import COMMANDS, MENUS
 from widgets.parts import button, column, label, row
 from widgets.text_table import TextTable
@@ -20,8 +22,9 @@ class KeysDialog(QDialog):
         self.table = TextTable("Keys", most_rows=16)
         self.editor = QKeySequenceEdit(maximumSequenceLength=1, clearButtonEnabled=True)
         self.editor.setAccessibleName("New key")
-        self._note = label("Choose an action, then click the box and press its new key.", "muted")
+        self._note = label("Choose an action, then go to the box below and press its new key.", "muted")
         self.editor.keySequenceChanged.connect(self._remap)
+        self.editor.installEventFilter(self)
         self.table.itemSelectionChanged.connect(self._show_key)
         reset, close = button("Reset all", self._reset), button("Close", self.accept, role="primary")
         close.setDefault(True)
@@ -29,6 +32,16 @@ class KeysDialog(QDialog):
         self.setLayout(column(self.search, self.table, self._note, controls, margin=16))
         self._fill()
         self.table.selectRow(0)
+
+    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        """The box would take the keys that leave it for new shortcuts."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+            if event.key() == Qt.Key.Key_Backtab:
+                return self.focusPreviousChild()
+            if event.key() == Qt.Key.Key_Escape and self._chosen != "stop":
+                self.reject()
+                return True
+        return False
 
     @property
     def _chosen(self) -> str:
@@ -58,8 +71,8 @@ class KeysDialog(QDialog):
         self.editor.blockSignals(False)
 
     def _remap(self) -> None:
-        if not is_allowed(self._chosen, self.editor.keySequence()):
-            self._note.setText("Space and Enter cannot arm, throw or run a drill. Choose another key.")
+        if why := why_refused(self._chosen, self.editor.keySequence()):
+            self._note.setText(f"{why} Choose another key.")
             return
         loser = self._actions.remap(self._chosen, self.editor.keySequence())
         self._note.setText(f"“{COMMANDS[loser].text}” had that key, and now has none." if loser else "Saved.")

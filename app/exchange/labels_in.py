@@ -19,23 +19,26 @@ def import_labels(shell: Shell, paths: Sequence[Path], imported: Mapping[Path, s
     for path, match in matches.items():
         _import_possessions(shell, path, match)
     if rest := [path for path in paths if path not in matches]:
-        _plan(shell, rest, imported, Translation(template=template), agreed=False)
+        _plan(shell, rest, imported, Translation(template=template))
 
 
-def _plan(shell: Shell, paths: Sequence[Path], imported: Mapping[Path, str], how: Translation, agreed: bool) -> None:
+def _plan(
+    shell: Shell, paths: Sequence[Path], imported: Mapping[Path, str], how: Translation, agreed: int | None = None
+) -> None:
+    """`agreed` is how many outcomes the user has agreed to replace. Without it, or for more, they are asked."""
     project, title = shell.document.project, title_of(paths)
 
     def finish(preview: Preview) -> None:
-        plan, chosen = preview.plan, how
-        if not agreed:
+        plan, chosen, is_final = preview.plan, how, True
+        if agreed is None or plan.replaced > agreed:
             names = [recording.name for recording in project.recordings.by_id.values()]
             if not (dialog := PreviewDialog(shell.window, title, preview, how, names)).exec():
                 return
             chosen, is_final = dialog.translation, dialog.is_final
         if chosen != how:
-            _plan(shell, paths, imported, chosen, agreed=is_final)
+            _plan(shell, paths, imported, chosen, plan.replaced if is_final else None)
         elif project.attempts.are_stale(plan.changes):
-            _plan(shell, paths, imported, how, agreed=True)
+            _plan(shell, paths, imported, how, plan.replaced)
         else:
             shell.document.edit_attempts(plan.changes, f"Import {title}", signed=False)
             shell.say(f"{title}: {plan}")

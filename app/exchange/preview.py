@@ -8,7 +8,7 @@ from app.dialogs.form import FormDialog
 from pipeline.catch.attempts import Outcome
 from pipeline.exchange.label_studio import DEFAULT_RATE
 from pipeline.exchange.reading import MAPPABLE, Preview, Translation
-from pipeline.texts import first_few
+from pipeline.texts import counted, first_few
 from widgets.fields import number_field
 from widgets.parts import combo, label
 from widgets.text_table import TextTable
@@ -27,6 +27,8 @@ class PreviewDialog(FormDialog):
         )
         self.setMinimumWidth(860)
         self._how, self._theirs = how, preview.columns
+        if replaced := preview.plan.replaced:
+            self.form.addRow(label(f"It replaces {counted(replaced, 'outcome')} that the project has.", "warning"))
         shown = [name for name in MAPPABLE[:-1] if any(row[name] for row in preview.sample)]
         self.table = TextTable("The first rows")
         self.table.show_rows(

@@ -18,6 +18,7 @@ from pipeline.exchange import DEFAULT_TEMPLATE
 from pipeline.exchange.paper_names import check_template
 from pipeline.team import BUNDLE_SUFFIX
 from pipeline.team.merging import Merge
+from pipeline.texts import counted
 from widgets.parts import combo
 
 _WRITING = "pipeline.exchange.writing:export_"
@@ -85,7 +86,9 @@ class Sharing:
     def _export_reel(self) -> None:
         if not (ids := [key for key in self._selection() if key in self._project.attempts.by_id]):
             self._shell.say("Select the attempts for the reel in Label first.")
-        elif path := file_to_save(self._window, f"Export {len(ids)} attempts as a reel", "reel.mp4", "MP4 (*.mp4)"):
+        elif path := file_to_save(
+            self._window, f"Export {counted(len(ids), 'attempt')} as a reel", "reel.mp4", "MP4 (*.mp4)"
+        ):
             self._shell.export(path, JobProcess("pipeline.exchange.reel:export_reel", self._project.root, ids, path))
 
     def _export_bundle(self) -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 from app.jobs.worker import Delivery, Done, Failed, Status, work
 
 _LOG_TAIL_BYTES = 6000
+_LEAP = 0.15  # over a stage that was cached, which says nothing of the pace
 log = logging.getLogger(__name__)
 
 Event = Status | Delivery | Done | Failed
@@ -84,6 +85,8 @@ class TimeLeft:
 
     def text(self, fraction: float) -> str:
         now = time.monotonic()
+        if self._seen and fraction - self._seen[-1][1] > _LEAP:
+            self._seen = []
         self._seen = [*((at, done) for at, done in self._seen if now - at < 30), (now, fraction)]
         since, done = self._seen[0]
         if now - since < 2 or fraction <= done:

@@ -211,7 +211,7 @@ class AttemptList(QFrame):
     def _describe(self, key: str) -> RowText:
         attempt = self._attempts.get(key)
         recording = self._project.recordings.by_id[self.recording_of(key)]
-        about = "Simulated · " * recording.simulated + recording.name
+        about = "Simulated · " * (recording.simulated and not recording.name.startswith("simulated")) + recording.name
         if attempt is None:
             return RowText("No attempt marked yet", about, "movie-outline")
         when = "No key frame" if attempt.key_time_s is None else clock_text(attempt.key_time_s, 2)

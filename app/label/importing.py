@@ -16,6 +16,7 @@ from app.workspace import Shell
 from pipeline.catch.clips import VIDEO_SUFFIXES, Clip, ClipImport, import_clips
 from pipeline.catch.label_sheet import SHEET_SUFFIXES, export_sheet, sheets_in
 from pipeline.catch.relink import Relinking, find_missing
+from pipeline.texts import counted
 
 _VIDEOS = f"Videos (*{' *'.join(sorted(VIDEO_SUFFIXES))})"
 _SHEETS = "Label sheets (*.csv *.tsv *.xlsx)"
@@ -105,7 +106,12 @@ class CatchFiles:
         if path := file_to_save(self._window, "Export labels", "labels.csv", _SHEETS):
             process = JobProcess(export_sheet, self._project.root, path)
             self._shell.jobs.add(
-                Job("Export", Lane.FILES, process, lambda n: self._shell.say(f"{n} attempts written to {path}"))
+                Job(
+                    "Export",
+                    Lane.FILES,
+                    process,
+                    lambda n: self._shell.say(f"{counted(n, 'attempt')} written to {path}"),
+                )
             )
 
     def _report(self, summary: str, problems: Sequence[str]) -> None:

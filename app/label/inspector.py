@@ -26,7 +26,7 @@ class Inspector(QFrame):
         self.setMinimumWidth(270)
         self._actions = actions = shell.actions
         self._project = shell.document.project
-        self.title, self._where = ElidedLabel("title"), ElidedLabel("muted")
+        self.title, self._where = ElidedLabel("title"), label(role="muted", wrap=True)
         self._warning, self.prediction = label(role="warning", wrap=True), label(role="model", wrap=True)
         self._key_frame = KeyButton(actions["key_frame"], "", "target")
         self._flag = KeyButton(actions["flag"], "Flag", "flag", "warning")
@@ -79,7 +79,7 @@ class Inspector(QFrame):
         single = attempts[0] if len(attempts) == 1 else None
         name, session = (recording.name, f"Session {recording.session}") if recording else ("No attempt", "")
         self.title.setText(f"{len(attempts):,} attempts" if len(attempts) > 1 else name)
-        by = f"edited by {single.author}" if single and single.author else ""
+        by = f"by {single.author[:24]}" if single and single.author else ""
         about = " · ".join(filter(None, (session, by)))
         self._where.setText("Edits apply to all of them" if len(attempts) > 1 else about)
         if single and single.key_time_s is not None:
@@ -126,7 +126,7 @@ def _mark_suggested(choice: KeyButton, offered: bool) -> None:
 
 
 def _model_text(prediction: Prediction) -> str:
-    return f"Model: {verdict(prediction)}" + f" ({prediction.basis})" * (prediction.basis is not Basis.NEW)
+    return f"Model · {verdict(prediction)}" + f" ({prediction.basis})" * (prediction.basis is not Basis.NEW)
 
 
 def _warning(attempt: Attempt, recording: Recording) -> str:

@@ -4,6 +4,7 @@ from contextlib import suppress
 from functools import partial
 
 from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QWidget
 
 from app.actions import Handlers
 from app.dialogs.files import file_to_save
@@ -89,8 +90,8 @@ class LabelWorkspace(Workspace):
             "export_frame": self._export_frame,
         }
 
-    def take_keyboard(self) -> None:
-        self.list.rows.setFocus()
+    def home(self) -> QWidget:
+        return self.list.rows
 
     def hideEvent(self, _: QHideEvent) -> None:
         self.playhead.pause()

@@ -20,13 +20,20 @@ def _state(session: Session, actions: Actions) -> tuple[str, str, str]:
         athlete, thrown = drill.coming
         parts = "Paused" * drill.paused, f"Throw {drill.done + 1} of {len(drill.throws)}", athlete, thrown.quadrant
         progress = " · ".join(filter(None, parts))
+    thrown_so_far = f"{session.drill.done} of {len(session.drill.throws)} thrown." if session.drill else ""
     if session.problem:
         word, look = ("WAIT", "idle") if session.starting else ("FAULT", "danger")
         return word, look, f"{session.problem}."
     if session.throwing:
         return "THROWING", "danger", progress
     if session.recording:
-        return "RECORDING", "live", "The machine is armed." * (session.armed and session.setup.has_machine)
+        return (
+            "RECORDING",
+            "live",
+            " ".join(
+                filter(None, (thrown_so_far, "The machine is armed." * (session.armed and session.setup.has_machine)))
+            ),
+        )
     if session.alarm:
         return "STOPPED", "danger", f"{session.alarm}."
     if drill and drill.awaits_ready and not drill.paused:

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QWidget
 from app.actions import Handlers
 from app.label.attempt_list import LOOKS, verdict
 from app.workspace import Shell
-from pipeline.catch.attempts import Attempt, Outcome
+from pipeline.catch.attempts import Attempt, Change, Outcome
 from pipeline.catch.edits import set_seen_outcome, toggle_flag
-from pipeline.catch.suggesting import Verdict
+from pipeline.catch.suggesting import Verdict, with_key_frame
 from pipeline.errors import SidelineError
 from pipeline.rig.takes import Slip
 from pipeline.store.runs import Prediction, Sport
@@ -29,6 +29,7 @@ class LastThrows(QWidget):
         self._expected: str | None = None
         self._judging: set[str] = set()
         self._labelled_early: dict[str, Outcome] = {}
+        self._labelled: set[str] = set()
         self.verdict = label(role="verdict")
         self.playhead = Playhead(self)
         self.player = VideoPlayer(self.playhead)
@@ -40,7 +41,7 @@ class LastThrows(QWidget):
             button(f"{name.capitalize()}  {shell.actions.key_text(name)}", shell.actions[name].trigger)
             for name in ("catch", "drop")
         )
-        self.setLayout(column(card("", self.verdict, self.rows, self.tally, row(*outcomes), grow=self.rows)))
+        self.setLayout(column(card("Last throws", self.verdict, self.rows, self.tally, row(*outcomes), grow=self.rows)))
         self.rows.chosen.connect(self._replay)
         self.rows.chosen.connect(self._refresh)
         self._document.attempts_changed.connect(self._refresh)
@@ -57,7 +58,7 @@ class LastThrows(QWidget):
 
     @property
     def _chosen(self) -> list[Attempt]:
-        return [self._project.attempts.by_id[id_] for id_ in self.rows.selected]
+        return [self._project.attempts.by_id[id_] for id_ in self.rows.selected if id_ in self._project.attempts.by_id]
 
     def showEvent(self, _: QShowEvent) -> None:
         task = "models.catch.verdicts:warm_up", self._project.root
@@ -71,13 +72,28 @@ class LastThrows(QWidget):
         if slip and (run := self._project.runs.fitting(Sport.CATCH, slip.simulated)):
             self._judging.add(slip.attempt_id)
             task = "models.catch.verdicts:judge_growing_take", self._project.root, run, attempt_id
-            self._document.resident.ask(f"early {attempt_id}", *task, on_answer=self._show, on_error=self._shell.say)
+            self._document.resident.ask(
+                f"early {attempt_id}", *task, on_answer=self._show_early, on_error=self._shell.say
+            )
         self._refresh()
 
-    def add(self, attempt_id: str) -> None:
-        self._ids.insert(0, attempt_id)
+    def _choose(self, attempt_id: str) -> None:
+        if attempt_id not in self._ids:
+            self._ids.append(attempt_id)
         self._refresh()
         self.rows.choose(attempt_id)
+
+    def _show_early(self, prediction: Prediction | None) -> None:
+        """Its row is chosen at once, so that the verdict, the replay and the keys are all about one throw."""
+        self._show(prediction)
+        if prediction and prediction.item == self._expected:
+            self._choose(prediction.item)
+
+    def add(self, attempt_id: str) -> None:
+        was_chosen = self.rows.current == attempt_id
+        self._choose(attempt_id)
+        if was_chosen:
+            self._replay()
         if outcome := self._labelled_early.pop(attempt_id, None):
             self._label(outcome)
         task = "models.catch.verdicts:judge_take", self._project.root, attempt_id
@@ -87,6 +103,9 @@ class LastThrows(QWidget):
     def _judged(self, attempt_id: str, judged: Verdict) -> None:
         self._judging.discard(attempt_id)
         judged.store(self._project)
+        attempt = self._project.attempts.by_id.get(attempt_id)
+        if attempt and attempt.outcome and attempt_id in self._labelled:  # before it had a key frame to confirm
+            self._document.edit_attempts([Change(attempt, with_key_frame(self._project, attempt))], "Key frame")
         self._show(judged.prediction)
         self._document.suggestions_changed.emit([attempt_id])
 
@@ -102,7 +121,9 @@ class LastThrows(QWidget):
 
     def _refresh(self) -> None:
         attempts = [attempt for id_ in self._ids if (attempt := self._project.attempts.by_id.get(id_))]
-        self.rows.set_keys([attempt.id for attempt in attempts])
+        self.rows.set_keys(
+            [id_ for id_ in self._ids[::-1] if id_ in self._project.attempts.by_id or id_ == self._expected]
+        )
         outcomes = [attempt.outcome for attempt in attempts]
         judged = [each for id_, each in self.verdicts.items() if id_ in (self._expected, *self.rows.keys)]
         calls = [None if each.unsure else each.positive for each in judged]
@@ -115,14 +136,19 @@ class LastThrows(QWidget):
 
     def _headline(self) -> str:
         """While a ball is in the air, the last one's verdict would be taken for its own."""
-        id_ = self._expected if self._expected in self._judging else self.rows.current
-        if shown := self.verdicts.get(id_ or ""):
-            return verdict(shown).capitalize()
-        return "Judging…" if id_ in self._judging else "Last throws"
+        id_ = self._expected if self._expected in self._judging else self.rows.current or ""
+        if not (id_ in self.verdicts or id_ in self._judging):
+            return ""
+        return f"Throw {self._number(id_)} · {verdict(self.verdicts[id_]) if id_ in self.verdicts else 'judging…'}"
+
+    def _number(self, attempt_id: str) -> int:
+        return 1 + (self._ids.index(attempt_id) if attempt_id in self._ids else len(self._ids))
 
     def _describe(self, key: str) -> RowText:
-        attempt = self._project.attempts.by_id[key]
-        title = f"{len(self._ids) - self._ids.index(key)}  {attempt.athlete}"
+        if (attempt := self._project.attempts.by_id.get(key)) is None:
+            icon, tone = LOOKS[self._labelled_early.get(key)]
+            return RowText(str(self._number(key)), "Still recording", icon, tone, verdict(self.verdicts[key]), "model")
+        title = f"{self._number(key)}  {attempt.athlete}"
         dropped = self._project.recordings.by_id[attempt.recording].dropped_frames
         detail = " · ".join(filter(None, (f"{dropped} frames lost" * bool(dropped), str(attempt.thrown or ""))))
         return RowText(
@@ -135,6 +161,8 @@ class LastThrows(QWidget):
         )
 
     def _replay(self) -> None:
+        if self.rows.current and not self._chosen:
+            self.player.unload("It is replayed as soon as its take ends.")
         for attempt in self._chosen[:1]:
             recording = self._project.recordings.by_id[attempt.recording]
             try:
@@ -148,9 +176,9 @@ class LastThrows(QWidget):
             self.playhead.play()
 
     def _label(self, outcome: Outcome) -> None:
-        """A key answers the verdict on screen, even that of a take that is not in the list yet."""
-        if self._expected in self.verdicts and self._expected not in self._ids:
-            self._labelled_early[self._expected] = outcome
-            self._shell.say(f"{outcome.label}, as soon as the take ends.")
-            return
+        """The chosen throw's, even if its take is still being recorded."""
+        if (id_ := self.rows.current) and not self._chosen:
+            self._labelled_early[id_] = outcome
+            self.rows.viewport().update()
+        self._labelled |= {attempt.id for attempt in self._chosen}
         self._document.edit_attempts(set_seen_outcome(self._project, self._chosen, outcome), outcome.label)

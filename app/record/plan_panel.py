@@ -57,9 +57,9 @@ class PlanPanel(QWidget):
         targets: dict[str, object] = {"Chest": "", "Four quadrants": "+".join(QUADRANTS)}
         self.target = combo("Target", targets | {name.capitalize(): name for name in QUADRANTS})
         who = _form({name.capitalize(): field for name, field in self._places.items()})
-        who.insertRow(0, row(self.athlete, button("Roster…", self._edit_roster), grow=self.athlete))
+        who.insertRow(0, row(self.athlete, button("Roster…", self.edit_roster), grow=self.athlete))
         passes = _form({_PASS_FIELDS[name][0]: field for name, field in self.pass_fields.items()})
-        passes.insertRow(0, row(self.preset, button("Save…", self._save_preset), grow=self.preset))
+        passes.insertRow(0, row(self.preset, button("Save…", self.save_preset), grow=self.preset))
         drill = {"Throws": self.throws, "Every": self.interval, "For": self.who, "A turn is": self.turn}
         drill |= {"Aim at": self.target, "Reach": self.reach}
         cards = card("Athlete", who), card("Pass", passes), card("Drill", _form(drill))
@@ -131,7 +131,7 @@ class PlanPanel(QWidget):
             if field.text().strip() != self._project.settings.get(f"last {name}", ""):
                 self._project.settings.set(f"last {name}", field.text().strip())
 
-    def _edit_roster(self) -> None:
+    def edit_roster(self) -> None:
         dialog = FormDialog(self, "Roster", "One athlete a line, in the order of their turns.", "Save")
         dialog.form.addRow(names := QPlainTextEdit(tabChangesFocus=True))
         names.setPlainText("\n".join(self._roster))
@@ -139,7 +139,7 @@ class PlanPanel(QWidget):
             self._project.settings.set("roster", distinct(names.toPlainText().splitlines()))
             refill(self.athlete, {name: name for name in self._roster})
 
-    def _save_preset(self) -> None:
+    def save_preset(self) -> None:
         dialog = FormDialog(self, "Save the pass", "Aim it at the chest. A name that exists is replaced.", "Save")
         dialog.add("Name", name := QLineEdit(self.preset.currentText()))
         if dialog.exec() and (text := name.text().strip()):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from app.actions import Handlers
 from app.dialogs.messages import confirm, tell
@@ -78,14 +78,17 @@ class RecordWorkspace(Workspace):
             "arm": lambda: self._arm(session),
             "throw": lambda: self._try(session, session.throw),
             "drill": lambda: self._try(session, lambda: self._step_drill(session)),
+            "athlete": lambda: self.plan.athlete.setFocus(Qt.FocusReason.ShortcutFocusReason),
+            "roster": self.plan.edit_roster,
+            "save_pass": self.plan.save_preset,
             "end_drill": session.end_drill,
             "record_now": lambda: self._try(session, lambda: session.release(time.monotonic())),
             "stop": session.stop,
             "disconnect": lambda: self.connect_rig(None),
         }
 
-    def take_keyboard(self) -> None:
-        self.throws.rows.setFocus()
+    def home(self) -> QWidget:
+        return self.throws.rows
 
     def shut_down(self) -> None:
         self.link.disconnect_rig()

@@ -169,7 +169,9 @@ class Stage(QWidget):
             self.curve.note = f"Click a player, or press {self._actions.key_text('next_player')}, to see a curve"
             return
         metric = self.size_by.currentData() or METRICS[0]
-        self.curve.caption = f"{passage.facts.players[self.selected]}, {metric_label(metric)}"
+        player = passage.facts.players[self.selected]
+        name = player if player.name or player.number in ("", player.id) else f"{player.number} ({player.id})"
+        self.curve.caption = f"{name}, {metric_label(metric)}"
         self.curve.times_s = passage.times_s
         self.curve.values = passage.track(self.selected, passage.graphs.metrics[..., METRICS.index(metric)])
         self.curve.note = "The player is not seen in this possession" * bool(np.isnan(self.curve.values).all())

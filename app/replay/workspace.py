@@ -8,7 +8,7 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from app.actions import Handlers
 from app.dialogs.files import file_to_save
@@ -25,8 +25,9 @@ from pipeline.soccer.match import Match
 from pipeline.soccer.networks import write_graphml
 from pipeline.soccer.passage import Passage
 from pipeline.store.runs import Run
+from pipeline.texts import counted
 from widgets.empty_view import EmptyView
-from widgets.parts import button, column, holder, splitter
+from widgets.parts import button, column, holder, next_tab, splitter
 
 
 class ReplayWorkspace(Workspace):
@@ -40,7 +41,7 @@ class ReplayWorkspace(Workspace):
         self.tabs = QTabWidget()
         rhythms = column(self.stage.rhythm_span, self.stage.rhythms, grow=self.stage.rhythms, margin=4)
         self.tabs.addTab(holder(rhythms), "Rhythms")
-        self.tabs.addTab(holder(column(self.corrections, margin=4)), "Correct")
+        self._correct_tab = self.tabs.addTab(holder(column(self.corrections, margin=4)), "Correct")
         self.insights = Insights(shell, self.stage)
         self._model_tab = self.tabs.addTab(self.insights, "Model")
         self._to_explain: Run | None = None
@@ -89,6 +90,8 @@ class ReplayWorkspace(Workspace):
             "next": lambda: self.list.rows.move_by(1),
             "play_through": self._play_through,
             "search": self.list.search.setFocus,
+            "tags": self._type_tags,
+            "next_tab": lambda: next_tab(self.tabs),
             "match_quality": self._show_quality,
             "possession_rules": self._ask_rules,
             "match_video": lambda: self.stage.video.ask_file(self._match),
@@ -109,8 +112,8 @@ class ReplayWorkspace(Workspace):
         current = self.list.current
         return self._matches.by_id[current.span.match if current else self.list.match.currentData()]
 
-    def take_keyboard(self) -> None:
-        self.list.rows.setFocus()
+    def home(self) -> QWidget:
+        return self.list.rows
 
     def hideEvent(self, _: QHideEvent) -> None:
         self.stage.playhead.pause()
@@ -143,6 +146,10 @@ class ReplayWorkspace(Workspace):
         if self._ready:
             self.insights.explain(run)
 
+    def _type_tags(self) -> None:
+        self.tabs.setCurrentIndex(self._correct_tab)
+        self.corrections.tags.setFocus()
+
     def _play_through(self) -> None:
         if self.shell.actions["play_through"].isChecked():
             self.stage.playhead.play()
@@ -173,4 +180,4 @@ class ReplayWorkspace(Workspace):
     def _export_network(self, _: Passage, whole_match: bool) -> None:
         if path := file_to_save(self, "Export the pass network", "passes.graphml", "GraphML (*.graphml)"):
             write_graphml(path, network := self.stage.network(whole_match))
-            self.shell.say(f"{network.size('passes'):.0f} passes written to {path}")
+            self.shell.say(f"{counted(round(network.size('passes')), 'pass')} written to {path}")

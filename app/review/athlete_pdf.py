@@ -21,7 +21,7 @@ _COLUMN_PERCENTS = (19, 22, 9, 10, 22, 9, 9)
 
 def headline(performance: Performance) -> str:
     total, index = performance.total, quadrant_index(performance.quadrants)
-    parts = [f"{total.confirmed} of {len(total.confirmed):,} confirmed"] * bool(total.confirmed)
+    parts = [f"Catch rate {total.confirmed} of {len(total.confirmed):,} confirmed"] * bool(total.confirmed)
     parts += [f"quadrant index {index:.0f}"] if index is not None else []
     parts += [f"model: {total.by_model} of {len(total.by_model):,} more"] * bool(total.by_model)
     return " · ".join(["SIMULATED"] * performance.simulated + parts)
@@ -68,4 +68,4 @@ def export_pdf(root: Path, athlete: str, simulated: bool | None, path: Path, _: 
         writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
         document.print_(writer)
         del writer
-    return "The report"
+    return "A report"

@@ -9,6 +9,7 @@ from app.dialogs.files import file_to_save
 from app.jobs.process import JobProcess
 from app.review.athlete_pdf import export_pdf, headline
 from app.workspace import Shell
+from pipeline.files import safe_name
 from pipeline.team.performance import (
     FACETS,
     FEW,
@@ -21,6 +22,7 @@ from pipeline.team.performance import (
     weakest,
     write_rates,
 )
+from pipeline.texts import counted
 from widgets.empty_view import EmptyView
 from widgets.parts import ElidedLabel, button, card, column, combo, holder, label, refill, row, scrolling
 from widgets.quadrant_figure import QuadrantFigure
@@ -53,7 +55,7 @@ class AthletesPage(QStackedWidget):
         left = holder(column(quadrants, trend, grow=quadrants))
         left.setFixedWidth(420)
         hint = label(
-            f"Double-click a cell to watch it. “Few” is under {FEW} attempts: too few to trust. "
+            f"Enter or a double-click on a cell plays it. “Few” is under {FEW} attempts: too few to trust. "
             "The model counts only attempts that nobody has labelled.",
             "muted",
             wrap=True,
@@ -139,7 +141,9 @@ class AthletesPage(QStackedWidget):
         self._document.plan_drill.emit(self.athlete.currentData(), self._weakest)
 
     def _pdf(self) -> None:
-        if path := file_to_save(self, "Export the report", "report.pdf", "PDF (*.pdf)"):
+        if path := file_to_save(
+            self, "Export the report", safe_name(f"{self._performance.athlete or 'report'}.pdf"), "PDF (*.pdf)"
+        ):
             performance = self._performance
             self._shell.export(
                 path, JobProcess(export_pdf, self._project.root, performance.athlete, performance.simulated, path)
@@ -152,7 +156,7 @@ class AthletesPage(QStackedWidget):
     def _reel(self) -> None:
         chosen = self.table.selectedIndexes()
         ids = self._behind(chosen[0])[0] if chosen else _everything(self._performance.total)
-        if path := file_to_save(self, f"Export {len(ids)} attempts as a reel", "reel.mp4", "MP4 (*.mp4)"):
+        if path := file_to_save(self, f"Export {counted(len(ids), 'attempt')} as a reel", "reel.mp4", "MP4 (*.mp4)"):
             self._shell.export(path, JobProcess("pipeline.exchange.reel:export_reel", self._project.root, ids, path))
 
 

@@ -7,14 +7,14 @@ from app.workspace import Shell
 from models.catch.explanation import CatchExplanation
 from models.catch.masks import MOMENTS_S
 from pipeline.catch.windows import WINDOW_S
-from pipeline.store.runs import Run
+from pipeline.store.runs import Basis, Run
 from widgets.explained_clip import PushLane, RegionPlayer
 from widgets.media_timeline import MediaTimeline
 from widgets.parts import button, column, label, row
 from widgets.playhead import Playhead
 
 _TOPIC = "explanation"
-_LEGEND = "Green pushes towards a catch, red towards a drop. This model may have been trained on this attempt."
+_LEGEND = "Plus and green push towards a catch, minus and red towards a drop."
 
 
 class CatchExplanationDialog(QDialog):
@@ -41,12 +41,16 @@ class CatchExplanationDialog(QDialog):
         playhead.loop_s = self._edges_s[0], self._edges_s[-1]
         self.timeline.set_source(source, recording.width * source.index.pixel_aspect / recording.height)
         self.timeline.show_span(self._edges_s[0], WINDOW_S)
+        self._listed = project.runs.predictions(run.id, [attempt_id]).get(attempt_id)
         task = "models.catch.explanation:explain_attempt", project.root, run, attempt_id
         self._resident.ask(_TOPIC, *task, on_answer=self._show, on_error=self.summary.setText)
 
     def _show(self, explanation: CatchExplanation) -> None:
         self.summary.setText(explanation.headline)
-        self.legend.setText(f"{explanation.start}.\n{_LEGEND}")
+        model = f"The final model, refitted on every label, says catch from {explanation.threshold:.0%}."
+        if self._listed and self._listed.basis is Basis.HELD_OUT:
+            model += f" With this attempt held out, it gave a catch {self._listed.probability:.0%}."
+        self.legend.setText(f"{model}\n{explanation.start}. {_LEGEND}")
         self.player.regions = explanation.regions
         self.player.update()
         for lane, values in ((self.timeline.film, explanation.picture), (self.timeline.wave, explanation.sound)):

@@ -35,7 +35,7 @@ class RunPage(QWidget):
 
 class BreakdownPage(RunPage):
     def _tables(self, run: Run, report: Report) -> list[findings.Table]:
-        return [findings.facet_table(self._project, run, report, facet) for facet in findings.FACETS[run.sport]]
+        return findings.facet_tables(self._project, run, report)
 
 
 class RoundsPage(RunPage):

@@ -23,7 +23,7 @@ class TableCard(QWidget):
         self._title.setText(table.title)
         self.table.setAccessibleName(table.title)
         self.table.show_rows(table.header, table.rows)
-        self._note.setText(f"{table.note}{' Double-click a row to watch it.' * bool(table.items)}".strip())
+        self._note.setText(f"{table.note}{' Enter or a double-click on a row plays it.' * bool(table.items)}".strip())
         self._note.setVisible(bool(self._note.text()))
 
     def _open(self, row: int) -> None:

@@ -40,7 +40,7 @@ class WhyPage(QWidget):
         self._run, self._report, self._subjects = run, report, subjects_of(run, report, self._shell)
         self._rows = {report.ids[row]: row for row in report.held_out}
         for value, (title, rows) in enumerate(zip(self._titles[::-1], self.lists[::-1], strict=True)):
-            title.setText(f"Most surprising: really {CLASS_NAMES[run.sport][value]}. Double-click for why")
+            title.setText(f"Most surprising: really {CLASS_NAMES[run.sport][value]}. Enter shows why")
             rows.set_keys([report.ids[row] for row in findings.surprises(report, value)])
         self._show_shares()
 

@@ -13,7 +13,7 @@ from app.workspace import Shell, Workspace
 from models.catch.comparison import HEADER, saved_comparison
 from models.findings import Table
 from pipeline.store.runs import FLAGGED
-from widgets.parts import column, holder, label, scrolling
+from widgets.parts import column, holder, label, next_tab, scrolling
 
 
 class ReviewWorkspace(Workspace):
@@ -36,7 +36,8 @@ class ReviewWorkspace(Workspace):
 
     def handlers(self) -> Handlers:
         page = self.tabs.currentWidget()
-        return page.handlers() if isinstance(page, RunsPage | AthletesPage | AnnotatorsPage) else {}
+        own = page.handlers() if isinstance(page, RunsPage | AthletesPage | AnnotatorsPage) else {}
+        return {**own, "next_tab": lambda: next_tab(self.tabs)}
 
     def shut_down(self) -> None:
         self.annotators.shut_down()

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
 
 from app.actions import Handlers
 from app.dialogs.messages import tell
@@ -48,8 +49,8 @@ class TrainWorkspace(Workspace):
         self._queue.setMinimumHeight(140)
         self._compare = button("The paper's comparisons…", shell.actions["compare"].trigger)
         computing = button("Weights and cluster…", shell.actions["computing"].trigger)
-        model = card("Model", self.model, self._summary, self.form, self._compare, computing)
-        left = holder(column(scrolling(column(model, None)), self.missing, self.start))
+        model = card("Model", self.model, self._summary, self.form, None, self._compare, computing)
+        left = holder(column(scrolling(column(model)), self.missing, self.start))
         left.setFixedWidth(340)
         live = card(
             "",
@@ -76,6 +77,9 @@ class TrainWorkspace(Workspace):
 
     def handlers(self) -> Handlers:
         return {"train": self._start}
+
+    def home(self) -> QWidget:
+        return self.model
 
     def shut_down(self) -> None:
         self.data.shut_down()
@@ -130,11 +134,9 @@ class TrainWorkspace(Workspace):
         self.stop.setEnabled(bool(running and running.stoppable))
         self.cancel.setEnabled(running is not None)
         self._progress.setValue(round(running.fraction * 1000) if running else 0)
-        shown = running or next(reversed(jobs), None)
-        self._status.setText(shown.title if shown else "Nothing is training")
-        self._advice.setText(
-            shown.status if shown else "Choose a model and start. You can go on labelling while it runs."
-        )
+        self._progress.setVisible(running is not None)
+        self._status.setText(running.title if running else "Nothing is training")
+        self._advice.setText(running.status if running else "Start a model. You can go on labelling while it trains.")
 
     def _show_curves(self) -> None:
         if not self.isVisible():

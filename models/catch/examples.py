@@ -11,6 +11,7 @@ from pipeline.catch.attempts import Attempt, Outcome
 from pipeline.catch.label_sheet import in_order
 from pipeline.catch.windows import is_padded
 from pipeline.store.project import Project
+from pipeline.texts import counted
 
 _LABELS: dict[Outcome | None, int] = {Outcome.CATCH: 1, Outcome.DROP: 0}
 
@@ -23,20 +24,20 @@ def catch_examples(project: Project, settings: Settings, simulated: bool, needs_
 
     def leave_out(is_unusable: Callable[[Attempt], bool], why: str) -> None:
         if count := sum(bool(attempt.outcome) for attempt in attempts if is_unusable(attempt)):
-            notes.append(f"{count} labelled attempts are left out: {why}.")
+            notes.append(f"{counted(count, 'labelled attempt')} left out: {why}.")
         attempts[:] = [attempt for attempt in attempts if not is_unusable(attempt)]
 
     if unmarked := sum(bool(attempt.outcome) and attempt.key_frame is None for attempt in attempts):
-        notes.append(f"{unmarked} labelled attempts are left out: they have no confirmed key frame.")
+        notes.append(f"{counted(unmarked, 'labelled attempt')} left out: no confirmed key frame.")
     attempts = [a if a.key_frame is not None else replace(a, outcome=None) for a in attempts]
     attempts = [attempt for attempt in attempts if project.suggestions.frame(attempt) is not None]
-    leave_out(lambda a: needs_sound and not recordings[a.recording].has_sound, "they have no sound")
+    leave_out(lambda a: needs_sound and not recordings[a.recording].has_sound, "no sound")
     hold_out = str(settings.get("hold_out", "recordings"))
     field = {"athletes": "athlete", "locations": "location"}.get(hold_out)
     if field:
-        leave_out(lambda a: bool(a.outcome) and not getattr(a, field), f"they name no {field}")
+        leave_out(lambda a: bool(a.outcome) and not getattr(a, field), f"no {field} named")
     if padded := sum(is_padded(a.key_time_s or 0, recordings[a.recording].duration_s) for a in attempts if a.outcome):
-        notes.append(f"{padded} windows run past the end of their recording and are padded.")
+        notes.append(f"{counted(padded, 'window')} padded, past a recording's end.")
     return Examples(
         ids=[attempt.id for attempt in attempts],
         frames=[project.suggestions.frame(attempt) or 0 for attempt in attempts],

@@ -35,6 +35,7 @@ class CatchExplanation:
     """(MOMENTS,)"""
     regions: np.ndarray
     """REGIONS. With the sound as one further group, they too add up from `base`."""
+    threshold: float
     compared_with: str = "a still, silent window"
 
     @property
@@ -103,4 +104,4 @@ def explain_catch(model: Explainable, window: Window, other: Window | None = Non
     base, moments = attribute(by_moment, MOMENTS + heard, _MOMENT_EVALUATIONS)
     picture, sound = np.pad(moments, (0, MOMENTS - heard)).reshape(2, MOMENTS)
     _, regions = attribute(by_region, 1 + EVERYTHING.regions.size, _REGION_EVALUATIONS)
-    return CatchExplanation(base + moments.sum(), base, sound, picture, regions[1:].reshape(REGIONS))
+    return CatchExplanation(base + moments.sum(), base, sound, picture, regions[1:].reshape(REGIONS), model.threshold)

@@ -12,7 +12,7 @@ from pipeline.media.index import FrameIndex
 from pipeline.media.probe import Probe, check_sound, probe_video
 from pipeline.progress import Progress
 from pipeline.store.project import Project
-from pipeline.texts import folded
+from pipeline.texts import counted, folded
 from pipeline.threads import in_threads
 
 VIDEO_SUFFIXES = frozenset(
@@ -45,7 +45,7 @@ class ClipImport:
     """Which recording each of the given files is."""
 
     def __str__(self) -> str:
-        parts = [f"{self.added} recording{'s' * (self.added != 1)} imported"]
+        parts = [f"{counted(self.added, 'recording')} imported"]
         parts += [f"{self.known} already in the project"] * bool(self.known)
         parts += [f"{len(self.problems)} failed"] * bool(self.problems)
         return ", ".join(parts)

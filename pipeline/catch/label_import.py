@@ -14,7 +14,7 @@ from pipeline.catch.pairing import pair_nearest
 from pipeline.files import digest
 from pipeline.media.index import FrameIndex
 from pipeline.store.project import Project
-from pipeline.texts import folded
+from pipeline.texts import counted, folded
 
 SAME_ATTEMPT_WITHIN_S = 0.1
 _LINES_NAMED = 5
@@ -28,9 +28,14 @@ class LabelImport:
     problems: list[str]
     unknown_outcomes: list[str]
 
+    @property
+    def replaced(self) -> int:
+        """How many outcomes it overwrites with another."""
+        return sum(bool(c.before and c.before.outcome not in (None, c.attempt.outcome)) for c in self.changes)
+
     def __str__(self) -> str:
         added = sum(change.before is None for change in self.changes)
-        return f"{added} attempts added, {len(self.changes) - added} updated, {self.unchanged} unchanged"
+        return f"{counted(added, 'attempt')} added, {len(self.changes) - added} updated, {self.unchanged} unchanged"
 
 
 @dataclass(frozen=True)

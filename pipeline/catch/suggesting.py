@@ -12,6 +12,7 @@ from pipeline.progress import Progress
 from pipeline.store.project import Project
 from pipeline.store.runs import Prediction, Run, Sport
 from pipeline.store.suggestions import Suggestion
+from pipeline.texts import counted
 from pipeline.threads import in_threads
 
 ONE_ATTEMPT_S = 6.0
@@ -55,7 +56,7 @@ class Suggesting:
     problems: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
-        return f"{self.found} key frames suggested"
+        return f"{counted(self.found, 'key frame')} suggested"
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from pipeline.media.writer import SOUND_RATE, Film
 from pipeline.progress import Progress
 from pipeline.rig.take_files import SoundFile
 from pipeline.store.project import Project
+from pipeline.texts import counted
 
 
 def export_paper_set(root: Path, template: str, folder: Path, progress: Progress) -> str:
@@ -48,4 +49,4 @@ def export_paper_set(root: Path, template: str, folder: Path, progress: Progress
             if source.sound:
                 with replacing(folder / f"{stem}.wav") as partial, closing(SoundFile(partial, SOUND_RATE)) as sound:
                     sound.add(sound_of(source, frames), 0)
-    return f"{len(attempts)} attempts"
+    return counted(len(attempts), "attempt")

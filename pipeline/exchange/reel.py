@@ -15,6 +15,7 @@ from pipeline.media.index import frame_showing
 from pipeline.media.writer import SOUND_RATE, Film
 from pipeline.progress import Progress
 from pipeline.store.project import Project
+from pipeline.texts import counted
 
 _REEL_SIZE = (1280, 720)
 _REEL_LEAD_S = 1.0
@@ -45,7 +46,7 @@ def export_reel(root: Path, attempt_ids: Sequence[str], path: Path, progress: Pr
                 film.add_picture(clock_s + time_s, _captioned(picture, caption))
             film.add_sound(samples := sound_of(source, frames))
             clock_s += len(samples) / SOUND_RATE
-    return f"A reel of {len(attempt_ids)} attempts"
+    return f"A reel of {counted(len(attempt_ids), 'attempt')}"
 
 
 def _captioned(picture: np.ndarray, caption: str) -> np.ndarray:

@@ -11,6 +11,7 @@ from pipeline.exchange.sportscode_possessions import possession_instances
 from pipeline.progress import Progress
 from pipeline.store.project import Project
 from pipeline.tables import write_table
+from pipeline.texts import counted
 
 _NOTHING = "The project has nothing to export in this format yet"
 
@@ -27,7 +28,7 @@ def export_sportscode(root: Path, out: Path, _: Progress) -> str:
         raise SidelineError(_NOTHING)
     for path, (_name, instances) in zip(paths_for(out, [name for name, _ in files], ".xml"), files, strict=True):
         write_instances(path, instances)
-    return f"{sum(len(instances) for _, instances in files)} instances"
+    return counted(sum(len(instances) for _, instances in files), "instance")
 
 
 def export_boris(root: Path, out: Path, _: Progress) -> str:
@@ -39,12 +40,14 @@ def export_boris(root: Path, out: Path, _: Progress) -> str:
         paths_for(out, [recording.name for recording in marked], ".xlsx"), marked.values(), strict=True
     ):
         boris.write_events(path, attempts)
-    return f"{sum(map(len, marked.values()))} attempts"
+    return counted(sum(map(len, marked.values())), "attempt")
 
 
 def export_label_studio(root: Path, out: Path, _: Progress) -> str:
     with Project(root, writable=False) as project:
-        return f"{label_studio.write_tasks(project, out)} attempts, and {label_studio.config_path(out).name},"
+        return (
+            f"{counted(label_studio.write_tasks(project, out), 'attempt')}, and {label_studio.config_path(out).name},"
+        )
 
 
 def export_possessions(root: Path, out: Path, _: Progress) -> str:

@@ -17,6 +17,7 @@ from pipeline.soccer.passage import read_passage
 from pipeline.soccer.rhythm import CHANNELS, COLUMNS, visual_rhythm
 from pipeline.store.project import Project
 from pipeline.tables import escape
+from pipeline.texts import counted
 
 _FRAMES_AT_ONCE = 10_000
 
@@ -90,4 +91,4 @@ def export_rhythms(root: Path, match_ids: Sequence[str], path: Path, progress: P
         for name in ("start_s", "end_s", "success"):
             out[name] = [getattr(p, name) for _, p in found]
         out.attrs.update(channels=CHANNELS, protocol=str(rules.protocol), window_s=rules.window_s)
-    return f"{len(found):,} rhythms"
+    return counted(len(found), "rhythm")

@@ -24,6 +24,7 @@ from pipeline.progress import Progress
 from pipeline.store.attempts import from_row, to_row
 from pipeline.store.project import Project
 from pipeline.team.location_tags import blank_location
+from pipeline.texts import counted
 
 _MANIFEST = "bundle.json"
 _FORMAT = 1
@@ -58,7 +59,7 @@ def export_bundle(
             manifest = {"format": _FORMAT, "subclasses": project.attempts.subclasses, "recordings": listed}
             text = json.dumps(manifest | {"attempts": [to_row(attempt) for attempt in attempts]})
             archive.writestr(_MANIFEST, text, zipfile.ZIP_DEFLATED, 1)
-    return f"{len(recordings)} recordings, {'with' if labels else 'without'} their labels,"
+    return f"{counted(len(recordings), 'recording')}, {'with' if labels else 'without'} their labels,"
 
 
 def _pack(project: Project, recording: Recording, archive: zipfile.ZipFile, beside: Path) -> None:

@@ -13,7 +13,7 @@ from pipeline.store.attempts import from_json, to_json
 from pipeline.store.opinions import Opinion
 from pipeline.store.project import Project
 from pipeline.team.agreement import recount_agreement
-from pipeline.texts import folded
+from pipeline.texts import counted, folded
 
 SAME_ATTEMPT_S = 0.25
 SAME_KEY_FRAME_S = 0.05
@@ -46,8 +46,9 @@ class Merge:
 
     def __str__(self) -> str:
         added, conflicts = sum(c.before is None for c in self.changes), sum(o.open for o in self.opinions)
-        copied = f"{self.recordings} recordings copied, " * bool(self.recordings)
-        return f"{copied}{added} attempts added, {len(self.changes) - added} filled in, {conflicts} conflicts"
+        copied = f"{counted(self.recordings, 'recording')} copied, " * bool(self.recordings)
+        filled = len(self.changes) - added
+        return f"{copied}{counted(added, 'attempt')} added, {filled} filled in, {counted(conflicts, 'conflict')}"
 
 
 def _is_empty(value: object) -> bool:

@@ -17,7 +17,7 @@ from pipeline.store.attempts import from_json, from_row
 from pipeline.store.bin import binned_rows, delete_own_files, files_of
 from pipeline.store.project import Project
 from pipeline.team.agreement import recount_agreement
-from pipeline.texts import folded
+from pipeline.texts import counted, folded
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,8 @@ class Removal:
     runs: list[str]
 
     def __str__(self) -> str:
-        lines = [f"{len(self.attempts)} attempts and {len(self.recordings)} recordings, the cache and all backups."]
+        attempts, recordings = counted(len(self.attempts), "attempt"), counted(len(self.recordings), "recording")
+        lines = [f"{attempts} and {recordings}, the cache and all backups."]
         lines += [f"Flagged, as it was trained on the athlete: {run}" for run in self.runs]
         lines += [f"Kept, as it has other attempts: {recording.name}" for recording in self.shared]
         linked = [

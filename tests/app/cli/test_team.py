@@ -15,7 +15,7 @@ def test_a_bundle_goes_out_and_a_conflict_is_settled(cli, labelled, tmp_path):
     assert "6 recordings copied, 24 attempts added" in cli("merge", tmp_path / "second", bundle).stdout
     with Project(tmp_path / "second") as second:
         edit(second, attempts_of(second)[0], outcome=Outcome.DROP, author="second")
-    assert "1 conflicts" in cli("merge", labelled, second.root).stdout
+    assert "1 conflict" in cli("merge", labelled, second.root).stdout
     assert "unnamed and second" in cli("agreement", labelled).stdout
     [conflict] = listed(cli, labelled, "conflicts")
     cli("settle", labelled, conflict["id"], "theirs")

@@ -147,6 +147,25 @@ def test_a_strange_table_is_mapped_in_the_preview_and_nothing_changes_before_tha
     assert attempts_of(user.project) == before
 
 
+def test_words_that_turn_out_to_replace_outcomes_bring_the_preview_back_with_a_warning(window, labelled, practice):
+    def swap(dialog):
+        dialog.outcomes["hit"].setCurrentText("Drop")
+        dialog.outcomes["scratch"].setCurrentText("Catch")
+        click_button(dialog, "Import")
+
+    def refuse(dialog):
+        warnings.extend(each.text() for each in dialog.findChildren(QLabel) if "replaces" in each.text())
+        dialog.reject()
+
+    user, warnings = window(labelled), []
+    before = attempts_of(user.project)
+    run(user, "import_labels", pick(practice / "labels.csv"), swap, refuse)
+    assert (warnings, attempts_of(user.project)) == (
+        [f"It replaces {len(before)} outcomes that the project has."],
+        before,
+    )
+
+
 def test_several_files_have_one_preview_and_one_undo(window, labelled, drilled, tmp_path):
     export_sportscode(drilled, tmp_path / "xml", Progress())
     user = window(labelled)

@@ -31,25 +31,27 @@ def test_a_verdict_comes_while_the_take_is_still_recorded_and_a_key_then_labels_
 ):
     forbid_heavy_imports(monkeypatch)
     user, throws, id_ = throw_one(window, trained_throws(tmp_path_factory), Timing(after_s=20))
-    wait_until(lambda: throws.verdict.text() == "Judging…")
+    wait_until(lambda: throws.verdict.text() == "Throw 1 · judging…")
     early = wait_until(lambda: throws.verdicts.get(id_))
     assert id_ not in user.project.attempts.by_id
     assert ("catch" if early.positive else "drop") in throws.verdict.text().lower()
     assert throws.tally.text().splitlines()[0].count("1") == 1
+    assert throws.rows.current == id_
     user.press("D")
     user.workspace.connect_rig(None)
     stored = wait_until(lambda: user.project.runs.shown_predictions(Sport.CATCH).get(id_))
     assert (stored.frame, stored.probability) == pytest.approx((early.frame, early.probability), abs=1e-3)
-    assert user.project.attempts.by_id[id_].outcome is Outcome.DROP
+    attempt = user.project.attempts.by_id[id_]
+    assert (attempt.outcome, attempt.key_frame) == (Outcome.DROP, stored.frame)
 
 
 def test_without_a_model_a_label_key_still_takes_the_suggested_frame_and_a_weak_verdict_says_unsure(window, empty):
     user, throws, id_ = throw_one(window, empty, Timing(after_s=0.7))
     suggestion = wait_until(lambda: user.project.suggestions.by_attempt.get(id_))
-    assert throws.verdict.text() == "Last throws" and "need a model" in throws.tally.text()
+    assert throws.verdict.text() == "" and "need a model" in throws.tally.text()
     throws.verdicts[id_] = Prediction(id_, suggestion.frame, 0.6, Basis.NEW, True)
     user.press("D")
     attempt = user.project.attempts.by_id[id_]
     assert (attempt.key_frame, attempt.outcome) == (suggestion.frame, Outcome.DROP)
-    assert throws.verdict.text() == "Unsure: catch?"
+    assert throws.verdict.text() == "Throw 1 · unsure: catch?"
     assert throws.tally.text() == "Model: 0 caught, 0 dropped, 1 unsure\nLabelled: 0 caught, 1 dropped"

@@ -44,7 +44,7 @@ def test_it_learns_from_silent_video_alone_where_the_sound_network_says_why_it_c
     for seed in range(24):
         add_throw(project, seed, STORIES[seed % 2], labelled=True, silent=True)
     assert add_run(project).balanced_accuracy > 0.6
-    with pytest.raises(SidelineError, match="24 labelled attempts are left out: they have no sound"):
+    with pytest.raises(SidelineError, match="24 labelled attempts left out: no sound"):
         add_run(project, "catch-audio", data="simulated")
 
 
@@ -117,7 +117,7 @@ def test_windows_past_a_clips_ends_are_padded_and_counted(throws):
     edit(throws, [first], key_frame=0, key_time_s=0.0)
     edit(throws, [second], key_frame=len(index) - 1, key_time_s=float(index.times_s[-1]))
     examples = trainable(throws, MODELS["catch"], {"data": "auto"})
-    assert any(note.startswith("2 windows run past") for note in examples.notes) and len(examples.labelled) == LABELLED
+    assert any(note.startswith("2 windows padded") for note in examples.notes) and len(examples.labelled) == LABELLED
     assert all(0 < predictions_of(throws)[each.id].probability < 1 for each in (first, second))
 
 

@@ -68,7 +68,7 @@ def test_a_catch_report_comes_from_the_same_command(labelled, cli, tmp_path):
         _, report = trained(project, "catch")
     cli("export", labelled, "report", tmp_path / "run.html")
     (page := Read(tmp_path / "run.html")).assert_self_contained()
-    for text in ("Really catch", "Scores by athlete", "Too weak to trust", str(report.scores.balanced_accuracy)):
+    for text in ("Really catch", "Scores by session", "Too weak to trust", str(report.scores.balanced_accuracy)):
         assert text in page.text
 
 

@@ -26,7 +26,7 @@ def second_opinions(ours, theirs):
 
 
 def test_a_merge_adds_and_fills_in_but_overwrites_nothing(ours, second_opinions):
-    assert str(merge(ours, second_opinions)) == "1 attempts added, 2 filled in, 2 conflicts"
+    assert str(merge(ours, second_opinions)) == "1 attempt added, 2 filled in, 2 conflicts"
     assert said(ours, "key_frame", "outcome", "author", "athlete") == [
         (10, "catch", "first", "07"),
         (30, "drop", "first", "07"),
