@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-import networkx as nx
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen, QPolygonF
@@ -16,6 +16,9 @@ from pipeline.soccer.passage import Passage
 from widgets.pitch_markings import SURROUND, paint_pitch, pitch_transform
 from widgets.playhead import clock_text
 from widgets.video_view import paint_badge
+
+if TYPE_CHECKING:  # slow to load, and seldom needed
+    import networkx as nx
 
 _FILL = QColor("#f2f7ff"), QColor("#14181f")
 _INK = QColor("#12305a"), QColor("#ffb066")
@@ -36,7 +39,7 @@ class Look:
     trails: bool = True
     route: bool = False
     selected: int = NOBODY
-    network: nx.DiGraph | None = None
+    network: "nx.DiGraph | None" = None
     """Passes played, drawn in place of the moment."""
     influence: Callable[[int, float], float] | None = None
     """By player and time, from −1 to 1: how far that pushes a prediction."""
@@ -180,7 +183,7 @@ class PitchScene:
         painter.setPen(QPen(QColor(255, 224, 102, 150), 2))
         painter.drawPolyline(_polygon(self._pixels(passage.ball_for_replay[first : frame + 1])))
 
-    def _paint_network(self, painter: QPainter, network: nx.DiGraph) -> None:
+    def _paint_network(self, painter: QPainter, network: "nx.DiGraph") -> None:
         direction, team = self._passage.possession.direction, self._passage.team
         at = {n: self._to_pixels.map(QPointF(d["x"], d["y"]) * direction) for n, d in network.nodes(data=True)}
         most = max((count for _, _, count in network.edges(data="passes")), default=1)

@@ -10,9 +10,9 @@ from app.replay.stage import Stage
 from app.workspace import Shell
 from models.catalogue import CLASS_NAMES
 from models.findings import meaning_of
+from models.loaded import sliding_run
 from models.model_file import MODEL_NAME, read_settings
 from models.zone.explanation import GROUPS, ZoneExplanation
-from models.zone.insight import sliding_run
 from pipeline.soccer.possessions import Possession
 from pipeline.store.runs import Prediction, Run, Sport
 from widgets.bar_chart import BarChart

@@ -89,13 +89,16 @@ class PossessionList(QFrame):
         return abs(possession.success - found.probability) if found and possession.success is not None else -1
 
     def reload(self) -> None:
-        runs, self._predictions = self._project.runs, {}
-        for run in filter(None, (runs.fitting(Sport.SOCCER, simulated) for simulated in (False, True))):
-            self._predictions |= runs.predictions(run.id)  # the model in use judges only its own kind of match
-        self._predictions |= runs.shown_predictions(Sport.SOCCER)
         refill(self.match, {match.name: match.id for match in self._matches.by_id.values()})
         self._offer_teams()
         self._fill(keep=self.rows.current)
+
+    def _read_predictions(self, ids: list[str]) -> None:
+        """The model in use judges only its own kind of match, so the other kind's come from another run."""
+        runs, self._predictions = self._project.runs, {}
+        fitting = [run.id for simulated in (False, True) if (run := runs.fitting(Sport.SOCCER, simulated))]
+        for run_id in (*fitting, runs.shown(Sport.SOCCER)):
+            self._predictions |= runs.predictions(run_id, ids)
 
     def reveal(self, ids: list[str], title: str) -> None:
         """With a title, the list holds these alone."""
@@ -138,6 +141,7 @@ class PossessionList(QFrame):
         try:
             everything = self._matches.possessions(self.match.currentData()) if self.match.count() else {}
             self.rows.when_empty = "No possession matches the filters." if everything else _NONE_FOUND
+            self._read_predictions(self._pinned or list(everything))
             if self._pinned is None:
                 found = [p for p in everything.values() if p.id == keep or self._passes(p)]
                 found.sort(key=self._orders[self.order.currentData()])

@@ -1,8 +1,8 @@
 """The pitch, timeline and rhythms of one possession, on one playhead."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-import networkx as nx
 import numpy as np
 from PySide6.QtWidgets import QToolButton, QWidget
 
@@ -11,7 +11,6 @@ from app.replay.match_video import MatchVideoView
 from app.transport import Transport
 from app.workspace import Shell
 from models.zone.explanation import ZoneExplanation
-from models.zone.insight import ProbabilityCurve
 from pipeline.soccer.match import NOBODY
 from pipeline.soccer.metrics import METRICS, metric_label
 from pipeline.soccer.networks import pass_network
@@ -26,6 +25,11 @@ from widgets.playhead import Playhead
 from widgets.rhythm_grid import RhythmGrid
 from widgets.theme import Tone
 from widgets.timeline import Timeline
+
+if TYPE_CHECKING:  # slow to load, and seldom needed
+    import networkx as nx
+
+    from models.zone.insight import ProbabilityCurve
 
 CONTEXT_S = 3.0
 """Shown on either side, so that an end can be moved outwards."""
@@ -126,7 +130,7 @@ class Stage(QWidget):
         self.rhythm_span.setCurrentIndex(len(_SPANS))
         self.redraw()
 
-    def show_probability(self, curve: ProbabilityCurve | None, note: str = "") -> None:
+    def show_probability(self, curve: "ProbabilityCurve | None", note: str = "") -> None:
         """Its lane is there only while it has a curve or a note."""
         lane = self.probability
         lane.times_s, lane.values = (curve.times_s, curve.probabilities) if curve else (np.zeros(0), np.zeros(0))
@@ -135,7 +139,7 @@ class Stage(QWidget):
         self.timeline.setMinimumHeight(190 if curve or note else 120)
         self.timeline.redraw()
 
-    def network(self, whole_match: bool) -> nx.DiGraph:
+    def network(self, whole_match: bool) -> "nx.DiGraph":
         assert self.passage
         possession = self.passage.possession
         everything = self._matches.possessions(possession.span.match).values() if whole_match else [possession]

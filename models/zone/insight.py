@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from models.loaded import model_of
-from models.model_file import MODEL_NAME, read_settings
 from models.options import Settings
 from models.prediction import check_rules
 from models.zone.default import BallModel, ZoneModel
@@ -27,14 +26,6 @@ class ProbabilityCurve:
     """The ends of the windows: each value uses only what came before it."""
     probabilities: np.ndarray
     caption: str
-
-
-def sliding_run(project: Project, simulated: bool) -> Run | None:
-    """The newest that was trained on sliding windows."""
-    runs = (run for run in reversed(project.runs.all()) if run.model == "zone" and run.simulated == simulated)
-    return next(
-        (r for r in runs if read_settings(project.runs.folder(r.id) / MODEL_NAME).get("windows") == "sliding"), None
-    )
 
 
 def probability_curve(root: Path, run: Run, possession_id: str, _: Progress) -> ProbabilityCurve:

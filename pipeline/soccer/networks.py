@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import networkx as nx
 import numpy as np
 
 from pipeline.files import replacing
@@ -11,6 +11,9 @@ from pipeline.soccer.match_file import MatchFile
 from pipeline.soccer.passage import Passage
 from pipeline.soccer.possessions import Possession
 from pipeline.texts import xml_text
+
+if TYPE_CHECKING:  # slow to load, and seldom needed
+    import networkx as nx
 
 _SAFE_LANE_M = 3.0
 
@@ -20,6 +23,8 @@ def best_route(passage: Passage, frame: int) -> list[int]:
 
     A pass costs its length, and up to four times that as a defender nears its lane.
     """
+    import networkx as nx
+
     xy, opponents = passage.positions.xy[frame, passage.teams]
     to_ball = np.linalg.norm(xy - passage.ball_for_replay[frame, :2], axis=1)
     if np.isnan(to_ball).all():
@@ -35,8 +40,10 @@ def best_route(passage: Passage, frame: int) -> list[int]:
     return routes[max(routes, key=lambda slot: xy[slot, 0] * passage.possession.direction)]
 
 
-def pass_network(file: MatchFile, possessions: Iterable[Possession]) -> nx.DiGraph:
+def pass_network(file: MatchFile, possessions: Iterable[Possession]) -> "nx.DiGraph":
     """Nodes are indexes of players, placed where they passed and received, as if attacking +x."""
+    import networkx as nx
+
     network: nx.DiGraph = nx.DiGraph()
     places: dict[int, list[np.ndarray]] = {}
     for possession in possessions:
@@ -55,6 +62,8 @@ def pass_network(file: MatchFile, possessions: Iterable[Possession]) -> nx.DiGra
     return network
 
 
-def write_graphml(path: Path, network: nx.DiGraph) -> None:
+def write_graphml(path: Path, network: "nx.DiGraph") -> None:
+    import networkx as nx
+
     with replacing(path) as partial:
         nx.write_graphml_xml(network, partial)

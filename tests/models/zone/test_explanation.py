@@ -3,11 +3,11 @@ import pytest
 
 from models.explaining import explain_item, explain_run, saved_explanation
 from models.findings import meaning_of
-from models.loaded import model_of
+from models.loaded import model_of, sliding_run
 from models.zone.default import ZoneModel
 from models.zone.explanation import GROUPS, explain_zone
 from models.zone.features import PHASE_OF_COLUMN
-from models.zone.insight import probability_curve, similar_possessions, sliding_run
+from models.zone.insight import probability_curve, similar_possessions
 from models.zone.windows import zone_windows
 from pipeline.progress import Progress
 from pipeline.soccer.rhythm import CHANNELS
