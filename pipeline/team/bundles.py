@@ -86,6 +86,7 @@ class Offer:
 @contextmanager
 def read_bundle(path: Path) -> Iterator[Offer]:
     """Nothing in it names a path: members are asked for by id, and given names of our own."""
+    path.open("rb").close()  # outside the `try`: a file that cannot be opened is not a damaged one
     try:
         archive = zipfile.ZipFile(path)
         if archive.getinfo(_MANIFEST).file_size > _MAX_MANIFEST_BYTES:
@@ -99,6 +100,7 @@ def read_bundle(path: Path) -> Iterator[Offer]:
     except (
         zipfile.BadZipFile,
         zlib.error,
+        OSError,
         KeyError,
         ValueError,
         TypeError,
