@@ -27,3 +27,8 @@ def media_errors(path: Path) -> Iterator[None]:
 def open_media(path: Path) -> InputContainer:
     options = {"format_whitelist": _FORMATS}
     return av.open(str(path.absolute()), mode="r", container_options=options, metadata_errors="ignore")
+
+
+def sound_track(container: InputContainer) -> av.AudioStream | None:
+    """The first that FFmpeg has a decoder for."""
+    return next((stream for stream in container.streams.audio if stream.codec_context), None)

@@ -11,7 +11,7 @@ from av.container import InputContainer
 from av.sidedata.sidedata import Type as SideData
 
 from pipeline.errors import FileError
-from pipeline.media.container import media_errors, open_media
+from pipeline.media.container import media_errors, open_media, sound_track
 from pipeline.media.index import FrameIndex
 
 MAX_FRAMES = 5_000_000
@@ -40,7 +40,7 @@ def probe_video(path: Path) -> Probe:
         stamped = _packet_stamps(path, container)
         tick_s = float(stream.time_base or 0)
         aspect = float(stream.sample_aspect_ratio or 1)
-        has_sound, filmed_on, tags = bool(container.streams.audio), _filmed_on(path, container), container.metadata
+        has_sound, filmed_on, tags = sound_track(container) is not None, _filmed_on(path, container), container.metadata
     with media_errors(path), open_media(path) as container:
         first = list(islice(container.decode(video=0), _FRAMES_CHECKED))
     if not first:
@@ -57,7 +57,7 @@ def probe_video(path: Path) -> Probe:
 
 def check_sound(path: Path) -> None:
     with media_errors(path), open_media(path) as container:
-        if not container.streams.audio or next(container.decode(audio=0), None) is None:
+        if (stream := sound_track(container)) is None or next(container.decode(stream), None) is None:
             raise FileError(path, "holds no sound")
 
 

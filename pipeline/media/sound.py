@@ -7,7 +7,7 @@ from itertools import chain
 import av
 import numpy as np
 
-from pipeline.media.container import media_errors, open_media
+from pipeline.media.container import media_errors, open_media, sound_track
 from pipeline.media.index import Source
 
 _WARM_UP_S = 0.3  # compressed sound needs its previous packets
@@ -50,7 +50,8 @@ def _timed_blocks(source: Source, start_s: float, rate: int) -> Iterator[tuple[f
         return
     zero_s = source.index.start_s if source.sound == source.video else 0.0
     with media_errors(source.sound), open_media(source.sound) as container:
-        stream = container.streams.audio[0]
+        if (stream := sound_track(container)) is None:
+            return
         if start_s > _WARM_UP_S and stream.time_base:
             container.seek(int((zero_s + start_s - _WARM_UP_S) / stream.time_base), stream=stream)
         resampler = av.AudioResampler("fltp", rate=rate)

@@ -54,3 +54,9 @@ def test_playback_reaches_the_speaker_at_the_pitch_of_its_speed(project, tmp_pat
         samples = heard()
     assert not errors
     assert np.abs(np.fft.rfft(samples)).argmax() * RATE / len(samples) == pytest.approx(1000 * speed, rel=0.03)
+
+
+def test_a_video_whose_sound_has_no_decoder_is_a_silent_recording(project, tmp_path):
+    video = make_video(tmp_path / "a.mov", 30, sound=clicks([0.3], 1))
+    video.write_bytes(video.read_bytes().replace(b"mp4a", b"zzzz").replace(b"esds", b"free"))
+    assert imported(project, video).sound is None
