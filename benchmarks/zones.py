@@ -1,6 +1,7 @@
 """How well and how fast the soccer models learn: `python -m benchmarks.zones [--rhythm] [PART...]`."""
 
 import os
+import shutil
 import tempfile
 import time
 from argparse import ArgumentParser
@@ -78,6 +79,7 @@ class Inputs:
 
 
 def _train(project, model, settings):
+    shutil.rmtree(project.root / "cache", ignore_errors=True)
     clock = _Clock()
     (trained := train(project.root, model, settings, clock)).store(project)
     clock.stop()
@@ -131,6 +133,7 @@ def _using(inputs, run, report):
     root = inputs.project(f"new {run.id}", simulate_match(99, half_s=45 * 60)).root
 
     def score_match(_):
+        shutil.rmtree(root / "cache", ignore_errors=True)
         with Project(root, writable=False) as project:
             examples = readable(project, run, saved)
             model.predict(model.inputs(project, examples, Progress()), np.arange(len(examples)))
