@@ -66,7 +66,8 @@ def write_tasks(project: Project, path: Path) -> int:
         video = f"/data/local-files/?d=media/{quote(recording.name)}"
         results = [result for attempt in marked.get(recording.id, ()) for result in _results(attempt, rate)]
         data = {"video": video, "fps": rate, "simulated": bool(recording.simulated)}
-        tasks.append({"data": data, "annotations": [{"result": results}] * bool(results)})
+        # Text at once: a season's million small dictionaries would keep the garbage collector busy.
+        tasks.append(json.dumps({"data": data, "annotations": [{"result": results}] * bool(results)}))
 
     def choices(name: str, kind: str, values: Any) -> str:
         offered = "".join(f"<Choice value={quoteattr(xml_text(value))}/>" for value in values)
@@ -80,7 +81,7 @@ def write_tasks(project: Project, path: Path) -> int:
         *(f'<TextArea name="{name}" toName="video" perRegion="true" placeholder="{name}"/>' for name in _TEXTS),
     ]
     for target, text in (
-        (path, json.dumps(tasks)),
+        (path, f"[{', '.join(tasks)}]"),
         (config_path(path), "<View>\n  " + "\n  ".join(config) + "\n</View>\n"),
     ):
         with replacing(target) as partial:
