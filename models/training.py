@@ -56,7 +56,7 @@ def train(root: Path, model: str, given: Mapping[str, object], progress: Progres
     rounds = evaluation.run(learning.part(0, scoring_share))
     learner, inputs = evaluation.learner, evaluation.inputs
     learner.refit(inputs, examples, learning.part(scoring_share, 1))
-    progress.report(0.98, "Saving the run")
+    progress.report(0.98, "Predicting, and saving the run")
     report = Report(
         model=model,
         settings=settings,
