@@ -97,7 +97,9 @@ def test_throws_keep_their_interval(rig):
 def test_nothing_is_thrown_while_disarmed_or_beyond_the_limits(rig):
     session = rig.session
     with pytest.raises(SidelineError, match="azimuth"):
-        session.start_drill(DrillPlan(replace(LOB, azimuth_deg=44.9), 4, 0, quadrants=QUADRANTS))
+        session.start_drill(
+            DrillPlan(replace(LOB, azimuth_deg=44.9, elevation_deg=15, distance_m=20), 4, 0, quadrants=QUADRANTS)
+        )
     session.slip = Slip(replace(LOB, speed_m_s=31))
     with pytest.raises(SidelineError, match="speed"):
         session.throw()
