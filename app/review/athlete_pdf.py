@@ -21,7 +21,7 @@ _COLUMN_PERCENTS = (19, 22, 9, 10, 22, 9, 9)
 
 def headline(performance: Performance) -> str:
     total, index = performance.total, quadrant_index(performance.quadrants)
-    parts = [f"Catch rate {total.confirmed} of {len(total.confirmed):,} confirmed"] * bool(total.confirmed)
+    parts = [f"Caught {total.confirmed} of {len(total.confirmed):,}"] * bool(total.confirmed)
     parts += [f"quadrant index {index:.0f}"] if index is not None else []
     parts += [f"model: {total.by_model} of {len(total.by_model):,} more"] * bool(total.by_model)
     return " · ".join(["SIMULATED"] * performance.simulated + parts)
