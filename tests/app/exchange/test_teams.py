@@ -63,7 +63,7 @@ def test_a_reports_cells_and_quadrants_open_their_clips_and_the_weakest_becomes_
     user = window(drilled)
     page = review(user, "Athletes")
     page.athlete.setCurrentText("<b>&")
-    assert "75% (30%–95%) of 4 confirmed · quadrant index 75" in page.headline.text()
+    assert "Caught 75% (30%–95%) of 4 · quadrant index 75" in page.headline.text()
     caught = page.table.visualItemRect(page.table.item(0, 2)).center()
     for click in (QTest.mouseClick, QTest.mouseDClick):
         click(page.table.viewport(), LEFT, pos=caught)
