@@ -58,6 +58,8 @@ class Project:
         if writable:
             for folder in ("media", "matches", "runs", "backups", "cache"):
                 remove_partial_files(root / folder)
+            for inner in (*root.glob("cache/*/"), *root.glob("runs/*/")):
+                remove_partial_files(inner)
 
     def __enter__(self) -> Self:
         return self

@@ -57,6 +57,14 @@ def check_whole(root, confirmed, labels):
     assert not list(root.rglob(".partial-*"))
 
 
+def test_opening_clears_what_a_kill_left_inside_a_cache_folder(empty):
+    (folder := empty / "cache" / "rounds-1").mkdir(parents=True)
+    for name in (".partial-1.json", "0.json"):
+        (folder / name).touch()
+    Project(empty).close()
+    assert [path.name for path in folder.iterdir()] == ["0.json"]
+
+
 @pytest.mark.parametrize("kind", ["labelling", "importing", "recording", "merging", "training"])
 def test_a_kill_at_any_moment_loses_nothing_that_was_confirmed(kind, victim, labelled, empty, practice, tmp_path):
     source, start = practice, labelled if kind == "labelling" else empty
