@@ -1,8 +1,10 @@
 """The project's training runs and their predictions, kept apart from people's labels."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+import zipfile
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import astuple, dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
@@ -12,6 +14,10 @@ from pipeline.store.database import Database
 from pipeline.store.settings import Settings
 
 SURE = 0.7
+"""A verdict whose own chance is under this is shown as unsure."""
+MODEL_NAME = "model.zip"
+MODEL_HEADER_NAME = "model.json"
+_MOST_HEADER_BYTES = 20_000_000
 FLAGGED = "It was trained on an athlete who has since been removed. Train again, and delete it."
 
 
@@ -50,6 +56,12 @@ class Prediction:
     positive: bool
     """By the model's threshold, which gives the rarer class an equal chance and so need not be 0.5."""
     subclasses: tuple[str, ...] = ()
+    threshold: float | None = None
+    """The probability from which the model that made it calls the positive class."""
+    beats_chance: bool = True
+    """Whether that model did better than a coin on data like this item's, such as video without sound."""
+    run: str = field(default="", compare=False)
+    """The run that made it, once it has been stored."""
 
     @property
     def confidence(self) -> float:
@@ -57,13 +69,14 @@ class Prediction:
 
     @property
     def unsure(self) -> bool:
-        return self.confidence < SURE
+        return self.confidence < SURE or not self.beats_chance
 
 
 class Runs:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._settings = Settings(database)
+        self._run_settings: dict[str, Mapping[str, str | int]] = {}
 
     def all(self) -> list[Run]:
         """Oldest first."""
@@ -72,6 +85,14 @@ class Runs:
 
     def folder(self, run_id: str) -> Path:
         return self._database.path.parent / "runs" / safe_name(run_id)
+
+    def settings(self, run_id: str) -> Mapping[str, str | int]:
+        """Return the settings that the run was trained with, or none if its model file cannot be read."""
+        if run_id and run_id not in self._run_settings:
+            with suppress(Exception), zipfile.ZipFile(self.folder(run_id) / MODEL_NAME) as archive:
+                header = json.loads(archive.open(MODEL_HEADER_NAME).read(_MOST_HEADER_BYTES))
+                self._run_settings[run_id] = dict(header["settings"])
+        return self._run_settings.get(run_id, {})
 
     def add(self, run: Run, predictions: Sequence[Prediction]) -> None:
         """The first run of a sport becomes its model in use."""
@@ -139,7 +160,9 @@ class Runs:
             )
         bases = {basis.value: basis for basis in Basis}
         return {
-            item: Prediction(item, frame, p, bases[basis], bool(positive), tuple(names.split("+")) if names else ())
+            item: Prediction(
+                item, frame, p, bases[basis], bool(positive), tuple(names.split("+")) if names else (), run=run_id
+            )
             for _, item, frame, p, basis, positive, names in rows
         }
 

@@ -1,0 +1,85 @@
+"""What every task can do, and the one place that puts a prediction into words."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from pipeline.store.project import Project
+from pipeline.store.runs import Basis, Prediction, Run, Sport
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Whereabouts:
+    """Where a person would look for an item: the recording or match, and the time in it."""
+
+    source: str
+    period: int | None
+    time_s: float | None
+
+
+class Task(ABC, Generic[Item]):
+    """A question with two answers, which a model answers for each item of a project."""
+
+    sport: Sport
+    classes: tuple[str, str]
+    """The names of label 0 and label 1."""
+    chance_name: str
+    """What a prediction's probability is the chance of."""
+    facets: tuple[str, ...]
+    """The ways in which a run's scores can be broken down."""
+
+    @abstractmethod
+    def find(self, project: Project, run_id: str, item_id: str) -> Item | None:
+        """Return the item as the project has it now, under the rules that the run was trained for."""
+
+    @abstractmethod
+    def items(self, project: Project, run_id: str) -> Iterator[tuple[str, Item]]:
+        """Yield every item with its id, in the order of the lists and under the run's rules."""
+
+    @abstractmethod
+    def stands(self, project: Project, item: Item, prediction: Prediction) -> bool:
+        """Say whether the prediction is still about the item, which may have been edited since."""
+
+    @abstractmethod
+    def label_name(self, item: Item) -> str | None:
+        """Return the outcome that people or the rules gave the item, if it has one."""
+
+    @abstractmethod
+    def whereabouts(self, project: Project, item: Item) -> Whereabouts: ...
+
+    @abstractmethod
+    def facet_values(self, project: Project, item: Item) -> dict[str, tuple[str, ...]]:
+        """Return, for each of `facets`, the names that the item counts under."""
+
+    def adopt(self, project: Project, run: Run) -> None:
+        """Make the project's labels answer the question that the run answers, now that lists show its predictions."""
+
+    def standing(self, project: Project, item: Item, prediction: Prediction | None) -> Prediction | None:
+        """Return the prediction if there is one and it still stands."""
+        return prediction if prediction and self.stands(project, item, prediction) else None
+
+    def verdict(self, prediction: Prediction) -> str:
+        """Return a few words for a list, such as "drop 83%" or "unsure: drop?".
+
+        An unsure verdict gets no figure. The threshold balances the classes, so the chance of the class that is
+        called can be under a half, and "drop 45%" would contradict itself.
+        """
+        name = self.classes[prediction.positive]
+        return f"unsure: {name}?" if prediction.unsure else f"{name} {prediction.confidence:.0%}"
+
+    def verdict_with_basis(self, prediction: Prediction) -> str:
+        """Return the verdict, and say so if the item was held out or trained on."""
+        verdict = self.verdict(prediction)
+        return verdict if prediction.basis is Basis.NEW else f"{verdict} ({prediction.basis})"
+
+    def chance_text(self, prediction: Prediction) -> str:
+        """Return a sentence that gives the chance and how it stands against the usual. It names no verdict."""
+        chance = f"The chance of {self.chance_name} is {prediction.probability:.0%}"
+        if not prediction.beats_chance:
+            return f"{chance}, but the model has not been shown to beat a coin on data like this."
+        side = "above" if prediction.positive else "below"
+        usual = "the usual" if prediction.threshold is None else f"the usual {prediction.threshold:.0%}"
+        return f"{chance}, {side} {usual}."
