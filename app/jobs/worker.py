@@ -72,6 +72,11 @@ def become_child() -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
+def lower_priority() -> None:
+    """Use only the processor time that the window, the recording and live verdicts leave over."""
+    psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))  # Windows has classes, not numbers
+
+
 def _exit_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
@@ -81,7 +86,7 @@ def _exit_with_parent() -> None:
 def work(task: str, arguments: tuple[object, ...], pipe: Connection, log: Path) -> None:
     """Call `module:function` with the arguments and a `Progress`."""
     become_child()
-    psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))  # Windows has classes, not numbers
+    lower_priority()
     with log.open("ab") as file:
         os.dup2(file.fileno(), 1)
         os.dup2(file.fileno(), 2)
