@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 
 from app.cli.console import ConsoleProgress, run_job
 from app.cli.dispatch import function_named
-from app.cli.parser import EXPORTS
+from app.cli.parser.exports import EXPORTS
 from pipeline.store.project import Project
 from pipeline.texts import counted
 
