@@ -41,7 +41,7 @@ class Operator:
 
         def note_order(message):
             if isinstance(message, TakeOrder):
-                self._ends_s[message.slip.attempt_id] = message.end_s
+                self._ends_s[message.pending.attempt_id] = message.end_s
             send(message)
 
         self.session.capture.send = note_order

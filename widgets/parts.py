@@ -82,7 +82,7 @@ def tool_button(action: QAction, size: int = 20) -> QToolButton:
 
 
 def combo(name: str, items: dict[str, object], on_change: Callable[[], object] | None = None) -> QComboBox:
-    """`items` maps what is shown to its data. `name` is for screen readers."""
+    """A click does not take the keyboard. `items` maps what is shown to its data. `name` is for screen readers."""
     widget = QComboBox(minimumContentsLength=6)
     widget.setAccessibleName(name)
     widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -90,6 +90,16 @@ def combo(name: str, items: dict[str, object], on_change: Callable[[], object] |
     refill(widget, items)
     if on_change:
         widget.currentIndexChanged.connect(lambda _: on_change())
+    return widget
+
+
+def editable_combo(name: str) -> QComboBox:
+    """Unlike a plain choice, it is typed into, so a click gives it the keyboard. What is typed joins no list."""
+    widget = combo(name, {})
+    widget.setEditable(True)
+    widget.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+    widget.setCompleter(None)  # it would turn “Al” into “Alex”, and change the case of what is typed
+    widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     return widget
 
 

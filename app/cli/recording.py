@@ -32,7 +32,7 @@ def record(arguments: Namespace) -> None:
         if recovered := recover_takes(project):
             warn(f"{counted(recovered, 'interrupted take')} recovered")
         session = Session(project.root, setup)
-        session.slip = replace(session.slip, location=arguments.location, background=arguments.background)
+        session.next_take = replace(session.next_take, location=arguments.location, background=arguments.background)
         try:
             _Operator(project, session).run(plan)
         finally:

@@ -12,7 +12,7 @@ from pipeline.catch.attempts import Attempt, Change, Outcome
 from pipeline.catch.edits import set_seen_outcome, toggle_flag
 from pipeline.catch.suggesting import Verdict, with_key_frame
 from pipeline.errors import SidelineError
-from pipeline.rig.takes import Slip
+from pipeline.rig.takes import PendingTake
 from pipeline.store.runs import Prediction, Sport
 from widgets.parts import button, card, column, label, row
 from widgets.playhead import Playhead
@@ -64,13 +64,13 @@ class LastThrows(QWidget):
         task = "models.catch.verdicts:warm_up", self._project.root
         self._document.resident.ask("warm up", *task, on_answer=lambda _: None, on_error=self._shell.say)
 
-    def expect(self, slip: Slip | None) -> None:
+    def expect(self, pending: PendingTake | None) -> None:
         """The take that is being recorded, if one is."""
-        if (attempt_id := slip.attempt_id if slip else None) == self._expected:
+        if (attempt_id := pending.attempt_id if pending else None) == self._expected:
             return
         self._expected = attempt_id
-        if slip and (run := self._project.runs.fitting(Sport.CATCH, slip.simulated)):
-            self._judging.add(slip.attempt_id)
+        if pending and (run := self._project.runs.fitting(Sport.CATCH, pending.simulated)):
+            self._judging.add(pending.attempt_id)
             task = "models.catch.verdicts:judge_growing_take", self._project.root, run, attempt_id
             self._document.resident.ask(
                 f"early {attempt_id}", *task, on_answer=self._show_early, on_error=self._shell.say

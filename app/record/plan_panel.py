@@ -11,7 +11,7 @@ from pipeline.catch.passes import QUADRANTS, Pass
 from pipeline.rig.drill import MAX_THROWS, Drill, DrillPlan
 from pipeline.rig.presets import presets, save_presets
 from pipeline.rig.setup import INTERVALS_S, Limits, RigSetup
-from pipeline.rig.takes import Slip
+from pipeline.rig.takes import PendingTake
 from pipeline.store.project import Project
 from pipeline.texts import distinct
 from widgets.fields import number_field
@@ -111,9 +111,11 @@ class PlanPanel(QWidget):
         values: dict[str, Any] = {name: field.value() for name, field in self.pass_fields.items()}
         return Pass(self.preset.currentText(), **values)
 
-    def slip(self, simulated: bool) -> Slip:
+    def next_take(self, simulated: bool) -> PendingTake:
         location, background = (field.text().strip() for field in self._places.values())
-        return Slip(self.aimed, self.athlete.currentText().strip(), location, background, simulated)
+        return PendingTake(self.aimed, self.athlete.currentText().strip(), location, background, simulated)
+
+    slip = next_take
 
     def drill(self) -> DrillPlan:
         athletes = (self.who.currentData() and self._roster) or [self.athlete.currentText().strip()]

@@ -133,7 +133,7 @@ class RecordWorkspace(Workspace):
     def _try(self, session: Session, action: Callable[[], None]) -> None:
         """A refusal goes to the banner: a dialog would be in the operator's way."""
         self.take_keyboard()  # a text field would keep the rig's keys for itself
-        session.slip = self.plan.slip(session.setup.simulated)
+        session.next_take = self.plan.next_take(session.setup.simulated)
         try:
             action()
             self.controls.show_refusal("")
@@ -175,7 +175,7 @@ class RecordWorkspace(Workspace):
     def _show_session(self) -> None:
         if (session := self.link.session) is None:
             return
-        session.slip = self.plan.slip(session.setup.simulated)
+        session.next_take = self.plan.next_take(session.setup.simulated)
         self._show_armed(session.armed and session.machine is not None)
         self._sound_alarm(session)
         self.throws.expect(session.newest if session.takes_due else None)

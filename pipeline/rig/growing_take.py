@@ -10,9 +10,8 @@ from typing import TypeVar
 
 from pipeline.catch.attempts import Recording
 from pipeline.errors import FileError
-from pipeline.files import PARTIAL_PREFIX
 from pipeline.media.index import Source
-from pipeline.rig.takes import SLIP_SUFFIX, Slip, finish_take
+from pipeline.rig.takes import PENDING_SUFFIX, PendingTake, finish_take, pending_takes
 
 _POLL_S = 0.01
 _PATIENCE_S = 1.5
@@ -30,19 +29,23 @@ def _soon(look: Callable[[], T | None]) -> T | None:
 
 @dataclass(frozen=True)
 class GrowingTake:
+    """A take that the capture process is still writing."""
+
     video: Path
-    slip: Slip
+    pending: PendingTake
+
+    @property
+    def slip(self) -> PendingTake:
+        return self.pending
 
     @classmethod
     def find(cls, root: Path, attempt_id: str) -> "GrowingTake | None":
         """Waits a moment for it to begin."""
 
         def look() -> GrowingTake | None:
-            for path in (root / "media").glob(f"*{SLIP_SUFFIX}"):
-                # It may be filed meanwhile, and Windows denies access to a file that is being deleted.
-                with suppress(FileNotFoundError, PermissionError):
-                    if not path.name.startswith(PARTIAL_PREFIX) and (slip := Slip.read(path)).attempt_id == attempt_id:
-                        return cls(path.with_suffix(".mp4"), slip)
+            for video, pending in pending_takes(root).items():
+                if pending.attempt_id == attempt_id:
+                    return cls(video, pending)
             return None
 
         return _soon(look)
@@ -56,7 +59,7 @@ class GrowingTake:
             with suppress(FileError, FileNotFoundError):  # not one whole fragment yet
                 for path in (video, sound):
                     shutil.copyfile(self.video.with_name(path.name), path)
-                clip = finish_take(video, self.slip).clip
+                clip = finish_take(video, self.pending).clip
                 if (missing_s := length_s - clip.index.times_s[-1]) <= 0:
                     return clip.recording, Source(video, clip.index, sound if clip.recording.has_sound else None)
                 time.sleep(max(started_s + missing_s - _UNWRITTEN_S - time.monotonic(), 0))
@@ -66,5 +69,5 @@ class GrowingTake:
         return self.video.stat().st_size if self.video.exists() else 0
 
     def _grows_past(self, size: int) -> bool:
-        slip = self.video.with_suffix(SLIP_SUFFIX)
-        return bool(_soon(lambda: self._size() > size or not slip.exists())) and slip.exists()
+        marker = self.video.with_suffix(PENDING_SUFFIX)
+        return bool(_soon(lambda: self._size() > size or not marker.exists())) and marker.exists()

@@ -16,7 +16,7 @@ from pipeline.rig.machine import LOST_S, Machine, open_serial
 from pipeline.rig.monitor import Health
 from pipeline.rig.setup import RigSetup
 from pipeline.rig.take_writer import TakeFailed, TakeOrder
-from pipeline.rig.takes import Slip, Take, interrupted_takes
+from pipeline.rig.takes import PendingTake, Take, interrupted_takes
 from pipeline.rig.triggers import ContactTrigger
 from resources.firmware.controller import ARMED, DISARMED, FEEDING, TONE_MS
 
@@ -37,7 +37,7 @@ def _free_bytes(root: Path) -> int:
 class Session:
     def __init__(self, root: Path, setup: RigSetup) -> None:
         self._root, self.setup = root, setup
-        self.slip = Slip(simulated=setup.simulated)
+        self.next_take = PendingTake(simulated=setup.simulated)
         """Who, where and which pass, for a throw outside a drill."""
         self.health, self.free_bytes = Health(), _free_bytes(root)
         self.armed = False
@@ -45,10 +45,10 @@ class Session:
         """Why it last stopped by itself."""
         self.drill: Drill | None = None
         self.takes_due = 0
-        self.newest: Slip | None = None
+        self.newest: PendingTake | None = None
         """Of the take that began last."""
         self._lock = threading.RLock()
-        self._ordered: tuple[Slip, Drill | None] | None = None
+        self._ordered: tuple[PendingTake, Drill | None] | None = None
         self._released_s = self._recording_until_s = -1e9
         self._ticked_s = self._beaten_s = time.monotonic()
         self._starting_until_s = self._ticked_s + _STARTING_S
@@ -119,19 +119,19 @@ class Session:
     def throw(self) -> None:
         if self.drill_under_way:
             raise SidelineError("A drill is under way; end it to throw by hand")
-        self._throw(self.slip, None)
+        self._throw(self.next_take, None)
 
-    def _throw(self, slip: Slip, drill: Drill | None) -> None:
+    def _throw(self, pending: PendingTake, drill: Drill | None) -> None:
         self.free_bytes = _free_bytes(self._root)
         if not (self.machine and self.armed):
             raise SidelineError("Arm the machine first" if self.machine else "This rig has no machine")
         if self.problem or self.throwing or self.recording:
             raise SidelineError(self.problem or "The last throw is not over yet")
-        self.setup.limits.check(slip.thrown)
-        self.capture.send(slip.thrown)
+        self.setup.limits.check(pending.thrown)
+        self.capture.send(pending.thrown)
         with self._lock:
-            self.machine.throw(slip.thrown)
-            self._ordered = slip, drill
+            self.machine.throw(pending.thrown)
+            self._ordered = pending, drill
 
     def start_drill(self, plan: DrillPlan) -> None:
         if plan.quadrants and self.setup.machine.kind == "contact":
@@ -168,11 +168,11 @@ class Session:
             raise SidelineError("Arm the machine first")
         self.alarm = ""
 
-    def _coming(self) -> tuple[Slip, Drill | None]:
+    def _coming(self) -> tuple[PendingTake, Drill | None]:
         if self.drill and self.drill.running:
             athlete, thrown = self.drill.coming
-            return replace(self.slip, athlete=athlete, thrown=thrown), self.drill
-        return self.slip, None
+            return replace(self.next_take, athlete=athlete, thrown=thrown), self.drill
+        return self.next_take, None
 
     def release(self, time_s: float) -> None:
         """A trigger, on any thread. It cannot stand for a throw that the machine has yet to make."""
@@ -180,23 +180,23 @@ class Session:
             if self.machine is None:
                 self._record(time_s, *self._coming())
             elif not self.throwing:
-                self._record(time_s, self.slip, None)
+                self._record(time_s, self.next_take, None)
             elif self.machine.state == FEEDING:
                 self._thrown(time_s)
 
     def _thrown(self, time_s: float) -> None:
         """Even after a stop, which can come too late for the ball."""
         with self._lock:
-            self._record(time_s, *self._ordered or (self.slip, None))
+            self._record(time_s, *self._ordered or (self.next_take, None))
             self._ordered = None
 
-    def _record(self, time_s: float, slip: Slip, drill: Drill | None) -> None:
+    def _record(self, time_s: float, pending: PendingTake, drill: Drill | None) -> None:
         """Several triggers of one throw make one take."""
         if time_s >= self._recording_until_s:
             timing = self.setup.timing
-            self._released_s, self._recording_until_s = time_s, time_s + slip.thrown.flight_s + timing.after_s
-            self.newest = slip = replace(slip, attempt_id=str(uuid.uuid4()))
-            self.capture.send(TakeOrder(slip, time_s - timing.before_s, time_s, self._recording_until_s))
+            self._released_s, self._recording_until_s = time_s, time_s + pending.thrown.flight_s + timing.after_s
+            self.newest = pending = replace(pending, attempt_id=str(uuid.uuid4()))
+            self.capture.send(TakeOrder(pending, time_s - timing.before_s, time_s, self._recording_until_s))
             self.takes_due += 1
             if drill:
                 drill.count_throw()

@@ -14,7 +14,7 @@ from pipeline.errors import SidelineError, describe
 from pipeline.rig.feed import Feed, Stamped
 from pipeline.rig.setup import RigSetup
 from pipeline.rig.take_files import SoundFile, VideoFile
-from pipeline.rig.takes import SLIP_SUFFIX, Slip, Take, finish_take, new_take_path
+from pipeline.rig.takes import PENDING_SUFFIX, PendingTake, Take, finish_take, new_take_path
 
 _STRAGGLERS_S = 0.3
 log = logging.getLogger(__name__)
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class TakeOrder:
-    slip: Slip
+    pending: PendingTake
     start_s: float
     release_s: float
     end_s: float
@@ -49,7 +49,7 @@ class TakeWriter(threading.Thread):
         super().__init__(name="take")
         self._root, self._setup, self._order, self._feeds, self._done = root, setup, order, feeds, done
         self._items: queue.SimpleQueue[Stamped] = queue.SimpleQueue()
-        self._slip, self._end_s = order.slip, order.end_s
+        self._pending, self._end_s = order.pending, order.end_s
         self._last_s = order.start_s
         for feed in feeds:
             feed.listen(self._items.put, order.start_s - 0.2)
@@ -60,7 +60,7 @@ class TakeWriter(threading.Thread):
     def run(self) -> None:
         cause, path, take = "", None, None
         try:
-            self._write(path := new_take_path(self._root, self._slip.simulated))
+            self._write(path := new_take_path(self._root, self._pending.simulated))
         except Exception as error:  # whatever it is, the session must hear of it and stop
             log.exception("A take could not be written")
             cause = f"The take could not be written: {getattr(error, 'strerror', None) or error}"
@@ -72,11 +72,11 @@ class TakeWriter(threading.Thread):
                 raise SidelineError(self._feeds[0].problem or "The camera sent no picture")
             cut = self._order.end_s - self._last_s > _STRAGGLERS_S
             note = f"Cut short. {cause or self._feeds[0].problem or 'Recording was ended'}." * cut
-            take = finish_take(path, self._slip, note)
+            take = finish_take(path, self._pending, note)
         except (SidelineError, OSError) as error:
             cause = cause or f"A take was lost: {describe(error)}"
             if path and not path.exists():
-                path.with_suffix(SLIP_SUFFIX).unlink(missing_ok=True)
+                path.with_suffix(PENDING_SUFFIX).unlink(missing_ok=True)
         self._done(TakeFailed(cause, take) if cause or take is None else take)
 
     def _arrivals(self) -> Iterator[Stamped]:
@@ -105,12 +105,12 @@ class TakeWriter(threading.Thread):
                 self._last_s = self._last_s if item.is_sound else item.time_s
 
     def _begin(self, path: Path, first: Stamped, files: ExitStack) -> tuple[VideoFile, SoundFile]:
-        thrown = replace(self._slip.thrown, release_s=round(self._order.release_s - first.time_s, 4))
-        self._slip = replace(self._slip, thrown=thrown)
-        self._slip.write(path)
+        thrown = replace(self._pending.thrown, release_s=round(self._order.release_s - first.time_s, 4))
+        self._pending = replace(self._pending, thrown=thrown)
+        self._pending.write(path)
         height, width = first.data.shape[:2]
         video = files.enter_context(
-            closing(VideoFile(path, (width, height), self._setup.camera.rate, self._slip.simulated))
+            closing(VideoFile(path, (width, height), self._setup.camera.rate, self._pending.simulated))
         )
         video.add(first.data, 0)
         return video, files.enter_context(closing(SoundFile(path.with_suffix(".wav"), self._setup.microphone.rate)))

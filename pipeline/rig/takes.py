@@ -1,4 +1,4 @@
-"""A take from its first byte to its place in the project. A slip beside it marks it as not yet filed."""
+"""A take from its first byte to its place in the project. A `.take` file beside it marks it as not yet filed."""
 
 import json
 import logging
@@ -14,19 +14,20 @@ import numpy as np
 from pipeline.catch.attempts import Attempt, Change
 from pipeline.catch.clips import Clip, new_recording
 from pipeline.catch.passes import Pass
-from pipeline.errors import FileError
-from pipeline.files import content_hash, free_name, replacing
+from pipeline.errors import FileError, describe
+from pipeline.files import PARTIAL_PREFIX, content_hash, free_name, replacing
 from pipeline.media.probe import check_sound, probe_video
+from pipeline.rig.early_labels import early_labels, forget_early_labels
 from pipeline.store.project import Project
 from pipeline.texts import folded
 
-SLIP_SUFFIX = ".take"
+PENDING_SUFFIX = ".take"
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Slip:
-    """What is known of a throw before it is recorded."""
+class PendingTake:
+    """What is known of a throw before its take is filed."""
 
     thrown: Pass = field(default_factory=Pass)
     athlete: str = ""
@@ -34,19 +35,23 @@ class Slip:
     background: str = ""
     simulated: bool = False
     attempt_id: str = field(default_factory=lambda: str(uuid.uuid4()))
+    note: str = ""
+    """Something that the annotator should check. It flags the attempt."""
 
     def write(self, video: Path) -> None:
-        with replacing(video.with_suffix(SLIP_SUFFIX)) as partial:
+        with replacing(video.with_suffix(PENDING_SUFFIX)) as partial:
             partial.write_text(json.dumps(asdict(self)), encoding="utf-8")
 
     @classmethod
-    def read(cls, path: Path) -> "Slip":
+    def read(cls, path: Path) -> "PendingTake":
         values = json.loads(path.read_text(encoding="utf-8"))
         return cls(**values | {"thrown": Pass(**values["thrown"])})
 
 
 @dataclass(frozen=True)
 class Take:
+    """A finished take, with the attempt that it shows."""
+
     clip: Clip
     attempt: Attempt
 
@@ -57,16 +62,59 @@ class Take:
             named = replace(recording, name=free_name(recording.name, lambda name: folded(name) in names))
             project.recordings.add(named, self.clip.index)
         if not any(attempt.recording == recording.id for attempt in project.attempts.by_id.values()):
-            project.attempts.apply([Change(None, self.attempt)], "Record", author)
+            label = early_labels(project).get(self.attempt.id)
+            attempt = label.put_on(self.attempt) if label else self.attempt
+            with project.database.transaction():
+                forget_early_labels(project, [attempt.id])
+                project.attempts.apply([Change(None, attempt)], "Record", author)
         with suppress(PermissionError):  # on Windows, while a verdict reads it; the next start removes it
-            (project.root / recording.path).with_suffix(SLIP_SUFFIX).unlink(missing_ok=True)
+            (project.root / recording.path).with_suffix(PENDING_SUFFIX).unlink(missing_ok=True)
+
+    def discard(self, root: Path) -> None:
+        """Delete a take that was never filed, because no ball was thrown in it."""
+        for path in _files_of(root / self.clip.recording.path):
+            path.unlink()
+
+
+@dataclass(frozen=True)
+class UnfiledTake:
+    """A take in `media/` that the project does not list, as a kill leaves it."""
+
+    pending: PendingTake
+    files: list[Path]
+    """Those that exist of its video, its sound and, last, its `.take` file."""
+
+
+def _files_of(take_file: Path) -> list[Path]:
+    return [path for suffix in (".mp4", ".wav", PENDING_SUFFIX) if (path := take_file.with_suffix(suffix)).exists()]
+
+
+def pending_takes(root: Path) -> dict[Path, PendingTake]:
+    """By the path of the video, which may not exist yet."""
+    found = {}
+    for path in sorted((root / "media").glob(f"*{PENDING_SUFFIX}")):
+        # It may be damaged or filed meanwhile, and Windows denies access to a file that is being deleted.
+        with suppress(FileNotFoundError, PermissionError, ValueError, TypeError, KeyError):
+            if not path.name.startswith(PARTIAL_PREFIX):
+                found[path.with_suffix(".mp4")] = PendingTake.read(path)
+    return found
+
+
+def unfiled_takes(project: Project) -> list[UnfiledTake]:
+    """It changes nothing, and includes the takes that are too short to be recovered."""
+    return [
+        UnfiledTake(pending, _files_of(video))
+        for video, pending in pending_takes(project.root).items()
+        if pending.attempt_id not in project.attempts.by_id
+    ]
 
 
 def new_take_path(root: Path, simulated: bool) -> Path:
     """Named by the time alone, so that no athlete's name travels with a file."""
     (media := root / "media").mkdir(exist_ok=True)
-    name = f"{'simulated ' * simulated}{datetime.now():%Y-%m-%d %H.%M.%S}.mp4"
-    return media / free_name(name, lambda taken: (media / taken).exists())
+    prefix = "simulated " if simulated else ""
+    name = f"{prefix}{datetime.now():%Y-%m-%d %H.%M.%S}.mp4"
+    return media / free_name(name, lambda taken: bool(_files_of(media / taken)))
 
 
 def count_drops(times_s: np.ndarray) -> int:
@@ -78,7 +126,7 @@ def count_drops(times_s: np.ndarray) -> int:
     return max(round(steps.sum() / usual.mean()) - len(steps), 0) if len(usual) else 0
 
 
-def finish_take(video: Path, slip: Slip, note: str = "") -> Take:
+def finish_take(video: Path, pending: PendingTake, note: str = "") -> Take:
     from pipeline.rig.take_files import settle
 
     settle(video)
@@ -89,25 +137,32 @@ def finish_take(video: Path, slip: Slip, note: str = "") -> Take:
     except FileError:
         sound.unlink(missing_ok=True)
     recording = new_recording(
-        content_hash(video), video.name, video, probe, slip.simulated, sound if sound.exists() else None
+        content_hash(video), video.name, video, probe, pending.simulated, sound if sound.exists() else None
     )
     recording = replace(recording, dropped_frames=count_drops(probe.index.times_s))
-    details = {name: getattr(slip, name) for name in ("athlete", "location", "background", "thrown")}
-    attempt = Attempt(recording.id, slip.attempt_id, flagged=bool(note), note=note, **details)
+    note = f"{note} {pending.note}".strip()
+    attempt = Attempt(
+        recording.id,
+        pending.attempt_id,
+        athlete=pending.athlete,
+        location=pending.location,
+        background=pending.background,
+        flagged=bool(note),
+        note=note,
+        thrown=pending.thrown,
+    )
     return Take(Clip(recording, probe.index), attempt)
 
 
 def interrupted_takes(root: Path) -> Iterator[Take]:
-    """Those that a crash left. One without a single picture stays on disk, unfiled."""
-    for path in sorted((root / "media").glob(f"*{SLIP_SUFFIX}")):
+    """Those that a crash left. One without a single picture stays unfiled, and its `.take` file says whose it is."""
+    for video, pending in pending_takes(root).items():
         try:
-            slip = Slip.read(path)
-            take = finish_take(path.with_suffix(".mp4"), slip, "Recovered after a crash; its end may be missing.")
-        except (FileError, FileNotFoundError, ValueError, TypeError, KeyError):
-            log.exception("%s could not be recovered", path)
-            path.unlink()
-        except OSError:
-            log.exception("%s is left for the next start", path)
+            take = finish_take(video, pending, "Recovered after a crash; its end may be missing.")
+        except FileNotFoundError:
+            video.with_suffix(PENDING_SUFFIX).unlink(missing_ok=True)
+        except (FileError, OSError) as error:
+            log.warning("%s could not be recovered: %s", video.name, describe(error))
         else:
             yield take
 
@@ -116,4 +171,9 @@ def recover_takes(project: Project) -> int:
     takes = list(interrupted_takes(project.root))
     for take in takes:
         take.store(project)
+    still_pending = {pending.attempt_id for pending in pending_takes(project.root).values()}
+    forget_early_labels(project, early_labels(project).keys() - still_pending)
     return len(takes)
+
+
+Slip = PendingTake  # until its last callers have moved

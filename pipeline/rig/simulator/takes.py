@@ -17,7 +17,7 @@ from pipeline.rig.simulator.picture import BACKGROUNDS, Scenery
 from pipeline.rig.simulator.script import Script, write_script
 from pipeline.rig.simulator.sound import mix, throw_sounds, tone
 from pipeline.rig.take_files import SoundFile, VideoFile
-from pipeline.rig.takes import Slip, Take, finish_take
+from pipeline.rig.takes import PendingTake, Take, finish_take
 from pipeline.store.project import Project
 
 _ATHLETES = ("Simulated A", "Simulated B", "Simulated C")
@@ -62,7 +62,9 @@ def simulate_take(
     )
     with closing(SoundFile(path.with_suffix(".wav"), rate)) as sound:
         sound.add(samples if noise is None else samples + noise[: len(samples)], 0)
-    take = finish_take(path, Slip(script.thrown, _ATHLETES[seed % 3], "Simulator", scenery.background, simulated=True))
+    take = finish_take(
+        path, PendingTake(script.thrown, _ATHLETES[seed % 3], "Simulator", scenery.background, simulated=True)
+    )
     times_s = take.clip.index.times_s
     key = frame_showing(times_s, timing.before_s + script.touch_s)
     marked = replace(take.attempt, key_frame=key, key_time_s=float(times_s[key]), author="simulator")

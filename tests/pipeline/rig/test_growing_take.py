@@ -4,17 +4,17 @@ from pipeline.files import PARTIAL_PREFIX
 from pipeline.rig import growing_take
 from pipeline.rig.growing_take import GrowingTake
 from pipeline.rig.simulator.takes import simulate_take
-from pipeline.rig.takes import Slip
+from pipeline.rig.takes import PendingTake
 from tests.support.throws import CAMERA, SHORT
 
 
 @pytest.fixture
 def half_written(tmp_path, monkeypatch):
-    """Cut in the middle of a fragment, beside a slip that is still being written."""
+    """Cut in the middle of a fragment, beside a pending that is still being written."""
     monkeypatch.setattr(growing_take, "_PATIENCE_S", 0.05)
     video = tmp_path / simulate_take(tmp_path, 0, CAMERA, SHORT).take.clip.recording.path
     video.write_bytes(video.read_bytes()[: video.stat().st_size // 2])
-    Slip(SHORT, attempt_id="wanted").write(video)
+    PendingTake(SHORT, attempt_id="wanted").write(video)
     video.with_name(f"{PARTIAL_PREFIX}next.take").touch()
     return GrowingTake.find(tmp_path, "wanted")
 

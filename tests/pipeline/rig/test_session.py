@@ -15,12 +15,12 @@ from pipeline.media.reader import read_picture
 from pipeline.rig.drill import DrillPlan
 from pipeline.rig.session import Session
 from pipeline.rig.setup import CameraSetup, MachineSetup, MicrophoneSetup, RigSetup, TriggerSetup
-from pipeline.rig.takes import Slip, recover_takes
+from pipeline.rig.takes import PendingTake, recover_takes
 from resources.firmware.controller import DISARMED, TONE_MS
 from tests.support.rigs import BRIEF, LOB, Bench, Driver, network_camera, until
 from tests.support.videos import SOUND_RATE, clicks, number_in
 
-LONG = Slip(replace(LOB, distance_m=80))
+LONG = PendingTake(replace(LOB, distance_m=80))
 
 
 def camera_alone(camera):
@@ -41,7 +41,7 @@ def rig(_rig):
     """Armed. The devices are shared, since they take seconds to start."""
     session, camera, bench = _rig
     driver = Driver(session)
-    driver.camera, driver.bench, driver.board, session.slip = camera, bench, bench.board, Slip(LOB)
+    driver.camera, driver.bench, driver.board, session.next_take = camera, bench, bench.board, PendingTake(LOB)
     bench.board.feeds.clear()
     driver.arm()
     yield driver
@@ -64,7 +64,7 @@ def assert_called_off(rig, alarm):
 
 def test_a_drill_waits_for_each_athlete_stores_each_pass_and_disarms_at_its_end(rig):
     session = rig.session
-    session.slip = Slip(location="North field", background="trees")
+    session.next_take = PendingTake(location="North field", background="trees")
     session.start_drill(DrillPlan(LOB, 2, 0, ["A", "B"], 1, QUADRANTS, reach_m=0.2))
     planned = session.drill.throws
     rig.until(lambda: session.drill.awaits_ready)
@@ -100,7 +100,7 @@ def test_nothing_is_thrown_while_disarmed_or_beyond_the_limits(rig):
         session.start_drill(
             DrillPlan(replace(LOB, azimuth_deg=44.9, elevation_deg=15, distance_m=20), 4, 0, quadrants=QUADRANTS)
         )
-    session.slip = Slip(replace(LOB, speed_m_s=31))
+    session.next_take = PendingTake(replace(LOB, speed_m_s=31))
     with pytest.raises(SidelineError, match="speed"):
         session.throw()
     session.stop()
@@ -178,7 +178,7 @@ def test_a_hung_capture_process_disarms(rig):
 
 
 def test_a_failed_camera_disarms_keeps_its_part_of_the_take_and_reconnects(rig):
-    rig.session.slip = Slip(replace(LOB, distance_m=20))
+    rig.session.next_take = PendingTake(replace(LOB, distance_m=20))
     rig.session.release(time.monotonic())
     rig.wait(0.4)
     rig.camera.state = "frozen"
@@ -197,7 +197,7 @@ def test_a_killed_take_is_recovered_less_half_a_second_at_most(project, found):
     with network_camera() as camera:
         driver = Driver(session := Session(project.root, camera_alone(camera)))
         driver.until(lambda: not session.problem)
-        session.slip = LONG
+        session.next_take = LONG
         session.release(time.monotonic())
         driver.wait(1.2)
         last_seen = number_in(session.capture.preview.picture())
@@ -221,7 +221,7 @@ def test_without_a_machine_a_loud_sound_starts_a_take_and_closing_keeps_it(proje
         driver = Driver(session := Session(project.root, setup))
         try:
             driver.until(lambda: not (session.problem or session.warning))
-            session.slip = LONG
+            session.next_take = LONG
             session.arm()
             sounddevice.play(clicks([0.5], 0.6), SOUND_RATE)
             driver.until(lambda: session.recording)

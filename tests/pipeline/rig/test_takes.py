@@ -6,21 +6,23 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from pipeline.catch.attempts import Outcome
 from pipeline.media.reader import read_picture
 from pipeline.media.sound import read_sound
+from pipeline.rig.early_labels import EarlyLabel, early_labels, set_early_label
 from pipeline.rig.feed import Feed
 from pipeline.rig.setup import CameraSetup, RigSetup
 from pipeline.rig.simulator.rig import SimulatedRig
 from pipeline.rig.take_files import SoundFile, VideoFile
 from pipeline.rig.take_writer import TakeOrder, TakeWriter
-from pipeline.rig.takes import Slip, count_drops, finish_take, new_take_path, recover_takes
+from pipeline.rig.takes import PendingTake, count_drops, finish_take, new_take_path, recover_takes, unfiled_takes
 from tests.support.rigs import LOB, until
 from tests.support.videos import SOUND_RATE, clicks, number_in, numbered_picture, onsets_s
 
 
-def written(root, numbers, slip=None):
+def written(root, numbers, pending=None):
     path = new_take_path(root, simulated=False)
-    (slip or Slip()).write(path)
+    (pending or PendingTake()).write(path)
     with closing(VideoFile(path, (160, 96), 60)) as video:
         for number in numbers:
             video.add(np.ascontiguousarray(numbered_picture(number)[..., ::-1]), number / 60)
@@ -33,7 +35,7 @@ def test_lost_pictures_and_sound_leave_gaps_and_are_counted(project):
         for n, block in enumerate(clicks([0.35, 1.65], 2.2).reshape(-1, 480)):
             if not 50 < n < 90:
                 sound.add(block, n / 100 - 0.15)
-    (take := finish_take(path, Slip())).store(project)
+    (take := finish_take(path, PendingTake())).store(project)
     recording, source = take.clip.recording, project.recordings.source(take.attempt.recording)
     assert (recording.frames, recording.dropped_frames, recording.duration_s) == (113, 7, pytest.approx(2, abs=0.02))
     assert (number_in(read_picture(source, 20)), source.index.times_s[20]) == (27, pytest.approx(27 / 60))
@@ -47,8 +49,8 @@ def test_a_late_frame_is_not_a_lost_one():
 
 
 @pytest.mark.parametrize("share", [0.45, 0.7, 0.95])
-def test_a_take_cut_off_anywhere_is_recovered_once_with_its_slip(project, share):
-    path = written(project.root, range(120), Slip(LOB, "A", "North field"))
+def test_a_take_cut_off_anywhere_is_recovered_once_with_its_details(project, share):
+    path = written(project.root, range(120), PendingTake(LOB, "A", "North field"))
     path.write_bytes(path.read_bytes()[: round(share * path.stat().st_size)])
     assert (recover_takes(project), recover_takes(project)) == (1, 0)
     [attempt] = project.attempts.by_id.values()
@@ -58,7 +60,7 @@ def test_a_take_cut_off_anywhere_is_recovered_once_with_its_slip(project, share)
     assert number_in(read_picture(source, last)) == last > 120 * share - 30
 
 
-def test_a_damaged_slip_or_an_empty_take_does_not_hold_up_the_others(project):
+def test_a_damaged_take_file_or_an_empty_take_does_not_hold_up_the_others(project):
     written(project.root, range(30)).write_bytes(b"")
     (kept := written(project.root, range(40))).with_suffix(".take").write_text("{")
     written(project.root, range(50))
@@ -76,12 +78,36 @@ def test_a_disk_that_fills_during_a_take_is_named_and_the_start_is_kept(project,
     setup, results = RigSetup(CameraSetup("", 160, 128, 30)), []
     with closing(Feed("camera", SimulatedRig(setup).read_camera, 1)) as feed:
         now_s = time.monotonic()
-        TakeWriter(project.root, setup, TakeOrder(Slip(), now_s, now_s, now_s + 5), [feed], results.append).start()
+        TakeWriter(
+            project.root, setup, TakeOrder(PendingTake(), now_s, now_s, now_s + 5), [feed], results.append
+        ).start()
         [failed] = until(lambda: results)
     assert failed.cause == "The take could not be written: No space left on device"
     assert failed.kept.attempt.flagged and failed.kept.clip.recording.frames > 5
 
 
 def test_a_take_is_named_by_its_time_alone(project):
-    take = finish_take(written(project.root, range(9)), replace(Slip(), athlete="Receiver"))
+    take = finish_take(written(project.root, range(9)), replace(PendingTake(), athlete="Receiver"))
     assert take.clip.recording.name.startswith(time.strftime("%Y-")) and "Receiver" not in take.clip.recording.path
+
+
+def test_unfiled_takes_are_listed_with_their_athlete_even_if_too_short_to_recover(project, caplog):
+    empty = written(project.root, range(30), PendingTake(athlete="Kim"))
+    empty.write_bytes(b"")
+    empty.with_suffix(".wav").touch()
+    whole = written(project.root, range(30), PendingTake(athlete="Ada"))
+    files = {take.pending.athlete: take.files for take in unfiled_takes(project)}
+    assert files["Ada"] == [whole, whole.with_suffix(".take")]
+    assert recover_takes(project) == 1
+    [left] = unfiled_takes(project)
+    assert (left.pending.athlete, [path.suffix for path in left.files]) == ("Kim", [".mp4", ".wav", ".take"])
+    assert empty.name in caplog.text and "Kim" not in caplog.text
+
+
+def test_a_label_given_during_a_take_is_there_when_the_take_is_recovered(project):
+    written(project.root, range(30), pending := PendingTake())
+    set_early_label(project, pending.attempt_id, EarlyLabel(Outcome.DROP, author="Coach"))
+    set_early_label(project, "a take that never began", EarlyLabel(Outcome.CATCH))
+    recover_takes(project)
+    [attempt] = project.attempts.by_id.values()
+    assert (attempt.outcome, attempt.author, early_labels(project)) == (Outcome.DROP, "Coach", {})
