@@ -148,12 +148,11 @@ def confirmed(project: Project) -> list[Attempt]:
 
 def export_sheet(root: Path, path: Path, _: Progress) -> int:
     with Project(root, writable=False) as project:
-        return write_sheet(project, path)
+        write_sheet(project, attempts := confirmed(project), path)
+    return len(attempts)
 
 
-def write_sheet(project: Project, path: Path) -> int:
-    """Returns the number of attempts written."""
-
+def write_sheet(project: Project, attempts: Iterable[Attempt], path: Path) -> None:
     def row(attempt: Attempt) -> list[Cell]:
         recording = project.recordings.by_id[attempt.recording]
         return [
@@ -169,6 +168,4 @@ def write_sheet(project: Project, path: Path) -> int:
             int(recording.simulated),
         ]
 
-    attempts = confirmed(project)
     write_table(path, COLUMNS, map(row, attempts))
-    return len(attempts)

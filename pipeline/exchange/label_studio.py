@@ -17,6 +17,7 @@ from pipeline.catch.attempts import Attempt, Outcome
 from pipeline.catch.label_sheet import TEXT_COLUMNS
 from pipeline.errors import FileError
 from pipeline.exchange.marks import marked_by_recording
+from pipeline.exchange.selection import EVERYTHING, Selection
 from pipeline.files import check_suffix, replacing
 from pipeline.media.index import FrameIndex
 from pipeline.store.project import Project
@@ -56,15 +57,18 @@ def _results(attempt: Attempt, rate: float) -> Iterator[dict[str, Any]]:
             yield {"id": attempt.id, "from_name": name, "to_name": "video", "type": kind, "value": value}
 
 
-def write_tasks(project: Project, path: Path) -> int:
+def write_tasks(project: Project, path: Path, selection: Selection = EVERYTHING) -> int:
     """The matching labelling config is written beside it. Returns the number of attempts."""
     check_suffix(path, ".json")
-    tasks, marked = [], {recording.id: attempts for recording, attempts in marked_by_recording(project).items()}
+    tasks, marked = [], marked_by_recording(project, selection)
+    chosen = {attempt.recording for attempt in selection.attempts(project)}
     indexes = project.recordings.indexes()
     for recording in project.recordings.by_id.values():
+        if not (selection.is_everything or recording.id in chosen):
+            continue
         rate = _rate(FrameIndex.from_bytes(indexes[recording.id]))
         video = f"/data/local-files/?d=media/{quote(recording.name)}"
-        results = [result for attempt in marked.get(recording.id, ()) for result in _results(attempt, rate)]
+        results = [result for attempt in marked.get(recording, ()) for result in _results(attempt, rate)]
         data = {"video": video, "fps": rate, "simulated": bool(recording.simulated)}
         # Text at once: a season's million small dictionaries would keep the garbage collector busy.
         tasks.append(json.dumps({"data": data, "annotations": [{"result": results}] * bool(results)}))

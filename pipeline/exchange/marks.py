@@ -1,11 +1,11 @@
-"""What the formats that hold one recording a file share."""
+"""These pieces are shared by the formats that hold key frames as times along a recording."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from pipeline.catch.attempts import Attempt, Recording, by_recording
-from pipeline.catch.label_sheet import confirmed
 from pipeline.errors import FileError
+from pipeline.exchange.selection import Selection
 from pipeline.files import free_name, safe_name
 from pipeline.store.project import Project
 from pipeline.texts import folded
@@ -14,9 +14,9 @@ UNLABELLED = "unlabelled"
 """The code of an attempt without an outcome, where a format needs one."""
 
 
-def marked_by_recording(project: Project) -> dict[Recording, list[Attempt]]:
+def marked_by_recording(project: Project, selection: Selection) -> dict[Recording, list[Attempt]]:
     """Only attempts with a key frame, since these formats are made of times."""
-    marked = by_recording(attempt for attempt in confirmed(project) if attempt.key_frame is not None)
+    marked = by_recording(attempt for attempt in selection.attempts(project) if attempt.key_frame is not None)
     return {project.recordings.by_id[id_]: attempts for id_, attempts in marked.items()}
 
 

@@ -1,68 +1,87 @@
-"""A project's labels, possessions and predictions in other tools' formats. Each returns what it wrote, in words."""
+"""These exports write a project's labels, possessions and predictions in other tools' formats."""
 
 from pathlib import Path
 
 from pipeline import listings
+from pipeline.catch.label_sheet import write_sheet
 from pipeline.errors import SidelineError
 from pipeline.exchange import boris, label_studio
 from pipeline.exchange.marks import marked_by_recording, paths_for
-from pipeline.exchange.sportscode import attempt_instance, write_instances
+from pipeline.exchange.selection import EVERYTHING, Selection
+from pipeline.exchange.sportscode import Instance, attempt_instance, write_instances
 from pipeline.exchange.sportscode_possessions import possession_instances
+from pipeline.exchange.written import Written
 from pipeline.progress import Progress
 from pipeline.store.project import Project
 from pipeline.tables import write_table
 from pipeline.texts import counted
 
-_NOTHING = "The project has nothing to export in this format yet"
+_NOTHING = "There is nothing to export in this format yet: it holds only attempts that have a key frame"
 
 
-def export_sportscode(root: Path, out: Path, _: Progress) -> str:
-    """A file for each recording and each match."""
+def export_labels(root: Path, out: Path, _: Progress, selection: Selection = EVERYTHING) -> Written:
     with Project(root, writable=False) as project:
-        marked = marked_by_recording(project).items()
-        files = [
-            (Path(recording.name).stem, [attempt_instance(recording, a) for a in some]) for recording, some in marked
-        ]
-        files += [(match.name, possession_instances(project, match)) for match in project.matches.by_id.values()]
+        attempts = selection.attempts(project)
+        write_sheet(project, attempts, out)
+    return Written(counted(len(attempts), "attempt"))
+
+
+def export_sportscode(
+    root: Path, out: Path, _: Progress, selection: Selection = EVERYTHING, match_name: str | None = None
+) -> Written:
+    """Write a file for each recording and each match. Once attempts or a match are chosen, only those are written."""
+    files: list[tuple[str, list[Instance]]] = []
+    with Project(root, writable=False) as project:
+        if match_name is None or not selection.is_everything:
+            for recording, attempts in marked_by_recording(project, selection).items():
+                instances = [attempt_instance(recording, attempt) for attempt in attempts]
+                files.append((Path(recording.name).stem, instances))
+        if match_name is not None:
+            matches = [project.matches.named(match_name)]
+        else:
+            matches = list(project.matches.by_id.values()) if selection.is_everything else []
+        files += [(match.name, possession_instances(project, match)) for match in matches]
     if not files:
         raise SidelineError(_NOTHING)
     for path, (_name, instances) in zip(paths_for(out, [name for name, _ in files], ".xml"), files, strict=True):
         write_instances(path, instances)
-    return counted(sum(len(instances) for _, instances in files), "instance")
+    return Written(counted(sum(len(instances) for _, instances in files), "instance"))
 
 
-def export_boris(root: Path, out: Path, _: Progress) -> str:
+def export_boris(root: Path, out: Path, _: Progress, selection: Selection = EVERYTHING) -> Written:
     """Each workbook is named for its recording, ending included, since nothing inside it says which."""
     with Project(root, writable=False) as project:
-        if not (marked := marked_by_recording(project)):
+        if not (marked := marked_by_recording(project, selection)):
             raise SidelineError(_NOTHING)
     for path, attempts in zip(
         paths_for(out, [recording.name for recording in marked], ".xlsx"), marked.values(), strict=True
     ):
         boris.write_events(path, attempts)
-    return counted(sum(map(len, marked.values())), "attempt")
+    return Written(counted(sum(map(len, marked.values())), "attempt"))
 
 
-def export_label_studio(root: Path, out: Path, _: Progress) -> str:
+def export_label_studio(root: Path, out: Path, _: Progress, selection: Selection = EVERYTHING) -> Written:
     with Project(root, writable=False) as project:
-        return (
-            f"{counted(label_studio.write_tasks(project, out), 'attempt')}, and {label_studio.config_path(out).name},"
-        )
+        count = label_studio.write_tasks(project, out, selection)
+    return Written(f"{counted(count, 'attempt')}, and {label_studio.config_path(out).name},")
 
 
-def export_possessions(root: Path, out: Path, _: Progress) -> str:
+def export_possessions(root: Path, out: Path, _: Progress, match_name: str | None = None) -> Written:
     with Project(root, writable=False) as project:
-        return _write(out, list(listings.possessions(project)), "possessions")
+        wanted = None if match_name is None else project.matches.named(match_name).name
+        rows = [row for row in listings.possessions(project) if wanted in (None, row["match"])]
+    return write_listed(out, rows, "possession")
 
 
-def export_predictions(root: Path, out: Path, _: Progress) -> str:
+def export_predictions(root: Path, out: Path, _: Progress) -> Written:
     with Project(root, writable=False) as project:
-        return _write(out, list(listings.predictions(project)), "predictions")
+        return write_listed(out, list(listings.predictions(project)), "prediction")
 
 
-def _write(out: Path, rows: list[listings.Listed], what: str) -> str:
+def write_listed(out: Path, rows: list[listings.Listed], noun: str) -> Written:
+    """Write rows of `list --json` as a table, with the items of a list joined by `+`."""
     if not rows:
-        raise SidelineError(f"The project has no {what} yet")
+        raise SidelineError(f"The project has no {noun}s yet")
     cells = ([("+".join(value) if isinstance(value, list) else value) for value in row.values()] for row in rows)
     write_table(out, list(rows[0]), cells)
-    return f"{len(rows):,} {what}"
+    return Written(counted(len(rows), noun))

@@ -43,7 +43,7 @@ def test_an_export_comes_back_the_same_here_and_in_another_project(labelled, pro
         ]
         changes += [Change(None, Attempt(changes[0].attempt.recording, outcome=Outcome.BAD_THROW))]
         first.attempts.apply(changes, "Edit", "tester")
-        write_sheet(first, path := tmp_path / f"étiquettes{suffix}")
+        write_sheet(first, attempts_of(first), path := tmp_path / f"étiquettes{suffix}")
         again = add_sheet(first, path)
         assert (again.changes, again.problems) == ([], [])
         expected = [replace(attempt, sheet_row="") for attempt in attempts_of(first)]
