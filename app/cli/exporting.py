@@ -1,14 +1,17 @@
-"""`sideline export` and `sideline frame`."""
+"""These are the commands `sideline export` and `sideline frame`. Each export imports its own code as it runs."""
 
 from argparse import Namespace
-from collections.abc import Callable
-from pkgutil import resolve_name
 
-from app.cli.console import ConsoleProgress, run_job
+from app.cli.console import ConsoleProgress, exit_status, run_job
 from app.cli.dispatch import function_named
+from app.cli.export_options import check_options
 from app.cli.parser.exports import EXPORTS
+from pipeline.catch.attempts import Outcome
+from pipeline.exchange import DEFAULT_TEMPLATE
+from pipeline.exchange.selection import Selection
+from pipeline.exchange.written import Written
+from pipeline.progress import Progress
 from pipeline.store.project import Project
-from pipeline.texts import counted
 
 
 def frame(arguments: Namespace) -> None:
@@ -20,56 +23,88 @@ def frame(arguments: Namespace) -> None:
     write_png(arguments.out, read_picture(source, arguments.index))
 
 
-def export(arguments: Namespace) -> None:
+def export(arguments: Namespace) -> int:
+    check_options(arguments)
     with Project(arguments.project, writable=False) as project:
         written = function_named(EXPORTS[arguments.what])(project, arguments)
     print(f"{written} written to {arguments.out}")
+    return exit_status(written.passed_over if isinstance(written, Written) else [])
 
 
-def labels(project: Project, arguments: Namespace) -> str:
-    from pipeline.catch.label_sheet import write_sheet
+def selection_of(arguments: Namespace) -> Selection:
+    outcome = Outcome(arguments.outcome) if arguments.outcome else None
+    return Selection(athlete=arguments.athlete, session=arguments.session, outcome=outcome)
 
-    return counted(write_sheet(project, arguments.out), "attempt")
+
+def labels(project: Project, arguments: Namespace) -> Written:
+    from pipeline.exchange.writing import export_labels
+
+    return export_labels(project.root, arguments.out, Progress(), selection_of(arguments))
 
 
-def model(project: Project, arguments: Namespace) -> str:
+def sportscode(project: Project, arguments: Namespace) -> Written:
+    from pipeline.exchange.writing import export_sportscode
+
+    with ConsoleProgress() as progress:
+        return export_sportscode(project.root, arguments.out, progress, selection_of(arguments), arguments.match)
+
+
+def boris(project: Project, arguments: Namespace) -> Written:
+    from pipeline.exchange.writing import export_boris
+
+    with ConsoleProgress() as progress:
+        return export_boris(project.root, arguments.out, progress, selection_of(arguments))
+
+
+def label_studio(project: Project, arguments: Namespace) -> Written:
+    from pipeline.exchange.writing import export_label_studio
+
+    with ConsoleProgress() as progress:
+        return export_label_studio(project.root, arguments.out, progress, selection_of(arguments))
+
+
+def paper(project: Project, arguments: Namespace) -> Written:
+    from pipeline.exchange.paper_set import export_paper_set
+
+    template = arguments.template or DEFAULT_TEMPLATE
+    with ConsoleProgress() as progress:
+        return export_paper_set(project.root, template, arguments.out, progress, selection_of(arguments))
+
+
+def possessions(project: Project, arguments: Namespace) -> Written:
+    from pipeline.exchange.writing import export_possessions
+
+    return export_possessions(project.root, arguments.out, Progress(), arguments.match)
+
+
+def predictions(project: Project, arguments: Namespace) -> Written:
+    from pipeline.exchange.writing import export_predictions
+
+    return export_predictions(project.root, arguments.out, Progress())
+
+
+def model(project: Project, arguments: Namespace) -> Written:
     from models.prediction import export_model
 
     run = project.runs.choose(arguments.run)
     export_model(project, run, arguments.out)
-    return run.id
+    return Written(run.id)
 
 
-def report(project: Project, arguments: Namespace) -> str:
+def report(project: Project, arguments: Namespace) -> Written:
     from models.run_page import export_report
 
-    export_report(project, run := project.runs.choose(arguments.run), arguments.out)
-    return f"A report of {run.id}"
+    run = project.runs.choose(arguments.run)
+    export_report(project, run, arguments.out)
+    return Written(f"A report of {run.id}")
 
 
-def _in_process(task: str) -> Callable[[Project, Namespace], str]:
-    """For a `module:function` that takes the project's folder, OUT and a progress."""
-
-    def export(project: Project, arguments: Namespace) -> str:
-        with ConsoleProgress() as progress:
-            return resolve_name(task)(project.root, arguments.out, progress)
-
-    return export
-
-
-sportscode, boris, label_studio, possessions, predictions = (
-    _in_process(f"pipeline.exchange.writing:export_{name}")
-    for name in ("sportscode", "boris", "label_studio", "possessions", "predictions")
-)
-hdf5 = _in_process("models.training_set:export_hdf5")
-
-
-def tfrecord(project: Project, arguments: Namespace) -> str:
-    return run_job("models.training_set:export_tfrecord", project.root, arguments.out)
-
-
-def paper(project: Project, arguments: Namespace) -> str:
-    from pipeline.exchange.paper_set import export_paper_set
+def hdf5(project: Project, arguments: Namespace) -> Written | str:
+    from models.training_set import export_hdf5
 
     with ConsoleProgress() as progress:
-        return export_paper_set(project.root, arguments.template, arguments.out, progress)
+        return export_hdf5(project.root, arguments.out, progress)
+
+
+def tfrecord(project: Project, arguments: Namespace) -> Written:
+    return run_job("models.training_set:export_tfrecord", project.root, arguments.out)

@@ -21,7 +21,7 @@ def _chosen(project: Project, arguments: Namespace) -> list[str]:
     return [
         attempt.id
         for attempt in confirmed(project)
-        if folded(arguments.athlete) in ("", folded(attempt.athlete))
+        if folded(arguments.athlete or "") in ("", folded(attempt.athlete))
         and arguments.outcome in (None, attempt.outcome)
         and arguments.session in (None, project.recordings.by_id[attempt.recording].session)
     ]
@@ -30,8 +30,10 @@ def _chosen(project: Project, arguments: Namespace) -> list[str]:
 def export_athletes(project: Project, arguments: Namespace) -> str:
     if arguments.out.suffix.lower() == ".pdf":
         task = "app.review.athlete_pdf:export_pdf"
-        return run_job(task, project.root, arguments.athlete, arguments.simulated, arguments.out)
-    return f"{write_rates(arguments.out, reportable(project, arguments.athlete, arguments.simulated))} catch rates"
+        return run_job(task, project.root, arguments.athlete or "", arguments.simulated, arguments.out)
+    return (
+        f"{write_rates(arguments.out, reportable(project, arguments.athlete or '', arguments.simulated))} catch rates"
+    )
 
 
 def export_reel(project: Project, arguments: Namespace) -> str:

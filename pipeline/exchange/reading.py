@@ -8,14 +8,13 @@ from pipeline.catch import label_sheet
 from pipeline.catch.clips import VIDEO_SUFFIXES
 from pipeline.catch.label_import import LabelImport, plan_import
 from pipeline.errors import FileError
-from pipeline.exchange import boris, label_studio, paper_names, sportscode
+from pipeline.exchange import LABEL_SUFFIXES, boris, label_studio, paper_names, sportscode
 from pipeline.exchange.marks import UNLABELLED
 from pipeline.progress import Progress
 from pipeline.store.project import Project
 from pipeline.tables import NoHeaderError, Row, column_name, read_table
 from pipeline.texts import folded
 
-LABEL_SUFFIXES = (*label_sheet.SHEET_SUFFIXES, ".xml", ".json")
 MAPPABLE = ("file", "time_s", "key_frame", "outcome", "subclasses", *label_sheet.TEXT_COLUMNS, "annotator", "id")
 _NEEDS = "the columns file, and time_s or key_frame; name yours with --column THEIRS=OURS"
 _PREVIEWED = 5

@@ -1,7 +1,11 @@
-"""The arguments of `sideline export`."""
+"""These are the arguments of `sideline export`."""
 
+from argparse import ArgumentTypeError
+from datetime import date
 from pathlib import Path
+from typing import Any
 
+from app.cli.export_options import exports_obeying
 from app.cli.parser.building import Commands, add_command
 from pipeline.exchange import DEFAULT_TEMPLATE
 
@@ -31,13 +35,31 @@ def add_export(commands: Commands) -> None:
     export = add_command(commands, "export", "exporting:export", "write a part of the project to a file")
     export.add_argument("what", choices=EXPORTS, metavar="WHAT", help=", ".join(EXPORTS))
     export.add_argument("out", type=Path, metavar="OUT")
-    export.add_argument("--run", help="a run other than the model in use")
-    export.add_argument("--match", help="one match, by name, rather than all")
-    export.add_argument("--possession", metavar="ID", help="for a replay or its passes")
-    export.add_argument("--template", default=DEFAULT_TEMPLATE, help="for the paper's file names: %(default)s")
-    export.add_argument("--athlete", default="", help="for a report, a reel or a bundle")
-    export.add_argument("--session", metavar="YYYY-MM-DD", help="for a reel or a bundle")
-    export.add_argument("--outcome", choices=["catch", "drop", "bad_throw", "unclear"], help="for a reel or a bundle")
-    export.add_argument("--simulated", action="store_true", default=None, help="report on simulated attempts")
-    export.add_argument("--no-labels", action="store_true", help="a bundle to be labelled blind")
-    export.add_argument("--no-media", action="store_true", help="a bundle for someone who has the videos")
+
+    def add_option(option: str, meaning: str, **details: Any) -> None:
+        export.add_argument(option, help=f"{meaning} (for {', '.join(exports_obeying(option))})", **details)
+
+    add_option("--athlete", "only this athlete's attempts", type=_name, metavar="NAME")
+    add_option("--session", "only what was filmed on this day", type=_day, metavar="YYYY-MM-DD")
+    add_option("--outcome", "only attempts with this outcome", choices=["catch", "drop", "bad_throw", "unclear"])
+    add_option("--run", "a run other than the model in use", type=_name)
+    add_option("--match", "one match, by name, rather than all", type=_name)
+    add_option("--possession", "one possession", type=_name, metavar="ID")
+    add_option("--template", f"the files' names, {DEFAULT_TEMPLATE} unless given")
+    add_option("--simulated", "report on simulated attempts", action="store_true", default=None)
+    add_option("--no-labels", "to be labelled blind", action="store_true")
+    add_option("--no-media", "when the receiver has the videos", action="store_true")
+
+
+def _name(text: str) -> str:
+    """An empty name, as from a script's unset variable, must not pass for “everyone”."""
+    if not text.strip():
+        raise ArgumentTypeError("needs a name, and this one is empty")
+    return text
+
+
+def _day(text: str) -> str:
+    try:
+        return date.fromisoformat(text).isoformat()
+    except ValueError:
+        raise ArgumentTypeError(f"{text} is not a day in the form YYYY-MM-DD") from None

@@ -1,4 +1,4 @@
-"""The arguments of `sideline import labels`."""
+"""These are the arguments of `sideline import labels`."""
 
 from argparse import ArgumentParser
 from pathlib import Path

@@ -1,7 +1,6 @@
 import polars as pl
 import pytest
 
-from pipeline.catch.label_sheet import export_sheet
 from pipeline.errors import SidelineError
 from pipeline.exchange import writing
 from pipeline.exchange.reading import Translation, label_files, preview
@@ -14,7 +13,7 @@ from tests.support.teams import add_labels, mark, said
 EVERYWHERE = ("recording", "key_frame", "key_time_s", "outcome", "subclasses", "athlete", "note")
 MOSTLY = (*EVERYWHERE, "id", "location", "background", "author")
 FORMATS = {
-    "out.csv": (export_sheet, MOSTLY),
+    "out.csv": (writing.export_labels, MOSTLY),
     "sportscode": (writing.export_sportscode, MOSTLY),
     "boris": (writing.export_boris, EVERYWHERE),
     "out.json": (writing.export_label_studio, MOSTLY),
