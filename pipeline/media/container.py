@@ -1,4 +1,4 @@
-"""Opening media files."""
+"""Opens media files, chooses their tracks, and reads their packets past any damage."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,29 +6,74 @@ from pathlib import Path
 
 import av
 from av.container import InputContainer
+from av.stream import Disposition, Stream
 
 from pipeline.errors import FileError
 
-# Playlists (HLS, concat) are left out: a file could otherwise make FFmpeg open other files or URLs.
-_FORMATS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,h264,hevc,m4v,mpegvideo,gif,wav,w64,mp3,flac"
+_OPTIONS = {
+    # Playlists (HLS, concat) are left out: a file could otherwise make FFmpeg open other files or URLs.
+    "format_whitelist": "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,h264,hevc,m4v,mpegvideo,gif,wav,w64,mp3,flac",
+    # Joined MPEG-TS files may number their tracks differently, and each track should go on all the same.
+    "merge_pmt_versions": "1",
+}
+_COVER_ART = Disposition.attached_pic | Disposition.timed_thumbnails
+_STILL_CODECS = ("mjpeg", "png", "bmp", "gif", "webp", "tiff")
+_MOST_ERRORS_IN_A_ROW = 1000
 
 
 @contextmanager
 def media_errors(path: Path) -> Iterator[None]:
-    """Turn FFmpeg's failures into a message that names the file."""
+    """Turn the failures of FFmpeg and of the disk into a message that names the file."""
     try:
         yield
     except FileNotFoundError:
         raise FileError(path, "is missing") from None
+    except OSError as error:
+        raise FileError(path, f"cannot be read ({error.strerror or error})") from None
     except av.FFmpegError as error:
         raise FileError(path, f"cannot be decoded ({error.strerror})") from None
 
 
 def open_media(path: Path) -> InputContainer:
-    options = {"format_whitelist": _FORMATS}
-    return av.open(str(path.absolute()), mode="r", container_options=options, metadata_errors="ignore")
+    return av.open(str(path.absolute()), mode="r", container_options=dict(_OPTIONS), metadata_errors="ignore")
+
+
+def picture_track(container: InputContainer) -> av.VideoStream | None:
+    """The first video track that FFmpeg can decode and that is not cover art or a thumbnail."""
+    tracks = [track for track in container.streams.video if track.codec_context and not track.disposition & _COVER_ART]
+    # Some files hold their thumbnail as an ordinary track, so a track that may be a still comes last.
+    return min(tracks, key=lambda track: (track.frames == 1, track.codec_context.name in _STILL_CODECS), default=None)
 
 
 def sound_track(container: InputContainer) -> av.AudioStream | None:
-    """The first that FFmpeg has a decoder for."""
+    """The first sound track that FFmpeg can decode."""
     return next((stream for stream in container.streams.audio if stream.codec_context), None)
+
+
+def read_packets(container: InputContainer, *tracks: Stream) -> Iterator[av.Packet]:
+    """The packets of `tracks` from where the container stands. Bytes that make no sense are passed over."""
+    errors = 0
+    while errors < _MOST_ERRORS_IN_A_ROW:
+        try:
+            for packet in container.demux(*tracks):
+                errors = 0
+                if packet.size:
+                    yield packet
+            return
+        except av.FFmpegError as error:
+            errors += 1
+            if errors == _MOST_ERRORS_IN_A_ROW and isinstance(error, OSError):
+                raise  # the disk is failing, which is not the end of the file
+
+
+def is_video(path: Path) -> bool:
+    """Whether a file holds moving pictures, whatever its name ends in. Only its beginning is read."""
+    try:
+        with open_media(path) as container:
+            track = picture_track(container)
+            if track is None or not track.width or container.format.name == "gif":
+                return False
+            # HEIC and AVIF photographs are MP4 files whose every track is one picture.
+            return track.frames != 1
+    except (av.FFmpegError, OSError):
+        return False

@@ -25,6 +25,8 @@ class FrameIndex:
     flipped: bool
     pixel_aspect: float
     """Width over height of an upright pixel."""
+    slowdown: float = 1.0
+    """How many seconds the file takes to play one second of real time."""
 
     def __len__(self) -> int:
         return len(self.stamps)
@@ -33,6 +35,11 @@ class FrameIndex:
     def times_s(self) -> np.ndarray:
         """(frames,) seconds from the first frame."""
         return (self.stamps - self.stamps[0]) * self.tick_s
+
+    @property
+    def file_times_s(self) -> np.ndarray:
+        """(frames,) when each frame shows on the file's own clock, which need not start at 0."""
+        return self.stamps * self.tick_s
 
     @property
     def start_s(self) -> float:

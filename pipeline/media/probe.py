@@ -29,6 +29,8 @@ class Probe:
     has_sound: bool
     filmed_on: date
     tags: dict[str, str]
+    notes: tuple[str, ...] = ()
+    """What the user should know about a file that imports all the same, each to follow "NAME: "."""
 
 
 def probe_video(path: Path) -> Probe:
