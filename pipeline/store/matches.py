@@ -1,6 +1,8 @@
 """The project's matches, the rules that divide them into possessions, and analysts' corrections."""
 
 import json
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -8,9 +10,12 @@ from pathlib import Path
 from pipeline.errors import FileError, SidelineError
 from pipeline.files import safe_name
 from pipeline.media.index import FrameIndex, Source
+from pipeline.soccer.ball_track import BallTrack, ball_track
 from pipeline.soccer.match import Match
 from pipeline.soccer.match_file import MatchFile
+from pipeline.soccer.overlaps import Overlap, find_overlaps
 from pipeline.soccer.possessions import Possession, Protocol, Rules, Span, find_possessions, match_of
+from pipeline.soccer.shared_play import SharedPlay
 from pipeline.store.database import Database
 from pipeline.store.settings import Settings
 from pipeline.texts import folded, now_text
@@ -31,6 +36,8 @@ class Matches:
         self._root = database.path.parent
         self.file = lru_cache(maxsize=16)(lambda match_id: MatchFile(match_path(self._root, match_id)))
         self._found: dict[str, dict[Rules, dict[str, Possession]]] = {}
+        self._tracks: dict[str, list[BallTrack]] = {}
+        self._shared_play = lru_cache(maxsize=2)(self._find_shared_play)
 
     @cached_property
     def by_id(self) -> dict[str, Match]:
@@ -58,6 +65,31 @@ class Matches:
             )
         self.by_id[match.id] = match
         self._found.pop(match.id, None)
+
+    def same_play(self) -> dict[str, str]:
+        """Each match's id to an id that its copies share."""
+        return self.shared_play().matches
+
+    def shared_play(self, also: Sequence[str] = ()) -> SharedPlay:
+        """Among the project's matches and those in `also`, which may be in the bin."""
+        return self._shared_play(tuple(dict.fromkeys([*self.by_id, *also])))
+
+    def _find_shared_play(self, match_ids: Sequence[str]) -> SharedPlay:
+        tracks = self._ball_tracks(match_ids) if len(match_ids) > 1 else []
+        return SharedPlay(match_ids, find_overlaps(tracks, tracks))
+
+    def overlaps(self, match_id: str) -> list[Overlap]:
+        """Where the project's other matches show the play of this one, of which only the file need be there."""
+        others = [id_ for id_ in self.by_id if id_ != match_id]
+        return list(find_overlaps(self._ball_tracks([match_id]), self._ball_tracks(others))) if others else []
+
+    def _ball_tracks(self, match_ids: Sequence[str]) -> list[BallTrack]:
+        for id_ in (id_ for id_ in match_ids if id_ not in self._tracks):
+            with suppress(FileError):  # whatever needs that match's play says what is wrong with its file
+                file = self.file(id_)
+                periods = (file.period(each.number) for each in file.facts.periods)
+                self._tracks[id_] = [ball_track(id_, period, file.facts.ball_from_events) for period in periods]
+        return [track for id_ in match_ids for track in self._tracks.get(id_, ())]
 
     def put_video_index(self, match_id: str, size_bytes: int, index: FrameIndex) -> None:
         self._database.put("video_indexes", [(match_id, size_bytes, index.to_bytes())])

@@ -1,0 +1,77 @@
+"""The ball's path through a period on an even clock, which is what two sources of one match have in common."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from pipeline.soccer.match import Period
+
+STEP_S = 0.2
+_LONGEST_BRIDGE_S = 1.05
+"""The ball is interpolated over steps up to this long, so that data at 1 Hz has a path too."""
+_LONGEST_TRACK_S = 4 * 3600
+_MOVING_M_S = 2.0
+
+PHRASE_EVERY = 3
+"""Samples from the start of one phrase to the start of the next."""
+_PHRASE_PLACES = 6
+_PLACE_EVERY = 8
+_CELL_M = 7.0
+_CELLS = 16
+"""Along each axis, counted outwards from the middle of the pitch."""
+_FEWEST_CELL_CHANGES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Phrases:
+    """Eight-second stretches of the ball's path, each coded as a number that mirroring the pitch does not change."""
+
+    codes: np.ndarray
+    starts: np.ndarray
+    """The sample at which each begins."""
+
+
+@dataclass(frozen=True, eq=False)
+class BallTrack:
+    """The ball's place in one period of one match, every `STEP_S` seconds."""
+
+    match: str
+    period: int
+    start_s: float
+    xy: np.ndarray
+    """(samples, 2) float32, NaN where the ball is not seen."""
+
+    @cached_property
+    def moving(self) -> np.ndarray:
+        """(samples,) A resting ball says little: every match has one on the centre spot and at the corners."""
+        steps_m = np.linalg.norm(np.diff(self.xy, axis=0, prepend=self.xy[:1]), axis=1)
+        return steps_m >= _MOVING_M_S * STEP_S
+
+    @cached_property
+    def phrases(self) -> Phrases:
+        """Those in which the ball is seen at every place, and travels."""
+        along, across = np.minimum(np.abs(self.xy) // _CELL_M, _CELLS - 1).T
+        later = np.arange(_PHRASE_PLACES) * _PLACE_EVERY
+        starts = np.arange(0, len(self.xy) - later[-1], PHRASE_EVERY)
+        cells = (along * _CELLS + across)[starts[:, None] + later]
+        travels = (np.diff(cells, axis=1) != 0).sum(axis=1) >= _FEWEST_CELL_CHANGES
+        telling = travels & ~np.isnan(cells).any(axis=1)
+        digits = (_CELLS * _CELLS) ** np.arange(_PHRASE_PLACES, dtype=np.int64)
+        return Phrases(cells[telling].astype(np.int64) @ digits, starts[telling])
+
+
+def ball_track(match_id: str, period: Period, ball_from_events: bool) -> BallTrack:
+    seen = ~np.isnan(period.ball[:, 0])
+    times_s, xy = period.times_s[seen], period.ball[seen, :2]
+    if not len(times_s):
+        return BallTrack(match_id, period.number, 0.0, np.zeros((0, 2), np.float32))
+    clock_s = np.arange(times_s[0], min(times_s[-1], times_s[0] + _LONGEST_TRACK_S) + STEP_S / 2, STEP_S)
+    following = times_s.searchsorted(clock_s, "right").clip(max=len(times_s) - 1)
+    unseen = times_s[following] - times_s[following - 1] > _LONGEST_BRIDGE_S
+    if ball_from_events:  # it is stored at rest between events, but in truth travelled from one to the next
+        events = np.diff(xy, axis=0, prepend=np.inf).any(axis=1)
+        times_s, xy = times_s[events], xy[events]
+    path = np.stack([np.interp(clock_s, times_s, axis) for axis in xy.T], axis=1).astype(np.float32)
+    path[unseen] = np.nan
+    return BallTrack(match_id, period.number, float(clock_s[0]), path)
