@@ -7,15 +7,17 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from app.jobs.resident import Resident
+from app.jobs.inference import InferenceWorker
 from app.preferences import Preferences
 from pipeline.catch.attempts import Change
 from pipeline.rig.takes import Take
 from pipeline.soccer.match import Match
 from pipeline.soccer.possessions import Possession, Rules, Span
+from pipeline.store.history import EditKind
 from pipeline.store.opinions import Opinion
 from pipeline.store.project import Project
-from pipeline.team.merging import Merge, taking
+from pipeline.team.conflicts import Settlement
+from pipeline.team.merging import Merge
 
 T = TypeVar("T")
 _BACKUP_EVERY_MS = 5 * 60_000
@@ -43,7 +45,9 @@ class Document(QObject):
         self.project = project
         self.preferences = preferences
         self.undo_stack = QUndoStack(self)
-        self.resident = Resident(self)
+        self.verdict_worker = InferenceWorker(self)
+        self.explanation_worker = InferenceWorker(self, urgent=False)
+        self.resident = self.verdict_worker
         self._backups = QTimer(self, interval=_BACKUP_EVERY_MS)
         self._backups.timeout.connect(project.back_up)
         self._backups.start()
@@ -56,13 +60,18 @@ class Document(QObject):
         if signed:
             author = self.preferences.author
             changes = [Change(c.before, c.after and replace(c.after, author=author)) for c in changes]
-        self._apply(changes, text)
+        self._apply(changes, text, EditKind.EDIT)
         undone = [change.reversed() for change in changes]
-        self.did(text, lambda: self._replay(changes, f"Redo: {text}"), lambda: self._replay(undone, f"Undo: {text}"))
+        self.did(
+            text,
+            lambda: self._replay(changes, f"Redo: {text}", EditKind.EDIT),
+            lambda: self._replay(undone, f"Undo: {text}", EditKind.UNDO),
+        )
 
     def merge(self, plan: Merge) -> None:
         def redo() -> None:
             plan.store(self.project, self.preferences.author)
+            self.recordings_changed.emit()
             self.attempts_changed.emit(plan.changes)
 
         def undo() -> None:
@@ -70,22 +79,22 @@ class Document(QObject):
             self.attempts_changed.emit([change.reversed() for change in plan.changes])
 
         redo()
-        if plan.opinions:
+        if plan.touches_labels:
             self.did("Merge", redo, undo)
 
     def settle(self, opinion: Opinion, take_theirs: bool) -> None:
-        ours, text = self.project.attempts.by_id[opinion.attempt], "Take theirs" if take_theirs else "Keep ours"
-        changes = [Change(ours, taking(ours, opinion.theirs))] * take_theirs
+        settlement = Settlement.of(self.project, opinion, take_theirs)
 
-        def store(is_open: bool, changes: list[Change], action: str) -> None:
-            with self.project.database.transaction():
-                self.project.opinions.set_open(opinion, is_open)
-                self.project.attempts.apply(changes, action, self.preferences.author)
-            self.attempts_changed.emit(changes)
+        def redo() -> None:
+            settlement.store(self.project, self.preferences.author)
+            self.attempts_changed.emit([settlement.change])
 
-        store(False, changes, text)
-        undone = [change.reversed() for change in changes]
-        self.did(text, lambda: store(False, changes, text), lambda: store(True, undone, f"Undo: {text}"))
+        def undo() -> None:
+            settlement.unstore(self.project, self.preferences.author)
+            self.attempts_changed.emit([settlement.change.reversed()])
+
+        redo()
+        self.did(settlement.action, redo, undo)
 
     def file_take(self, take: Take) -> None:
         """Not undoable: Ctrl+Z must never lose a throw."""
@@ -132,17 +141,18 @@ class Document(QObject):
         """Put an edit on the undo stack once it is stored, so that one the disk refused never is."""
         self.undo_stack.push(_Edit(text, redo, undo))
 
-    def _apply(self, changes: Sequence[Change], text: str) -> None:
-        self.project.attempts.apply(changes, text, self.preferences.author)
+    def _apply(self, changes: Sequence[Change], text: str, kind: EditKind) -> None:
+        self.project.attempts.apply(changes, text, self.preferences.author, kind)
         self.attempts_changed.emit(changes)
 
-    def _replay(self, changes: Sequence[Change], text: str) -> None:
-        self._apply(changes, text)
+    def _replay(self, changes: Sequence[Change], text: str, kind: EditKind) -> None:
+        self._apply(changes, text, kind)
         first = changes[0]
         self.reveal_attempts.emit([first.after.id if first.after else first.attempt.recording], "")
 
     def close(self) -> None:
-        self.resident.close()
+        self.verdict_worker.close()
+        self.explanation_worker.close()
         self._backups.stop()
         self.undo_stack.clear()
         self.project.close()

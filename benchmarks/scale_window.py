@@ -86,11 +86,11 @@ def record(walk):
     user.press("Ctrl+1")
     user.window.commands["simulated_rig"].trigger()
     session, throws = user.workspace.link.session, user.workspace.throws
-    wait_until(lambda: not (session.problem or user.window.view.shell.document.resident.busy))
+    wait_until(lambda: not (session.problem or user.window.view.shell.document.verdict_worker.busy))
     user.will_answer("Arm")
     user.press("F2")
     wait_until(lambda: session.armed and not session.machine.busy)
-    resident = user.window.view.shell.document.resident
+    resident = user.window.view.shell.document.verdict_worker
     walk.press("a throw, until it is filed and judged", "F5", lambda: throws.rows.keys and not resident.busy)
     assert throws.verdicts
     assert not session.alarm, session.alarm

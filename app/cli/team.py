@@ -4,14 +4,12 @@ from argparse import Namespace
 
 from app.author import login_name
 from app.cli.console import ConsoleProgress, aligned, exit_status, run_job
-from pipeline.catch.attempts import Change
 from pipeline.catch.label_sheet import confirmed
 from pipeline.errors import SidelineError
 from pipeline.store.project import Project
 from pipeline.team import bundles, removal
 from pipeline.team.agreement import HEADER, agreement_rows
-from pipeline.team.conflicts import conflicts
-from pipeline.team.merging import taking
+from pipeline.team.conflicts import Settlement, conflicts
 from pipeline.team.performance import reportable, write_rates
 from pipeline.team.receiving import receive
 from pipeline.texts import folded
@@ -53,7 +51,7 @@ def export_bundle(project: Project, arguments: Namespace) -> str:
 def merge(arguments: Namespace) -> int:
     arguments.source.stat()  # a wrong path creates no project
     with Project(arguments.project, create=True) as project:
-        with ConsoleProgress(lambda clip: clip.store(project)) as progress:
+        with ConsoleProgress() as progress:
             plan = receive(project.root, arguments.source, progress)
         plan.store(project, login_name())
     print(plan)
@@ -71,11 +69,7 @@ def settle(arguments: Namespace) -> None:
         found = [each for each in conflicts(project) if each.id == arguments.id]
         if not found:
             raise SidelineError(f"There is no open conflict with the id {arguments.id}")
-        ours = project.attempts.by_id[found[0].attempt]
-        with project.database.transaction():
-            project.opinions.set_open(found[0], False)
-            if arguments.side == "theirs":
-                project.attempts.apply([Change(ours, taking(ours, found[0].theirs))], "Take theirs", login_name())
+        Settlement.of(project, found[0], arguments.side == "theirs").store(project, login_name())
     print("Settled")
 
 

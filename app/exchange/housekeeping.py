@@ -9,10 +9,11 @@ from app.dialogs.form import FormDialog
 from app.dialogs.messages import confirm, tell
 from app.workspace import Shell
 from pipeline.errors import SidelineError
-from pipeline.store.bin import empty_bin, list_bin, put_in_bin, restore_from_bin
+from pipeline.store.bin import Kind, empty_bin, list_bin, put_in_bin
 from pipeline.store.project import Project
 from pipeline.team.performance import athlete_names
 from pipeline.team.removal import plan_removal, remove_athlete
+from pipeline.team.undeleting import undelete
 from pipeline.texts import first_few, folded
 from widgets.parts import button, combo, label
 
@@ -36,17 +37,18 @@ def _chooser(dialog: FormDialog, texts: list[str]) -> Callable[[], list[int]]:
 
 def ask_delete(shell: Shell) -> None:
     project = shell.document.project
-    things = [("run", run.id, run.id) for run in project.runs.all()]
-    things += [("match", match.id, match.name) for match in project.matches.by_id.values()]
-    things += [("recording", recording.id, recording.name) for recording in project.recordings.by_id.values()]
+    things = [(Kind.RUN, run.id, run.id) for run in project.runs.all()]
+    things += [(Kind.MATCH, match.id, match.name) for match in project.matches.by_id.values()]
+    things += [(Kind.RECORDING, recording.id, recording.name) for recording in project.recordings.by_id.values()]
     dialog = FormDialog(
         shell.window, "Delete", "They go to the bin with their labels, and can be restored.", "Move to the bin"
     )
     chosen = _chooser(dialog, [f"{kind.capitalize()}: {name}" for kind, _, name in things])
 
     def delete(opened: Project) -> None:
-        for row in chosen():
-            put_in_bin(opened, *things[row])
+        picked = [things[row] for row in chosen()]
+        for kind in (Kind.RUN, Kind.MATCH, Kind.RECORDING):
+            put_in_bin(opened, kind, {id_: name for its_kind, id_, name in picked if its_kind is kind})
 
     if dialog.exec() and chosen():
         shell.reopen(delete)
@@ -68,7 +70,7 @@ def show_bin(shell: Shell) -> None:
     emptier.setEnabled(bool(items))
     dialog.form.addRow(emptier)
     if dialog.exec() and chosen():
-        shell.reopen(lambda opened: restore_from_bin(opened, [items[row].id for row in chosen()], author))
+        shell.reopen(lambda opened: undelete(opened, [items[row].id for row in chosen()], author))
 
 
 def ask_removal(shell: Shell) -> None:

@@ -8,7 +8,7 @@ from app.dialogs.form import FormDialog
 from app.keymap import SUBCLASS_KEYS
 from pipeline.catch.attempts import Attempt
 from pipeline.errors import SidelineError
-from pipeline.store.attempts import Revision
+from pipeline.store.history import Revision
 from pipeline.texts import distinct
 from widgets.parts import button, column, row
 from widgets.text_table import TextTable

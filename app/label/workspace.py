@@ -222,7 +222,7 @@ class LabelWorkspace(Workspace):
 
     def _show_history(self) -> None:
         if attempt := self._editing.current():
-            show_history(self, self.project.attempts.history(attempt.id))
+            show_history(self, self.project.attempts.history.of(attempt.id))
 
     def _edit_subclasses(self) -> None:
         before = self.project.attempts.subclasses

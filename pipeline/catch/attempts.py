@@ -14,6 +14,8 @@ DEFAULT_SUBCLASSES = ("jump", "one-handed", "run", "stand")
 
 
 class Outcome(StrEnum):
+    """How an attempt ended."""
+
     CATCH = "catch"
     DROP = "drop"
     BAD_THROW = "bad_throw"
@@ -31,8 +33,10 @@ class Outcome(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Recording:
+    """One video in a project, with its sound."""
+
     id: str
-    """SHA-256 of the video file."""
+    """SHA-256 of the video file that was first imported, in this project or the one that it was merged from."""
     name: str
     path: str
     """Relative to the project, or absolute if linked."""
@@ -49,10 +53,20 @@ class Recording:
     """The day it was filmed, as YYYY-MM-DD."""
     dropped_frames: int | None = None
     simulated: bool = False
+    origin: str = ""
+    """The last folders and the name of the file that was imported, such as `card/day2/IMG_0001.MOV`."""
+    video_sample: str = ""
+    """A quick hash of the file, to notice that it was replaced. It and the three below are empty in format 1."""
+    video_streams: str = ""
+    """A hash of the file's picture and sound alone, which a bundle's copy shares."""
+    sound_sample: str = ""
+    sound_streams: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
+    """One throw at an athlete, with what people have said about it."""
+
     recording: str
     id: str = field(default_factory=lambda: str(uuid.uuid4()))
     key_frame: int | None = None

@@ -11,6 +11,7 @@ from pipeline.files import content_hash, free_name, replacing, safe_name
 from pipeline.media.index import FrameIndex
 from pipeline.media.probe import Probe, check_sound, probe_video
 from pipeline.progress import Progress
+from pipeline.store.file_checks import sample_hash
 from pipeline.store.project import Project
 from pipeline.texts import counted, folded
 from pipeline.threads import in_threads
@@ -22,6 +23,9 @@ SIMULATED_TAG = {"comment": "Simulated by Sideline"}
 """In the simulated videos that we write, so that they never come back as real ones."""
 
 
+_ORIGIN_PARTS = 4
+
+
 @dataclass(frozen=True)
 class Clip:
     """A recording whose files are in place, ready to be stored."""
@@ -31,7 +35,7 @@ class Clip:
 
     def store(self, project: Project) -> None:
         if self.recording.id in project.recordings.by_id:
-            project.recordings.move(self.recording)
+            project.recordings.update(self.recording)
         else:
             project.recordings.add(self.recording, self.index)
 
@@ -69,7 +73,13 @@ def new_recording(
         duration_s=probe.index.duration_s,
         session=probe.filmed_on.isoformat(),
         simulated=simulated,
+        video_sample=sample_hash(video),
+        sound_sample=sample_hash(wav) if wav else "",
     )
+
+
+def origin_of(video: Path) -> str:
+    return "/".join(video.parts[1:][-_ORIGIN_PARTS:])
 
 
 def files_under(folder: Path) -> list[Path]:
@@ -145,11 +155,19 @@ class _Importer:
         recording = recording or new_recording(
             recording_id, name, video, probe, simulated=SIMULATED_TAG.items() <= probe.tags.items()
         )
-        recording = replace(recording, path=path)
+        recording = replace(
+            recording,
+            path=path,
+            size_bytes=video.stat().st_size,
+            video_sample=sample_hash(video),
+            origin=origin_of(video),
+        )
         if wav:
             sound_hash = content_hash(wav)
             sound_path = self._place(wav, f"{Path(name).stem}.wav", sound_hash)
-            recording = replace(recording, sound_path=sound_path, sound_hash=sound_hash, has_sound=True)
+            recording = replace(
+                recording, sound_path=sound_path, sound_hash=sound_hash, sound_sample=sample_hash(wav), has_sound=True
+            )
         self.known[recording_id] = recording
         self._names.add(folded(name))
         return Clip(recording, probe.index)

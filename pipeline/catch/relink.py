@@ -21,7 +21,7 @@ class Relinking:
 
     def store(self, project: Project) -> None:
         for recording in self.found:
-            project.recordings.move(recording)
+            project.recordings.update(recording)
 
     def __str__(self) -> str:
         return f"{len(self.found)} of {len(self.found) + len(self.problems)} missing recordings found"

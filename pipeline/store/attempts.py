@@ -1,86 +1,54 @@
-"""The project's attempts, and every state that each has had."""
+"""The project's attempts."""
 
-import json
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from datetime import datetime
-from functools import cached_property
-from operator import attrgetter
-from typing import Any
+from collections.abc import Mapping, Sequence
 
-from pipeline.catch.attempts import DEFAULT_SUBCLASSES, Attempt, Change, Outcome
-from pipeline.catch.passes import Pass
+from pipeline.catch.attempts import DEFAULT_SUBCLASSES, Attempt, Change
+from pipeline.store.attempt_fields import from_record, to_record
 from pipeline.store.database import Database
+from pipeline.store.history import EditKind, History
+from pipeline.store.mirror import Mirror
 from pipeline.store.settings import Settings
-from pipeline.texts import now_text
-
-_COLUMNS = [field.name for field in fields(Attempt)]
-_values = attrgetter(*_COLUMNS)
-_PASS_FIELDS = [field.name for field in fields(Pass)]
-_pass_values = attrgetter(*_PASS_FIELDS)
-_OUTCOMES: dict[str | None, Outcome | None] = {None: None} | {outcome.value: outcome for outcome in Outcome}
-
-
-@dataclass(frozen=True)
-class Revision:
-    at: datetime
-    author: str
-    action: str
-    attempt: Attempt | None
-    """None if it was deleted."""
 
 
 class Attempts:
+    """The attempts as they are now. Every change goes through `apply`, which also writes it to the history."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._settings = Settings(database)
+        self._mirror = Mirror(database, self._read)
+        self.history = History(database)
 
-    @cached_property
+    @property
     def by_id(self) -> dict[str, Attempt]:
-        return {row[1]: from_row(row) for row in self._database.rows("SELECT * FROM attempts")}
+        return self._mirror.by_key
 
-    def apply(self, changes: Sequence[Change], action: str, author: str) -> None:
-        """Store all of the changes, or none if the disk refuses."""
-        now = now_text()
-        rows = {change.attempt.id: to_row(change.after) if change.after else None for change in changes}
-        history = [(id_, now, author, action, row and json.dumps(row)) for id_, row in rows.items()]
-        removed = [(id_,) for id_, row in rows.items() if row is None]
+    def _read(self) -> dict[str, Attempt]:
+        return {record["id"]: from_record(record) for record in self._database.records("SELECT * FROM attempts")}
+
+    def apply(
+        self,
+        changes: Sequence[Change],
+        action: str,
+        author: str,
+        kind: EditKind = EditKind.EDIT,
+        revisions: Mapping[str, str] | None = None,
+    ) -> None:
+        """Store all of the changes, or none if the disk refuses. `action` names them for the user."""
+        stored = [change.after for change in changes if change.after]
+        removed = [change.attempt.id for change in changes if change.after is None]
         with self._database.transaction() as connection:
-            connection.executemany("DELETE FROM attempts WHERE id = ?", removed)
-            self._database.put("attempts", [row for row in rows.values() if row])
-            self._database.put("attempt_history", history)
-            used = {name for change in changes if change.after for name in change.after.subclasses}
-            if unlisted := used.difference(self.subclasses):
-                self.subclasses = (*self.subclasses, *sorted(unlisted))
-        for change in changes:
-            if change.after:
-                self.by_id[change.after.id] = change.after
-            else:
-                self.by_id.pop(change.attempt.id, None)
+            connection.executemany("DELETE FROM attempts WHERE id = ?", [(id_,) for id_ in removed])
+            self._database.insert("attempts", [to_record(attempt) for attempt in stored])
+            self.history.record(changes, action, author, kind, revisions or {})
+            self.offer_subclasses(sorted({name for attempt in stored for name in attempt.subclasses}))
+            for id_ in removed:
+                self.by_id.pop(id_, None)
+            self.by_id.update({attempt.id: attempt for attempt in stored})
 
     def are_stale(self, changes: Sequence[Change]) -> bool:
         """Whether one of their attempts was edited after they were planned."""
         return any(self.by_id.get(change.attempt.id) != change.before for change in changes)
-
-    def history(self, attempt: str) -> list[Revision]:
-        """Oldest first."""
-        query = "SELECT at, author, action, state FROM attempt_history WHERE attempt = ? ORDER BY rowid"
-        return [
-            Revision(datetime.fromisoformat(at), author, action, state and from_json(state))
-            for at, author, action, state in self._database.rows(query, attempt)
-        ]
-
-    def states(self) -> dict[str, list[str | None]]:
-        """For each attempt, oldest first and less those that were undone. `from_json` reads one."""
-        found: dict[str, list[str | None]] = defaultdict(list)
-        query = "SELECT attempt, action LIKE 'Undo:%', state FROM attempt_history ORDER BY rowid"
-        for id_, is_undo, state in self._database.rows(query):
-            if is_undo:
-                del found[id_][-1:]
-            else:
-                found[id_].append(state)
-        return found
 
     @property
     def subclasses(self) -> tuple[str, ...]:
@@ -91,39 +59,8 @@ class Attempts:
     def subclasses(self, names: Sequence[str]) -> None:
         self._settings.set("subclasses", list(names))
 
-
-def to_row(attempt: Attempt) -> tuple[object, ...]:
-    values = _values(attempt)
-    return (
-        *values[:5],
-        "+".join(attempt.subclasses),
-        *values[6:-1],
-        attempt.thrown and json.dumps(dict(zip(_PASS_FIELDS, _pass_values(attempt.thrown), strict=True))),
-    )
-
-
-def json_path(field: str) -> str:
-    """Where SQLite finds it in a row kept as JSON."""
-    return f"$[{_COLUMNS.index(field)}]"
-
-
-def to_json(attempt: Attempt) -> str:
-    return json.dumps(to_row(attempt))
-
-
-def from_json(text: str) -> Attempt:
-    return from_row(json.loads(text))
-
-
-def from_row(row: Sequence[Any]) -> Attempt:
-    recording, id_, frame, time_s, outcome, subclasses, athlete, location, background, flagged, *rest, thrown = row
-    names = tuple(subclasses.split("+")) if subclasses else ()
-    details: tuple[Any, ...] = (
-        athlete,
-        location,
-        background,
-        bool(flagged),
-        *rest,
-        thrown and Pass(**json.loads(thrown)),
-    )
-    return Attempt(recording, id_, frame, time_s, _OUTCOMES[outcome], names, *details)
+    def offer_subclasses(self, names: Sequence[str]) -> None:
+        """Add those that are not on offer yet."""
+        offered = self.subclasses
+        if set(names).difference(offered):
+            self.subclasses = list(dict.fromkeys([*offered, *names]))

@@ -1,106 +1,162 @@
 """Deleted things wait here. Only their rows move: their files stay where they are until the bin is emptied."""
 
 import json
-import shutil
 import uuid
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
 from pathlib import Path
-from typing import Any
 
-from pipeline.catch.attempts import Attempt, Change, Recording
+from pipeline.catch.attempts import Attempt, Change
 from pipeline.errors import SidelineError
 from pipeline.files import free_name
-from pipeline.store.attempts import from_json
+from pipeline.media.index import FrameIndex
+from pipeline.store.attempt_fields import from_record
+from pipeline.store.database import Record
+from pipeline.store.history import Deletion, EditKind
 from pipeline.store.matches import match_path
+from pipeline.store.own_files import delete_own_files, files_of, media_in_use
 from pipeline.store.project import Project
+from pipeline.store.recordings import recording_from
 from pipeline.texts import folded, now_text
 
+Tables = dict[str, list[Record]]
+"""The rows of one binned thing, by table."""
+
+
+class Kind(StrEnum):
+    """What can be deleted."""
+
+    RECORDING = "recording"
+    MATCH = "match"
+    RUN = "run"
+    ATTEMPT = "attempt"
+    """Its history is its place in the bin, so it has no rows of its own there."""
+
+
 _OWNED = {
-    "recording": {
+    Kind.RECORDING: {
         "recordings": "id",
         "frame_indexes": "recording",
         "attempts": "recording",
         "suggestions": "recording",
     },
-    "match": {"matches": "id", "video_indexes": "match", "corrections": "match"},
-    "run": {"runs": "id", "predictions": "run"},
+    Kind.MATCH: {"matches": "id", "video_indexes": "match", "corrections": "match"},
+    Kind.RUN: {"runs": "id", "predictions": "run"},
 }
 """For each kind, its tables and the column that names it. Its own table comes first."""
-_EMPTIED = "Empty the bin"
-_DELETED_ATTEMPTS = """
-    SELECT gone.attempt, gone.at, (SELECT state FROM attempt_history WHERE attempt = gone.attempt AND state IS NOT NULL
-                                   ORDER BY rowid DESC LIMIT 1)
-    FROM attempt_history AS gone
-    WHERE gone.state IS NULL AND gone.action NOT LIKE 'Undo:%' AND gone.action != ?
-      AND gone.rowid = (SELECT max(rowid) FROM attempt_history WHERE attempt = gone.attempt)
-"""
-
-Rows = dict[str, list[list[Any]]]
 
 
 @dataclass(frozen=True)
 class Binned:
+    """One thing in the bin."""
+
     id: str
-    kind: str
+    kind: Kind
     name: str
     at: str
 
 
-def put_in_bin(project: Project, kind: str, id_: str, name: str) -> None:
-    """Open the project afresh afterwards, since what it holds in memory is then out of date."""
-    tables, now = _OWNED[kind], now_text()
+def put_in_bin(project: Project, kind: Kind, things: dict[str, str]) -> None:
+    """Move recordings, matches or runs there. `things` gives each one's name by its id."""
+    database, tables = project.database, _OWNED[kind]
+    with database.transaction() as connection:
+        for id_, name in things.items():
+            rows = {
+                table: database.records(f"SELECT * FROM {table} WHERE {column} = ?", id_)
+                for table, column in tables.items()
+            }
+            for table, column in reversed(tables.items()):
+                connection.execute(f"DELETE FROM {table} WHERE {column} = ?", (id_,))
+            entry = {"id": uuid.uuid4().hex[:8], "kind": kind, "name": name, "at": now_text(), "rows": _encoded(rows)}
+            database.insert("bin", [entry])
+        database.reload()
+
+
+def _encoded(rows: Tables) -> str:
+    return json.dumps(rows, default=lambda blob: {"hex": blob.hex()})
+
+
+def binned_rows(project: Project, kind: Kind) -> dict[str, Tables]:
+    """The rows of everything of one kind, by its id in the bin."""
+    return {
+        id_: json.loads(text, object_hook=lambda value: bytes.fromhex(value["hex"]) if "hex" in value else value)
+        for id_, text in project.database.rows("SELECT id, rows FROM bin WHERE kind = ? ORDER BY rowid", kind)
+    }
+
+
+def rewrite_binned(project: Project, id_: str, rows: Tables | None) -> None:
+    """Store other rows for a binned recording or, with None, forget it."""
     with project.database.transaction() as connection:
-        rows = {
-            table: project.database.rows(f"SELECT * FROM {table} WHERE {column} = ?", id_)
-            for table, column in tables.items()
-        }
-        for table, column in reversed(tables.items()):
-            connection.execute(f"DELETE FROM {table} WHERE {column} = ?", (id_,))
-        text = json.dumps(rows, default=lambda blob: {"hex": blob.hex()})
-        project.database.put("bin", [(uuid.uuid4().hex[:8], kind, name, now, text)])
+        if rows is None:
+            connection.execute("DELETE FROM bin WHERE id = ?", (id_,))
+        else:
+            [recording] = rows["recordings"]
+            connection.execute(
+                "UPDATE bin SET name = ?, rows = ? WHERE id = ?", (recording["name"], _encoded(rows), id_)
+            )
 
 
-def _deleted_attempts(project: Project) -> dict[str, tuple[str, Attempt]]:
-    """An attempt's history is its place in the bin."""
-    rows = project.database.rows(_DELETED_ATTEMPTS, _EMPTIED)
-    return {id_: (at, from_json(state)) for id_, at, state in rows if state}
-
-
-def _restorable_attempts(project: Project) -> dict[str, tuple[str, Attempt]]:
-    found = _deleted_attempts(project)
-    return {id_: each for id_, each in found.items() if each[1].recording in project.recordings.by_id}
+def _restorable_attempts(project: Project) -> dict[str, Deletion]:
+    return {
+        deletion.attempt.id: deletion
+        for deletion in project.attempts.history.deletions()
+        if not deletion.is_purged and deletion.attempt.recording in project.recordings.by_id
+    }
 
 
 def list_bin(project: Project) -> list[Binned]:
     """Newest first."""
-    items = [Binned(*row) for row in project.database.rows("SELECT id, kind, name, at FROM bin")]
-    for id_, (at, attempt) in _restorable_attempts(project).items():
-        frame = f"frame {attempt.key_frame}, " * (attempt.key_frame is not None)
+    rows = project.database.rows("SELECT id, kind, name, at FROM bin")
+    items = [Binned(id_, Kind(kind), name, at) for id_, kind, name, at in rows]
+    for id_, deletion in _restorable_attempts(project).items():
+        attempt = deletion.attempt
+        frame = "" if attempt.key_frame is None else f"frame {attempt.key_frame}, "
         name = f"{project.recordings.by_id[attempt.recording].name}, {frame}{attempt.outcome or 'unlabelled'}"
-        items.append(Binned(id_, "attempt", name, at))
+        items.append(Binned(id_, Kind.ATTEMPT, name, deletion.at))
     return sorted(items, key=lambda item: item.at, reverse=True)
 
 
-def binned_rows(project: Project, id_: str) -> Rows:
-    [(text,)] = project.database.rows("SELECT rows FROM bin WHERE id = ?", id_)
-    return json.loads(text, object_hook=lambda value: bytes.fromhex(value["hex"]) if "hex" in value else value)
+def take_out_of_bin(project: Project, ids: Sequence[str], author: str) -> tuple[list[Attempt], list[Path]]:
+    """Put things back, in the caller's transaction. A recording that has come in again meanwhile stays as it is.
 
-
-def restore_from_bin(project: Project, ids: list[str], author: str) -> None:
-    """What has been imported again meanwhile is kept, and gets its old labels back."""
-    attempts, kinds = _restorable_attempts(project), dict(project.database.rows("SELECT id, kind FROM bin"))
-    if unknown := [id_ for id_ in ids if id_ not in attempts and id_ not in kinds]:
+    Returns the attempts of such recordings, for the caller to merge, and their second files, for it to delete.
+    """
+    attempts = _restorable_attempts(project)
+    things = {id_: (kind, rows) for kind in _OWNED for id_, rows in binned_rows(project, kind).items()}
+    if unknown := [id_ for id_ in ids if id_ not in attempts and id_ not in things]:
         raise SidelineError(f"The bin has nothing with the id {unknown[0]}")
-    project.attempts.apply([Change(None, attempts[id_][1]) for id_ in ids if id_ in attempts], "Restore", author)
-    for id_ in filter(kinds.__contains__, ids):
-        rows, own = binned_rows(project, id_), next(iter(_OWNED[kinds[id_]]))
-        if own != "runs":
-            rows[own][0][1] = _free_name(project, own, rows[own][0][1])
-        with project.database.transaction() as connection:
-            for table in _OWNED[kinds[id_]]:
-                for row in rows[table]:
-                    connection.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+    to_merge: list[Attempt] = []
+    files: list[Path] = []
+    with project.database.transaction() as connection:
+        restored = [Change(None, attempts[id_].attempt) for id_ in ids if id_ in attempts]
+        project.attempts.apply(restored, "Restore", author)
+        for id_ in dict.fromkeys(id_ for id_ in ids if id_ in things):
+            kind, rows = things[id_]
+            if kind is Kind.RECORDING:
+                recording = recording_from(rows["recordings"][0])
+                files += files_of(project.root, recording)
+                if present := project.recordings.by_id.get(recording.id):
+                    to_merge += map(from_record, rows["attempts"])
+                    rows["attempts"] = []
+                    if not project.recordings.is_present(present):  # the binned file may be the only one left
+                        index = FrameIndex.from_bytes(rows["frame_indexes"][0]["arrays"])
+                        project.recordings.update(replace(recording, name=present.name), index)
+                project.recordings.by_id.setdefault(recording.id, recording)  # the bin can hold it twice
+            _insert_again(project, kind, rows)
             connection.execute("DELETE FROM bin WHERE id = ?", (id_,))
+        project.database.reload()
+    in_use = media_in_use(project.database)
+    return to_merge, [file for file in files if file not in in_use]
+
+
+def _insert_again(project: Project, kind: Kind, rows: Tables) -> None:
+    own_table = next(iter(_OWNED[kind]))
+    for record in rows[own_table]:
+        if "name" in record:
+            record["name"] = _free_name(project, own_table, record["name"])
+    for table in _OWNED[kind]:
+        project.database.insert(table, rows.get(table, []), replace=False)
 
 
 def _free_name(project: Project, table: str, name: str) -> str:
@@ -110,34 +166,19 @@ def _free_name(project: Project, table: str, name: str) -> str:
 
 def empty_bin(project: Project, author: str) -> None:
     """Linked files, and files that are in use again, are left alone."""
-    files: list[Path] = []
-    for id_, kind in project.database.rows("SELECT id, kind FROM bin"):
-        rows = binned_rows(project, id_)
-        if kind == "recording":
-            files += files_of(project, Recording(*rows["recordings"][0]))
-        elif kind == "run":
-            files += [project.runs.folder(run_id) for run_id, *_ in rows["runs"]]
-        else:
-            files += [match_path(project.root, match_id) for match_id, *_ in rows["matches"]]
+    root = project.root
+    files: set[Path] = set()
+    for rows in binned_rows(project, Kind.RECORDING).values():
+        files.update(files_of(root, recording_from(rows["recordings"][0])))
+    for rows in binned_rows(project, Kind.MATCH).values():
+        files.update(match_path(root, match["id"]) for match in rows["matches"])
+    for rows in binned_rows(project, Kind.RUN).values():
+        files.update(project.runs.folder(run["id"]) for run in rows["runs"])
+    purged = [Change(each.attempt, None) for each in project.attempts.history.deletions() if not each.is_purged]
     with project.database.transaction() as connection:
         connection.execute("DELETE FROM bin")
-        project.attempts.apply([Change(a, None) for _, a in _deleted_attempts(project).values()], _EMPTIED, author)
-    delete_own_files(project, files)
-
-
-def files_of(project: Project, recording: Recording) -> list[Path]:
-    return [project.root / path for path in (recording.path, recording.sound_path) if path]
-
-
-def delete_own_files(project: Project, paths: list[Path]) -> None:
-    rows = project.database.rows("SELECT path, sound_path FROM recordings")
-    in_use = {project.root / path for row in rows for path in row if path}
-    in_use |= {project.runs.folder(run.id) for run in project.runs.all()}
-    in_use |= {match_path(project.root, id_) for id_ in project.matches.by_id}
-    own_folders = [project.root / name for name in ("media", "matches", "runs")]
-    for path in paths:
-        if path not in in_use and path.resolve().parent in own_folders:
-            if path.is_dir():
-                shutil.rmtree(path)
-            else:
-                path.unlink(missing_ok=True)
+        project.attempts.apply(purged, "Empty the bin", author, EditKind.PURGE)
+    files -= media_in_use(project.database)
+    files -= {project.runs.folder(run.id) for run in project.runs.all()}
+    files -= {match_path(root, id_) for id_ in project.matches.by_id}
+    delete_own_files(root, files)

@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 from pipeline.errors import SidelineError
 from pipeline.files import remove_partial_files
 from pipeline.store import backups
+from pipeline.store.arrivals import settle_all_arrivals
 from pipeline.store.attempts import Attempts
 from pipeline.store.database import DamagedDatabaseError, Database
 from pipeline.store.matches import Matches
@@ -60,6 +61,7 @@ class Project:
                 remove_partial_files(root / folder)
             for inner in (*root.glob("cache/*/"), *root.glob("runs/*/")):
                 remove_partial_files(inner)
+            settle_all_arrivals(self.database)
 
     def __enter__(self) -> Self:
         return self
@@ -88,6 +90,7 @@ class Project:
     def close(self) -> None:
         self.back_up()
         self._wait_for_backup()
+        self.recordings.checks.save()
         self.database.close()
         self._unlock()
 

@@ -7,6 +7,8 @@ from pipeline.store.database import Database
 
 
 class Settings:
+    """Named values that JSON can hold."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -15,4 +17,4 @@ class Settings:
         return json.loads(rows[0][0]) if rows else default
 
     def set(self, name: str, value: object) -> None:
-        self._database.put("settings", [(name, json.dumps(value))])
+        self._database.insert("settings", [{"name": name, "value": json.dumps(value)}])

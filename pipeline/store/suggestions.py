@@ -1,15 +1,17 @@
 """Suggested key frames, kept apart from people's labels. One outlives its attempt, so a rejected one never returns."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
-from functools import cached_property
+from dataclasses import asdict, dataclass
 
 from pipeline.catch.attempts import Attempt
 from pipeline.store.database import Database
+from pipeline.store.mirror import Mirror
 
 
 @dataclass(frozen=True, slots=True)
 class Suggestion:
+    """Where Sideline thinks that an attempt's key frame is."""
+
     attempt: str
     recording: str
     frame: int
@@ -17,15 +19,22 @@ class Suggestion:
 
 
 class Suggestions:
+    """The table of suggestions, and each attempt's key frame as marked or else suggested."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._mirror = Mirror(database, self._read)
 
-    @cached_property
+    @property
     def by_attempt(self) -> dict[str, Suggestion]:
-        return {row[0]: Suggestion(*row) for row in self._database.rows("SELECT * FROM suggestions")}
+        return self._mirror.by_key
+
+    def _read(self) -> dict[str, Suggestion]:
+        records = self._database.records("SELECT * FROM suggestions")
+        return {record["attempt"]: Suggestion(**record) for record in records}
 
     def add(self, suggestions: Sequence[Suggestion]) -> None:
-        self._database.put("suggestions", [astuple(suggestion) for suggestion in suggestions])
+        self._database.insert("suggestions", [asdict(suggestion) for suggestion in suggestions])
         self.by_attempt.update({suggestion.attempt: suggestion for suggestion in suggestions})
 
     def pending(self, attempt: Attempt) -> Suggestion | None:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from statistics import median
 
-from pipeline.store.opinions import Verdict
+from pipeline.store.opinions import Judgement
 from pipeline.store.project import Project
 
 HEADER = (
@@ -21,9 +21,10 @@ def kappa(pairs: Sequence[tuple[object, object]]) -> float | None:
     """None where chance alone would agree every time."""
     first, second = Counter(a for a, _ in pairs), Counter(b for _, b in pairs)
     by_chance = sum(count * second[label] for label, count in first.items()) / max(len(pairs), 1) ** 2
-    return (
-        (sum(a == b for a, b in pairs) / len(pairs) - by_chance) / (1 - by_chance) if pairs and by_chance < 1 else None
-    )
+    if not pairs or by_chance == 1:
+        return None
+    observed = sum(a == b for a, b in pairs) / len(pairs)
+    return (observed - by_chance) / (1 - by_chance)
 
 
 def agreement_rows(project: Project) -> list[tuple[object, ...]]:
@@ -33,14 +34,15 @@ def agreement_rows(project: Project) -> list[tuple[object, ...]]:
 
 def recount_agreement(project: Project) -> None:
     """Whenever opinions come or go, since counting them as the page opens would hold the window up."""
-    met: dict[tuple[str, str], dict[str, tuple[Verdict, Verdict]]] = defaultdict(dict)
+    met: dict[tuple[str, str], dict[str, tuple[Judgement, Judgement]]] = defaultdict(dict)
     for attempt, ours, theirs in project.opinions.meetings():
-        first, second = (ours, theirs) if ours[0] <= theirs[0] else (theirs, ours)
-        met[first[0], second[0]].setdefault(attempt, (first, second))
+        first, second = (ours, theirs) if ours.author <= theirs.author else (theirs, ours)
+        met[first.author, second.author].setdefault(attempt, (first, second))
     rows: list[tuple[object, ...]] = []
     for names, both in sorted(met.items()):
-        outcomes = [(a, b) for (_, a, _), (_, b, _) in both.values()]
-        apart = [abs(a - b) for (_, _, a), (_, _, b) in both.values() if a is not None and b is not None]
+        outcomes = [(first.outcome, second.outcome) for first, second in both.values()]
+        key_frames = [(first.key_frame, second.key_frame) for first, second in both.values()]
+        apart = [abs(a - b) for a, b in key_frames if a is not None and b is not None]
         value, same = kappa(outcomes), sum(a == b for a, b in outcomes) / len(outcomes)
         frames = (f"{median(apart):g}", f"{sum(n <= 1 for n in apart) / len(apart):.0%}") if apart else ("", "")
         who = " and ".join(name or "unnamed" for name in names)

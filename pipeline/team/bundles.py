@@ -21,15 +21,18 @@ from pipeline.catch.label_sheet import TEXT_COLUMNS, confirmed
 from pipeline.errors import FileError, SidelineError
 from pipeline.files import replacing, safe_name
 from pipeline.progress import Progress
-from pipeline.store.attempts import from_row, to_row
+from pipeline.store.attempt_fields import from_fields, to_fields
+from pipeline.store.history import Lineage, new_revision
 from pipeline.store.project import Project
+from pipeline.store.upgrades import format_1
 from pipeline.team.location_tags import blank_location
 from pipeline.texts import counted
 
 _MANIFEST = "bundle.json"
-_FORMAT = 1
+_FORMAT = 2
 _MAX_MANIFEST_BYTES = 500_000_000
-_RECORDING_FIELDS = [field.name for field in fields(Recording)]
+_RECORDING_FIELDS = [field.name for field in fields(Recording) if field.name != "origin"]
+"""The folders that a video was imported from are no business of the receiver's."""
 _texts = attrgetter("id", "recording", "author", "sheet_row", *TEXT_COLUMNS)
 _pass_numbers = attrgetter("azimuth_deg", "elevation_deg", "speed_m_s", "spin_rpm", "distance_m")
 
@@ -57,9 +60,30 @@ def export_bundle(
                 for r in recordings
             ]
             manifest = {"format": _FORMAT, "subclasses": project.attempts.subclasses, "recordings": listed}
-            text = json.dumps(manifest | {"attempts": [to_row(attempt) for attempt in attempts]})
+            manifest["attempts"] = [to_fields(attempt) for attempt in attempts]
+            text = json.dumps(manifest | _lineage_fields(project, attempts, labels))
             archive.writestr(_MANIFEST, text, zipfile.ZIP_DEFLATED, 1)
     return f"{counted(len(recordings), 'recording')}, {'with' if labels else 'without'} their labels,"
+
+
+def _lineage_fields(project: Project, attempts: Sequence[Attempt], labels: bool) -> dict[str, object]:
+    """Attempts without their labels are not the revisions that the project has."""
+    if not labels:
+        return {"revisions": {attempt.id: new_revision() for attempt in attempts}, "superseded": [], "settlements": []}
+    lineage = project.attempts.history.lineage()
+    return {
+        "revisions": {attempt.id: lineage.current[attempt.id] for attempt in attempts if attempt.id in lineage.current},
+        "superseded": sorted(lineage.superseded),
+        "settlements": sorted(lineage.settlements),
+    }
+
+
+def _read_labels(manifest: dict[str, Any]) -> tuple[list[Attempt], Lineage | None]:
+    if manifest["format"] == 1:
+        return [from_fields(format_1.named_fields(values)) for values in manifest["attempts"]], None
+    lineage = Lineage(dict(manifest["revisions"]), set(manifest["superseded"]), set(manifest["settlements"]))
+    "".join(lineage.current.values()).encode()  # raises unless all are text
+    return [from_fields(values) for values in manifest["attempts"]], lineage
 
 
 def _pack(project: Project, recording: Recording, archive: zipfile.ZipFile, beside: Path) -> None:
@@ -77,6 +101,8 @@ class Offer:
 
     recordings: list[Recording]
     attempts: list[Attempt]
+    lineage: Lineage | None
+    """None in a bundle of format 1."""
     subclasses: list[str]
     open_media: Callable[[Recording, bool], IO[bytes]]
     """Its video or, if true, its WAV file."""
@@ -95,7 +121,7 @@ def read_bundle(path: Path) -> Iterator[Offer]:
         if manifest["format"] > _FORMAT:
             raise FileError(path, "was made by a newer Sideline; update to open it")
         recordings = [Recording(**values) for values in manifest["recordings"]]
-        attempts = [from_row(row) for row in manifest["attempts"]]
+        attempts, lineage = _read_labels(manifest)
         _check_kinds(recordings, attempts, manifest["subclasses"])
     except (
         zipfile.BadZipFile,
@@ -117,7 +143,7 @@ def read_bundle(path: Path) -> Iterator[Offer]:
         return archive.open(name)
 
     with archive:
-        yield Offer(recordings, attempts, manifest["subclasses"], open_media)
+        yield Offer(recordings, attempts, lineage, manifest["subclasses"], open_media)
 
 
 def _check_kinds(recordings: list[Recording], attempts: list[Attempt], subclasses: list[str]) -> None:
@@ -127,7 +153,7 @@ def _check_kinds(recordings: list[Recording], attempts: list[Attempt], subclasse
     for recording in recordings:
         date.fromisoformat(recording.session)
     for attempt in attempts:
-        texts += _texts(attempt)
+        texts += (*_texts(attempt), *attempt.subclasses)
         if attempt.key_frame is not None:
             numbers += (index(attempt.key_frame), attempt.key_time_s)
         if (thrown := attempt.thrown) is not None:

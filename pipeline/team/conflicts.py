@@ -1,11 +1,13 @@
-"""The differences between annotators that wait to be settled."""
+"""The differences between annotators that wait to be settled, and settling them."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from pipeline.catch.attempts import Attempt
+from pipeline.catch.attempts import Attempt, Change
+from pipeline.store.history import EditKind
 from pipeline.store.opinions import Opinion
 from pipeline.store.project import Project
-from pipeline.team.merging import differences
+from pipeline.team.merging import differences, taking
 
 
 def conflicts(project: Project) -> list[Opinion]:
@@ -21,3 +23,32 @@ def describe(attempt: Attempt, fields: Sequence[str]) -> str:
         "subclasses": "+".join(attempt.subclasses),
     }
     return " · ".join(texts[name] if name in texts else f"{name} {getattr(attempt, name)}" for name in fields)
+
+
+@dataclass(frozen=True)
+class Settlement:
+    """A choice between our label and theirs.
+
+    Even keeping ours makes a revision, so that the choice reaches the other project when it merges this one.
+    """
+
+    opinion: Opinion
+    change: Change
+    action: str
+
+    @classmethod
+    def of(cls, project: Project, opinion: Opinion, take_theirs: bool) -> "Settlement":
+        ours = project.attempts.by_id[opinion.attempt]
+        if take_theirs:
+            return cls(opinion, Change(ours, taking(ours, opinion.theirs)), "Take theirs")
+        return cls(opinion, Change(ours, ours), "Keep ours")
+
+    def store(self, project: Project, author: str) -> None:
+        with project.database.transaction():
+            project.opinions.set_open([self.opinion], False)
+            project.attempts.apply([self.change], self.action, author, EditKind.SETTLEMENT)
+
+    def unstore(self, project: Project, author: str) -> None:
+        with project.database.transaction():
+            project.opinions.set_open([self.opinion], True)
+            project.attempts.apply([self.change.reversed()], f"Undo: {self.action}", author, EditKind.UNDO)

@@ -1,15 +1,22 @@
-"""Merging another person's labels. Ours are never overwritten: a difference becomes a conflict to settle."""
+"""Merging another person's labels. Ours are never overwritten: a difference becomes a conflict to settle.
 
-from collections.abc import Iterator, Sequence
+Every edit has a revision id that travels with it. A revision that this project made, or has merged before, is old news
+and changes nothing. Any other is compared with our label as it stands now.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
 from pipeline.catch.attempts import Attempt, Change, by_recording
+from pipeline.catch.clips import Clip
 from pipeline.catch.label_sheet import TEXT_COLUMNS
 from pipeline.catch.pairing import pair_nearest
 from pipeline.catch.suggesting import ONE_ATTEMPT_S
 from pipeline.files import digest
-from pipeline.store.attempts import from_json, to_json
+from pipeline.store.arrivals import Arrivals
+from pipeline.store.attempt_fields import to_json
+from pipeline.store.history import EditKind, Lineage
 from pipeline.store.opinions import Opinion
 from pipeline.store.project import Project
 from pipeline.team.agreement import recount_agreement
@@ -17,38 +24,71 @@ from pipeline.texts import counted, folded
 
 SAME_ATTEMPT_S = 0.25
 SAME_KEY_FRAME_S = 0.05
+
 _FIELDS = ("key_frame", "key_time_s", "outcome", "subclasses", *TEXT_COLUMNS, "flagged", "thrown")
-_values, _said = attrgetter(*_FIELDS), attrgetter("author", *_FIELDS)
+_values = attrgetter(*_FIELDS)
+_said = attrgetter("author", *_FIELDS)
 
 
 @dataclass
 class Merge:
+    """All that a merge will change. It is stored whole or not at all."""
+
     changes: list[Change] = field(default_factory=list)
+    revisions: dict[str, str] = field(default_factory=dict)
+    """Their revision ids, for the attempts that end up just as they have them."""
     opinions: list[Opinion] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
+    withdrawn: list[Opinion] = field(default_factory=list)
+    """Open conflicts that their annotator has since thought better of."""
     subclasses: list[str] = field(default_factory=list)
-    recordings: int = 0
-    """Copied in while it was planned."""
+    clips: list[Clip] = field(default_factory=list)
+    """Recordings whose files have been copied in."""
+    arrivals: Arrivals | None = None
+    problems: list[str] = field(default_factory=list)
+
+    @property
+    def touches_labels(self) -> bool:
+        return bool(self.opinions or self.withdrawn)
+
+    @property
+    def conflicts(self) -> int:
+        return sum(opinion.open for opinion in self.opinions)
 
     def store(self, project: Project, author: str) -> None:
-        with project.database.transaction():
-            project.opinions.add(self.opinions)
-            if set(self.subclasses) - set(project.attempts.subclasses):
-                project.attempts.subclasses = list(dict.fromkeys([*project.attempts.subclasses, *self.subclasses]))
-            project.attempts.apply(self.changes, "Merge", author)
-            recount_agreement(project)
+        try:
+            with project.database.transaction():
+                for clip in self.clips:
+                    clip.store(project)
+                project.opinions.set_open(self.withdrawn, False)
+                project.opinions.add(self.opinions)
+                project.attempts.offer_subclasses(self.subclasses)
+                project.attempts.apply(self.changes, "Merge", author, EditKind.MERGE, self.revisions)
+                recount_agreement(project)
+        finally:
+            self.clear_up(project)
 
     def unstore(self, project: Project, author: str) -> None:
+        """Take back its labels and conflicts. Its recordings stay."""
         with project.database.transaction():
             project.opinions.remove(self.opinions)
-            project.attempts.apply([change.reversed() for change in self.changes], "Undo: Merge", author)
+            project.opinions.set_open(self.withdrawn, True)
+            undone = [change.reversed() for change in self.changes]
+            project.attempts.apply(undone, "Undo: Merge", author, EditKind.UNDO)
             recount_agreement(project)
 
+    def clear_up(self, project: Project) -> None:
+        """Delete the files that it copied in, unless it has been stored."""
+        if self.arrivals:
+            self.arrivals.settle(project.database)
+
     def __str__(self) -> str:
-        added, conflicts = sum(c.before is None for c in self.changes), sum(o.open for o in self.opinions)
-        copied = f"{counted(self.recordings, 'recording')} copied, " * bool(self.recordings)
-        filled = len(self.changes) - added
-        return f"{copied}{counted(added, 'attempt')} added, {filled} filled in, {counted(conflicts, 'conflict')}"
+        added = sum(change.before is None for change in self.changes)
+        parts = [f"{counted(len(self.clips), 'recording')} copied"] if self.clips else []
+        parts += [f"{counted(added, 'attempt')} added", f"{len(self.changes) - added} filled in"]
+        parts.append(counted(self.conflicts, "conflict"))
+        if self.withdrawn:
+            parts.append(f"{counted(len(self.withdrawn), 'earlier conflict')} withdrawn")
+        return ", ".join(parts)
 
 
 def _is_empty(value: object) -> bool:
@@ -58,8 +98,10 @@ def _is_empty(value: object) -> bool:
 def differences(ours: Attempt, theirs: Attempt) -> list[str]:
     """The fields that both have filled in, differently."""
     found = []
-    if None not in (ours.key_time_s, theirs.key_time_s):
-        found += ["key_frame"] * (abs((ours.key_time_s or 0) - (theirs.key_time_s or 0)) > SAME_KEY_FRAME_S + 1e-9)
+    if ours.key_time_s is not None and theirs.key_time_s is not None:
+        apart_s = round(abs(ours.key_time_s - theirs.key_time_s), 9)
+        if apart_s > SAME_KEY_FRAME_S:
+            found.append("key_frame")
     for name in ("outcome", "subclasses", *TEXT_COLUMNS):
         mine, other = getattr(ours, name), getattr(theirs, name)
         if mine != other and mine and other and folded(str(mine)) != folded(str(other)):
@@ -77,38 +119,51 @@ def _filled(ours: Attempt, theirs: Attempt) -> Attempt:
     """A label is its first maker's, so it takes their name only if ours had no outcome."""
     pairs = zip(_FIELDS, _values(ours), _values(theirs), strict=True)
     values = {name: other for name, mine, other in pairs if mine != other and _is_empty(mine) and not _is_empty(other)}
-    return replace(ours, author=theirs.author if "outcome" in values else ours.author, **values) if values else ours
+    if not values:
+        return ours
+    return replace(ours, author=theirs.author if "outcome" in values else ours.author, **values)
 
 
-def plan_merge(project: Project, offered: Sequence[Attempt], durations_s: dict[str, float]) -> Merge:
-    """`durations_s` has every recording that the project has or is about to have."""
-    merge, seen, had = Merge(), project.opinions.ids(), project.recordings.by_id
-    earlier = project.attempts.states()
-    ours_in, theirs_in = by_recording(project.attempts.by_id.values()), by_recording(offered)
-    for recording in theirs_in:
+def plan_merge(
+    project: Project, offered: Sequence[Attempt], lineage: Lineage, durations_s: Mapping[str, float]
+) -> Merge:
+    """`lineage` is theirs. `durations_s` has every recording that the project has or is about to have."""
+    known = project.attempts.history.own_revisions() | project.opinions.revisions()
+    merge = Merge(withdrawn=[each for each in project.opinions.open() if each.revision in lineage.superseded])
+    ours_in = by_recording(project.attempts.by_id.values())
+    for recording, theirs_here in by_recording(offered).items():
         is_short = durations_s[recording] <= ONE_ATTEMPT_S
-        is_new = recording not in had  # it may have been here once, and been deleted with its labels
-        for theirs, ours in _pairs(project, theirs_in[recording], ours_in[recording], is_short):
-            if ours and _said(ours) == _said(theirs):
-                continue
-            key = digest(theirs_json := to_json(replace(theirs, sheet_row="") if theirs.sheet_row else theirs))
-            if not is_new and (key in seen or _was_ours(theirs, earlier.get(theirs.id, []), ours)):
-                continue  # merged before, or left as we handed it out
-            disputed, ours_json = bool(ours and differences(ours, theirs)), to_json(ours) if ours else None
-            if ours is None:
-                after = replace(theirs, id=Attempt(recording).id) if theirs.id in project.attempts.by_id else theirs
-            else:
-                after = ours if disputed else _filled(ours, theirs)
-            if after is not ours:
-                merge.changes.append(Change(ours, after))
-            merge.opinions.append(Opinion(key, after.id, ours_json, theirs_json, disputed))
+        # A recording that was here once, and was deleted with its labels, gets them all again.
+        is_new = recording not in project.recordings.by_id
+        for theirs, ours in _pairs(project, theirs_here, ours_in[recording], is_short):
+            revision = lineage.current.get(theirs.id) or digest(to_json(theirs))
+            if is_new or revision not in known:
+                _take_in(project, merge, theirs, ours, revision, revision in lineage.settlements)
     return merge
 
 
-def _was_ours(theirs: Attempt, states: list[str | None], ours: Attempt | None) -> bool:
-    """The last state of an attempt that is still here is known to differ."""
-    earlier = states[:-1] if ours and ours.id == theirs.id else states
-    return any(state and _said(from_json(state)) == _said(theirs) for state in earlier)
+def _take_in(
+    project: Project, merge: Merge, theirs: Attempt, ours: Attempt | None, revision: str, is_settlement: bool
+) -> None:
+    """Add to `merge` what one of their revisions changes."""
+    is_disputed = ours is not None and bool(differences(ours, theirs))
+    if ours is None:
+        id_is_taken = theirs.id in project.attempts.by_id
+        after = replace(theirs, id=Attempt(theirs.recording).id) if id_is_taken else theirs
+    else:
+        after = ours if is_disputed else _filled(ours, theirs)
+    if after is not ours:
+        merge.changes.append(Change(ours, after))
+        if _said(after) == _said(theirs):
+            merge.revisions[after.id] = revision
+    # Agreement is measured between labels that two people made apart.
+    made_apart = ours is not None and not is_settlement and not _is_from_one_sheet(ours, theirs)
+    ours_json = to_json(ours) if ours and made_apart else None
+    merge.opinions.append(Opinion(revision, after.id, ours_json, to_json(theirs), is_disputed, revision))
+
+
+def _is_from_one_sheet(ours: Attempt, theirs: Attempt) -> bool:
+    return bool(ours.sheet_row or theirs.sheet_row) and _said(ours) == _said(theirs)
 
 
 def _pairs(
@@ -118,7 +173,7 @@ def _pairs(
     free = {attempt.id: attempt for attempt in ours}
     paired = {attempt.id: free.pop(attempt.id) for attempt in theirs if attempt.id in free}
     if is_short and len(theirs) == len(free) == 1 and not paired:
-        paired[theirs[0].id] = free.popitem()[1]
+        _, paired[theirs[0].id] = free.popitem()
     if free and len(paired) < len(theirs):
         theirs_s = {a.id: a.key_time_s for a in theirs if a.id not in paired and a.key_time_s is not None}
         ours_s = {id_: at_s for id_, a in free.items() if (at_s := project.suggestions.time_s(a)) is not None}

@@ -13,9 +13,11 @@ from pipeline.catch.attempts import Attempt, Recording
 from pipeline.errors import SidelineError
 from pipeline.files import replacing
 from pipeline.store import backups
-from pipeline.store.attempts import from_json, from_row
-from pipeline.store.bin import binned_rows, delete_own_files, files_of
+from pipeline.store.attempt_fields import from_json, from_record
+from pipeline.store.bin import Kind, binned_rows, rewrite_binned
+from pipeline.store.own_files import delete_own_files, files_of
 from pipeline.store.project import Project
+from pipeline.store.recordings import recording_from
 from pipeline.team.agreement import recount_agreement
 from pipeline.texts import counted, folded
 
@@ -41,18 +43,13 @@ class Removal:
         return "\n".join(lines)
 
 
-def _binned(project: Project) -> dict[str, dict]:
-    return {
-        id_: binned_rows(project, id_)
-        for (id_,) in project.database.rows("SELECT id FROM bin WHERE kind = 'recording'")
-    }
-
-
 def plan_removal(project: Project, athlete: str) -> Removal:
     """It reaches into the bin, and to attempts that were deleted."""
-    name, binned = folded(athlete), _binned(project).values()
-    recordings = {row[0]: Recording(*row) for rows in binned for row in rows["recordings"]} | project.recordings.by_id
-    present = {row[1]: from_row(row) for rows in binned for row in rows["attempts"]} | project.attempts.by_id
+    name, binned = folded(athlete), binned_rows(project, Kind.RECORDING).values()
+    recordings = {
+        row["id"]: recording_from(row) for rows in binned for row in rows["recordings"]
+    } | project.recordings.by_id
+    present = {row["id"]: from_record(row) for rows in binned for row in rows["attempts"]} | project.attempts.by_id
     states = project.database.rows("SELECT attempt, state FROM attempt_history WHERE state IS NOT NULL ORDER BY rowid")
     latest: dict[str, Attempt] = {id_: from_json(state) for id_, state in dict(states).items()} | present
     theirs = {id_ for id_, attempt in latest.items() if name and folded(attempt.athlete) == name}
@@ -125,12 +122,13 @@ def remove_athlete(project: Project, removal: Removal) -> None:
         connection.execute("DELETE FROM opinions WHERE names_them(ours) OR names_them(theirs)")
         for table, column in (("suggestions", "recording"), ("frame_indexes", "recording"), ("recordings", "id")):
             connection.executemany(f"DELETE FROM {table} WHERE {column} = ?", [(id_,) for id_ in gone])
-        for id_, rows in _binned(project).items():
-            kept = json.dumps([row for row in rows["attempts"] if row[1] not in removal.attempts])
-            connection.execute("UPDATE bin SET rows = json_set(rows, '$.attempts', json(?)) WHERE id = ?", (kept, id_))
-            connection.execute("DELETE FROM bin WHERE id = ? AND ?", (id_, rows["recordings"][0][0] in gone))
+        for id_, rows in binned_rows(project, Kind.RECORDING).items():
+            rows["attempts"] = [row for row in rows["attempts"] if row["id"] not in removal.attempts]
+            rewrite_binned(project, id_, None if rows["recordings"][0]["id"] in gone else rows)
         project.settings.set("roster", [each for each in project.settings.get("roster", []) if folded(each) != name])
         recount_agreement(project)
         project.runs.flag(removal.runs)
-        delete_own_files(project, [path for recording in removal.recordings for path in files_of(project, recording)])
+        delete_own_files(
+            project.root, [path for recording in removal.recordings for path in files_of(project.root, recording)]
+        )
     database.compact()

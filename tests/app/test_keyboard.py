@@ -70,7 +70,10 @@ def test_the_record_plan_is_tabbed_from_top_to_bottom_and_space_presses_its_butt
     assert QApplication.focusWidget() is named(user, "Roster…")
     user.press("Space", "Tab")
     user.type("North field")
-    assert (user.project.settings.get("roster"), user.workspace.plan.slip(True).location) == (["Kim"], "North field")
+    assert (user.project.settings.get("roster"), user.workspace.plan.next_take(True).location) == (
+        ["Kim"],
+        "North field",
+    )
 
 
 def test_enter_presses_the_focused_button_and_esc_returns_to_the_list(window, labelled):

@@ -21,7 +21,7 @@ from pipeline.rig.feed import Feed
 from pipeline.rig.setup import CameraSetup, RigSetup
 from pipeline.rig.simulator.rig import SimulatedRig
 from pipeline.rig.take_writer import TakeOrder, TakeWriter
-from pipeline.rig.takes import Slip
+from pipeline.rig.takes import PendingTake
 from pipeline.store.project import Project
 from pipeline.team.receiving import receive
 
@@ -61,7 +61,7 @@ def recording(project, _, confirm):
     feeds = [Feed("camera", rig.read_camera, 1), Feed("microphone", rig.read_microphone, 1)]
     while True:
         now_s = time.monotonic()
-        order = TakeOrder(Slip(simulated=True), now_s, now_s, now_s + 0.2)
+        order = TakeOrder(PendingTake(simulated=True), now_s, now_s, now_s + 0.2)
         TakeWriter(project.root, setup, order, feeds, finished.put).start()
         take = finished.get()
         confirm("attempt", take.attempt.id)  # it is finished, though not yet filed

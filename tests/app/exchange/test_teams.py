@@ -123,7 +123,7 @@ def test_a_blind_bundle_comes_back_as_a_conflict_that_keys_settle_and_undo(windo
     first.press("Ctrl+Z", ",")
     assert (attempts_of(first.project), page.rows.keys) == (before, [])
     first.press("Ctrl+Z", "Ctrl+Z")
-    assert first.project.opinions.ids() == set()
+    assert first.project.opinions.revisions() == set()
 
 
 def test_a_strange_table_is_mapped_in_the_preview_and_nothing_changes_before_that(window, drilled, tmp_path):

@@ -2,9 +2,10 @@ import pytest
 
 from pipeline.catch.attempts import Change
 from pipeline.errors import SidelineError
-from pipeline.store.bin import empty_bin, list_bin, put_in_bin, restore_from_bin
+from pipeline.store.bin import Kind, empty_bin, list_bin, put_in_bin
 from pipeline.store.project import Project
 from pipeline.store.runs import Basis, Prediction, Run, Sport
+from pipeline.team.undeleting import undelete
 from tests.support.matches import add_table, ball_rows
 from tests.support.projects import add_clips, attempts_of
 
@@ -28,14 +29,15 @@ def deleted(labelled):
     before = contents(labelled)
     with Project(labelled) as project:
         project.attempts.apply([Change(attempt, None)], "Delete", "tester")
-        for thing in (("recording", project.recordings.named("take5.mp4").id), ("match", match.id), ("run", "a")):
-            put_in_bin(project, *thing, "name")
+        take = project.recordings.named("take5.mp4")
+        for kind, id_ in ((Kind.RECORDING, take.id), (Kind.MATCH, match.id), (Kind.RUN, "a")):
+            put_in_bin(project, kind, {id_: "name"})
     return before
 
 
 def restore_all(root):
     with Project(root) as project:
-        restore_from_bin(project, [item.id for item in list_bin(project)], "tester")
+        undelete(project, [item.id for item in list_bin(project)], "tester")
         assert list_bin(project) == []
 
 
@@ -71,5 +73,5 @@ def test_emptying_spares_what_was_imported_again(labelled, deleted, practice):
 def test_an_unknown_id_restores_nothing(labelled, deleted):
     with Project(labelled) as project:
         with pytest.raises(SidelineError, match="nothing with the id"):
-            restore_from_bin(project, [list_bin(project)[0].id, "other"], "tester")
+            undelete(project, [list_bin(project)[0].id, "other"], "tester")
         assert len(list_bin(project)) == 4

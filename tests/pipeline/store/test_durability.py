@@ -128,7 +128,7 @@ def test_history_keeps_every_state_with_its_author(labelled):
         for author, change in {"a": Change(None, made), "b": Change(made, dropped), "c": Change(dropped, None)}.items():
             project.attempts.apply([change], "Edit", author)
     with Project(labelled) as project:
-        history = [(revision.author, revision.attempt) for revision in project.attempts.history(made.id)]
+        history = [(revision.author, revision.attempt) for revision in project.attempts.history.of(made.id)]
         assert history == [("a", made), ("b", dropped), ("c", None)]
         assert "dive" in project.attempts.subclasses
 

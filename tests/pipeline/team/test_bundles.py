@@ -10,6 +10,11 @@ from tests.support.teams import ODD_NAMES, bundle, mark, merge, said
 from tests.support.videos import clicks, make_video, write_wav
 
 
+def described(project):
+    recordings = project.recordings.by_id.values()
+    return [(r.id, r.name, r.frames, r.duration_s, r.has_sound, r.session, r.simulated) for r in recordings]
+
+
 def rewritten(path, change, members=()):
     with zipfile.ZipFile(path) as archive:
         contents = {name: archive.read(name) for name in archive.namelist()}
@@ -26,7 +31,8 @@ def test_a_bundle_carries_recordings_sound_labels_and_pass_settings(ours, theirs
     for frame, name in enumerate(ODD_NAMES):
         mark(ours, "rig.mp4", frame, athlete=name, subclasses=("dive",), thrown=Pass(name, quadrant="low left"))
     assert str(merge(theirs, bundle(ours))) == "4 recordings copied, 7 attempts added, 0 filled in, 0 conflicts"
-    assert (theirs.recordings.by_id, attempts_of(theirs)) == (ours.recordings.by_id, attempts_of(ours))
+    assert attempts_of(theirs) == attempts_of(ours)
+    assert described(theirs) == described(ours)
 
 
 def test_a_part_without_labels_holds_neither_them_nor_other_recordings(ours, theirs):
@@ -59,10 +65,10 @@ def test_a_bundle_writes_only_videos_and_only_inside_media(ours, theirs, tmp_pat
     [
         lambda manifest: manifest["recordings"][0].update(id="../../x"),
         lambda manifest: manifest["recordings"][0].update(session="Monday"),
-        lambda manifest: manifest["attempts"][0].__setitem__(2, "ten"),
-        lambda manifest: manifest["attempts"][0].__setitem__(3, float("nan")),
-        lambda manifest: manifest["attempts"][0].__setitem__(6, 7),
-        lambda manifest: manifest["attempts"][0].__setitem__(-1, '{"distance_m": "far"}'),
+        lambda manifest: manifest["attempts"][0].update(key_frame="ten"),
+        lambda manifest: manifest["attempts"][0].update(key_time_s=float("nan")),
+        lambda manifest: manifest["attempts"][0].update(athlete=7),
+        lambda manifest: manifest["attempts"][0].update(thrown={"distance_m": "far"}),
         lambda manifest: manifest.pop("attempts"),
     ],
 )

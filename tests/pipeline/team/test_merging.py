@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
 
 from pipeline.catch.attempts import Change, Outcome
-from pipeline.store.bin import empty_bin, put_in_bin
+from pipeline.store.bin import Kind, empty_bin, put_in_bin
 from pipeline.store.project import Project
 from pipeline.team.agreement import agreement_rows, kappa
-from pipeline.team.conflicts import conflicts
+from pipeline.team.conflicts import Settlement, conflicts
 from tests.support.projects import add_clips, attempts_of
 from tests.support.teams import bundle, edit, mark, merge, said
 
@@ -43,7 +43,7 @@ def test_a_merge_adds_and_fills_in_but_overwrites_nothing(ours, second_opinions)
 
 def test_merging_again_changes_nothing_even_after_edits_settling_and_deleting(ours, theirs, second_opinions):
     merge(ours, second_opinions)
-    ours.opinions.set_open(conflicts(ours)[0], False)
+    Settlement.of(ours, conflicts(ours)[0], take_theirs=False).store(ours, "first")
     edit(ours, attempts_of(ours)[0], athlete="")
     ours.attempts.apply([Change(attempts_of(ours)[-1], None)], "Delete", "first")
     for source in (second_opinions, theirs.root):
@@ -55,7 +55,7 @@ def test_a_merge_that_was_undone_can_be_made_again(ours, second_opinions):
     before, plan = attempts_of(ours), merge(ours, second_opinions)
     after = attempts_of(ours)
     plan.unstore(ours, "first")
-    assert (attempts_of(ours), ours.opinions.ids(), agreement_rows(ours)) == (before, set(), [])
+    assert (attempts_of(ours), ours.opinions.revisions(), agreement_rows(ours)) == (before, set(), [])
     merge(ours, second_opinions)
     assert (attempts_of(ours), len(conflicts(ours))) == (after, 2)
 
@@ -94,7 +94,7 @@ def test_a_recording_that_was_deleted_for_good_comes_back_with_its_labels(ours, 
     attempt = mark(ours, "take0.mp4", 10)
     with Project(empty) as project:
         merge(project, ours.root)
-        put_in_bin(project, "recording", attempt.recording, "take0.mp4")
+        put_in_bin(project, Kind.RECORDING, {attempt.recording: "take0.mp4"})
         empty_bin(project, "first")
     with Project(empty) as project:
         merge(project, ours.root)

@@ -7,9 +7,10 @@ import pytest
 from pipeline.cache import Cache
 from pipeline.catch.attempts import Change, Outcome
 from pipeline.errors import SidelineError
-from pipeline.store.bin import empty_bin, list_bin, put_in_bin, restore_from_bin
+from pipeline.store.bin import Kind, empty_bin, list_bin, put_in_bin
 from pipeline.store.project import Project
 from pipeline.team.removal import plan_removal, remove_athlete
+from pipeline.team.undeleting import undelete
 from tests.support.projects import add_clips, attempts_of
 from tests.support.teams import add_labels, bundle, edit, mark, merge, said
 
@@ -51,7 +52,7 @@ def season(empty, theirs, practice, tmp_path):
         Cache(project.root, "waveform").put("window", np.zeros(3))
         add_run(project, "with", [alone, other])
         add_run(project, "without", [other])
-        put_in_bin(project, "recording", binned.recording, "take2.mp4")
+        put_in_bin(project, Kind.RECORDING, {binned.recording: "take2.mp4"})
     return empty
 
 
@@ -72,11 +73,11 @@ def test_others_labels_stay_shared_recordings_are_listed_and_models_flagged(seas
 
 def test_a_shared_recording_comes_out_of_the_bin_without_the_athlete(season):
     with Project(season) as project:
-        put_in_bin(project, "recording", project.recordings.named("take1.mp4").id, "take1.mp4")
+        put_in_bin(project, Kind.RECORDING, {project.recordings.named("take1.mp4").id: "take1.mp4"})
     remove(season)
     assert files_with(season, NAME.encode()) == []
     with Project(season) as project:
-        restore_from_bin(project, [item.id for item in list_bin(project)], "first")
+        undelete(project, [item.id for item in list_bin(project)], "first")
     with Project(season) as project:
         assert said(project, "athlete") == [("07",), ("07",)]
 

@@ -1,9 +1,13 @@
-"""The database's format. A released format changes only by a further migration at the end."""
+"""Format 1, as it was released: its tables, and how to read the attempts that it kept as bare lists."""
 
-APPLICATION_ID = 0x53494445
+import json
+from collections.abc import Sequence
+from sqlite3 import Connection
+from typing import Any
 
-MIGRATIONS = (
-    """
+from pipeline.files import digest
+
+_TABLES = """
     CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 
     CREATE TABLE recordings (
@@ -52,7 +56,39 @@ MIGRATIONS = (
         probability REAL NOT NULL, basis TEXT NOT NULL, positive INTEGER NOT NULL, subclasses TEXT NOT NULL,
         PRIMARY KEY (run, item)
     ) WITHOUT ROWID;
-    """,
+"""
+_ATTEMPT_COLUMNS = (
+    "recording",
+    "id",
+    "key_frame",
+    "key_time_s",
+    "outcome",
+    "subclasses",
+    "athlete",
+    "location",
+    "background",
+    "flagged",
+    "note",
+    "author",
+    "sheet_row",
+    "thrown",
 )
 
-FORMAT_VERSION = len(MIGRATIONS)
+
+def create_tables(connection: Connection) -> None:
+    for statement in _TABLES.split(";"):  # `executescript` would end the transaction
+        connection.execute(statement)
+
+
+def named_fields(values: Sequence[Any]) -> dict[str, Any]:
+    """An attempt from format 1's history, opinions or bundles, as the fields that are filled in."""
+    fields = dict(zip(_ATTEMPT_COLUMNS, values, strict=True))
+    fields["subclasses"] = fields["subclasses"].split("+") if fields["subclasses"] else None
+    fields["flagged"] = True if fields["flagged"] else None
+    fields["thrown"] = json.loads(fields["thrown"]) if fields["thrown"] else None
+    return {name: value for name, value in fields.items() if value not in (None, "")}
+
+
+def revision_of(fields: dict[str, Any]) -> str:
+    """Format 1 had no revision ids. This one follows from the content, so every project arrives at the same."""
+    return digest(json.dumps({name: value for name, value in fields.items() if name != "sheet_row"}, sort_keys=True))
