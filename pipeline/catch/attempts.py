@@ -61,6 +61,12 @@ class Recording:
     """A hash of the file's picture and sound alone, which a bundle's copy shares."""
     sound_sample: str = ""
     sound_streams: str = ""
+    slowdown: float = 1.0
+    """How many times slower than life it plays."""
+
+    def window_s(self, key_time_s: float) -> tuple[float, float]:
+        """Where a model's window starts and ends on the playing clock, which slow motion stretches."""
+        return key_time_s - WINDOW_BEFORE_S * self.slowdown, key_time_s + WINDOW_AFTER_S * self.slowdown
 
 
 @dataclass(frozen=True, slots=True)

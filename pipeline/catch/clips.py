@@ -73,6 +73,7 @@ def new_recording(
         duration_s=probe.index.duration_s,
         session=probe.filmed_on.isoformat(),
         simulated=simulated,
+        slowdown=probe.index.slowdown,
         video_sample=sample_hash(video),
         sound_sample=sample_hash(wav) if wav else "",
     )
