@@ -1,11 +1,13 @@
-"""A timeline that fills itself with a recording's filmstrip, waveform and spectrogram."""
+"""This timeline fills itself with a recording's filmstrip, waveform and spectrogram."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QColor
 
+from pipeline.errors import FileError
 from pipeline.latest import LatestWorker
 from pipeline.media.index import Source
 from pipeline.media.reader import FrameReader
@@ -24,6 +26,8 @@ def tinted(mask: np.ndarray, ink: QColor) -> np.ndarray:
 
 
 class MediaTimeline(Timeline):
+    """This draws its three lanes in the background, for the stretch of the recording that is in view."""
+
     _drawn = Signal(object, object, object)
 
     def __init__(self, playhead: Playhead, kind: type[Lane] = Lane) -> None:
@@ -63,11 +67,12 @@ class MediaTimeline(Timeline):
     ) -> Iterator[None]:
         start_s, end_s = view_s
         if source.sound:
-            samples = read_sound(source, start_s, max(end_s - start_s, 0.01), SOUND_RATE)
-            self._drawn.emit(source, self.wave, [Tile(*view_s, tinted(waveform_mask(samples, *wave), ink))])
-            yield
-            self._drawn.emit(source, self.spectrum, [Tile(*view_s, spectrogram_picture(samples, *spectrum))])
-            yield
+            with suppress(FileError):  # the filmstrip is still worth drawing
+                samples = read_sound(source, start_s, max(end_s - start_s, 0.01), SOUND_RATE)
+                self._drawn.emit(source, self.wave, [Tile(*view_s, tinted(waveform_mask(samples, *wave), ink))])
+                yield
+                self._drawn.emit(source, self.spectrum, [Tile(*view_s, spectrogram_picture(samples, *spectrum))])
+                yield
         size = max(round(film[1] * self._aspect), 2), film[1]
         slot_s = (size[0] + 2) / film[0] * (end_s - start_s)
         tiles = []

@@ -1,4 +1,4 @@
-"""The moment that every view of one recording or possession shows."""
+"""Keeps the moment that every view of one recording or possession shows."""
 
 import time
 
@@ -11,8 +11,10 @@ SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
 
 
 class Playhead(QObject):
+    """This is the current frame among `times_s`, which moves with the wall clock in play."""
+
     moved = Signal()
-    """To another frame."""
+    """It went to another frame."""
     ticked = Signal()
     """`time_s` advanced in play, perhaps within a frame."""
     restarted = Signal()
@@ -102,6 +104,7 @@ class Playhead(QObject):
 
 
 def clock_text(time_s: float, decimals: int = 0) -> str:
-    """`1:05.25`"""
+    """A time as minutes and seconds, such as `1:05.25`."""
     minutes, seconds = divmod(round(max(time_s, 0), decimals), 60)
-    return f"{minutes:.0f}:{seconds:0{decimals + 2 + bool(decimals)}.{decimals}f}"
+    width = decimals + 3 if decimals else 2
+    return f"{minutes:.0f}:{seconds:0{width}.{decimals}f}"

@@ -1,4 +1,4 @@
-"""A picture with zoom and pan."""
+"""Shows a picture that the user can zoom and pan."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
@@ -27,6 +27,8 @@ def paint_badge(painter: QPainter, corner: QPointF, text: str, background: QColo
 
 
 class VideoView(QWidget):
+    """This shows one picture with badges over it, or a message in its place."""
+
     painted = Signal(int)
 
     def __init__(self) -> None:
@@ -39,14 +41,13 @@ class VideoView(QWidget):
         """The frame that is on screen, which can lag behind the one last given."""
         self.zoom = 1.0
         self._frame = 0
-        self._pixel_aspect = 1.0
         self._centre = QPointF(0.5, 0.5)
         self._message = ""
         self._badges: list[str] = []
         self._dragged_from = QPointF()
 
-    def show_picture(self, picture: np.ndarray, frame: int = 0, pixel_aspect: float = 1) -> None:
-        self.picture, self._frame, self._pixel_aspect, self._message = picture, frame, pixel_aspect, ""
+    def show_picture(self, picture: np.ndarray, frame: int = 0) -> None:
+        self.picture, self._frame, self._message = picture, frame, ""
         self.update()
 
     def show_message(self, text: str) -> None:
@@ -73,7 +74,7 @@ class VideoView(QWidget):
     def picture_rect(self) -> QRectF:
         if self.picture is None:
             return QRectF()
-        size = QSizeF(self.picture.shape[1] * self._pixel_aspect, self.picture.shape[0])
+        size = QSizeF(self.picture.shape[1], self.picture.shape[0])
         size = size.scaled(QSizeF(self.size()), Qt.AspectRatioMode.KeepAspectRatio) * self.zoom
         offset = QPointF(self._centre.x() * size.width(), self._centre.y() * size.height())
         return QRectF(QRectF(self.rect()).center() - offset, size)
@@ -97,7 +98,8 @@ class VideoView(QWidget):
                 return
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(self.picture_rect(), as_image(self.picture))
-            for line, badge in enumerate(self._badges + [f"Zoom {self.zoom:.1f}×"] * (self.zoom > 1)):
+            badges = [*self._badges, f"Zoom {self.zoom:.1f}×"] if self.zoom > 1 else self._badges
+            for line, badge in enumerate(badges):
                 paint_badge(painter, QPointF(8, 8 + 26 * line), badge)
         self.painted_frame = self._frame
         self.painted.emit(self._frame)

@@ -11,7 +11,7 @@ from app.workspace import Shell
 from pipeline.catch.attempts import Attempt, Outcome, Recording
 from pipeline.catch.label_sheet import TEXT_COLUMNS
 from pipeline.catch.suggesting import accepted
-from pipeline.catch.windows import is_padded
+from pipeline.catch.windows import runs_past_ends
 from pipeline.store.runs import Basis, Prediction
 from widgets.key_button import KeyButton
 from widgets.parts import ElidedLabel, clear, column, label, row, scrolling, tool_button
@@ -132,6 +132,6 @@ def _model_text(prediction: Prediction) -> str:
 def _warning(attempt: Attempt, recording: Recording) -> str:
     if attempt.key_time_s is None:
         return "Mark the first touch, or it cannot be trained on." if attempt.outcome and attempt.outcome.counts else ""
-    if is_padded(attempt.key_time_s, recording.duration_s):
+    if runs_past_ends(recording, attempt.key_time_s):
         return "The window runs past the recording and is padded."
     return ""

@@ -17,7 +17,7 @@ from app.workspace import Shell, Workspace
 from pipeline.catch.attempts import WINDOW_AFTER_S, WINDOW_BEFORE_S, Recording
 from pipeline.catch.edits import Moment
 from pipeline.errors import SidelineError
-from pipeline.media.frame_server import Place
+from pipeline.media.frame_server import FrameAddress
 from pipeline.media.reader import read_picture
 from pipeline.media.writer import write_png
 from widgets.empty_view import EmptyView
@@ -128,11 +128,12 @@ class LabelWorkspace(Workspace):
         recording = self.project.recordings.by_id[self.list.recording_of(key)]
         same_recording, self._recording = recording == self._recording, recording
         try:
-            source, frame = self._place(key)
+            address = self._place(key)
         except SidelineError as error:
             self.player.unload(f"{error}.\nChoose File ▸ Relink missing media. Its labels are safe.")
             self.timeline.set_source(None)
             return
+        source, frame = address.source, address.number
         attempt, timeline = self._editing.current(), self.timeline
         if same_recording and (
             attempt is None or self._suggestions.frame(attempt) in (None, self.player.painted_frame)
@@ -150,13 +151,12 @@ class LabelWorkspace(Workspace):
             self.playhead.pause()
         self.player.load(source, frame)
 
-    def _place(self, key: str) -> Place:
+    def _place(self, key: str) -> FrameAddress:
         attempt = self.project.attempts.by_id.get(key)
-        return self.project.recordings.source(self.list.recording_of(key)), (
-            attempt and self._suggestions.frame(attempt)
-        ) or 0
+        frame = self._suggestions.frame(attempt) if attempt else None
+        return FrameAddress(self.project.recordings.source(self.list.recording_of(key)), frame or 0)
 
-    def _upcoming(self) -> list[Place]:
+    def _upcoming(self) -> list[FrameAddress]:
         rows, places = self.list.rows, []
         for key in dict.fromkeys(
             (rows.neighbour(1), rows.neighbour(2), self.list.next_unlabelled(), rows.neighbour(-1))

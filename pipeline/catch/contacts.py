@@ -1,4 +1,4 @@
-"""Finding key frames from sound and motion. Nothing here is trained."""
+"""Finds key frames from sound and motion. Nothing here is trained."""
 
 import numpy as np
 
@@ -10,14 +10,21 @@ _LONGEST_DELAY_S = 55 / SOUND_M_S
 _AUDIBLE_DB = 2.5
 _CLEAR_DB = 5.0
 _VISIBLE = 0.2
+_UNSEEN_SUPPORT = 0.15
+"""The share of the strongest movement that every sound is credited with, so that a hidden catch can still win."""
+_STRONG_SHARE = 0.45
+"""The share of the best score from which a sound is strong."""
 
 
 def first_touch(source: Source, size: tuple[int, int], thrown: Pass | None) -> int:
     """The key frame of a recording of one throw. `size` is its upright width and height."""
+    source = source.in_real_time
     return frame_showing(source.index.times_s, _first_touch(source, size, onsets(source), thrown))
 
 
 def every_contact(source: Source, size: tuple[int, int]) -> list[int]:
+    """The frame of each contact in a recording of many."""
+    source = source.in_real_time
     index = source.index
     times_s = _every_contact(onsets(source), stops(source, size, 0, index.duration_s), index.frame_s)
     return list(dict.fromkeys(frame_showing(index.times_s, time_s) for time_s in times_s))
@@ -38,8 +45,9 @@ def _first_touch(source: Source, size: tuple[int, int], rise: Curve, thrown: Pas
     if not len(heard) or (support.max() < strongest / 4 and heard.values.max() < 1.5 * _CLEAR_DB):
         visible = seen.peaks(max(strongest / 2, _VISIBLE))
         return float(visible.times_s[0]) if len(visible) else (start_s + min(end_s, source.index.duration_s)) / 2
-    scores = heard.values * (support + 0.15 * strongest + 1e-6)
-    chosen = int((scores >= 0.45 * scores.max()).argmax())
+    credited = support + _UNSEEN_SUPPORT * strongest + np.finfo(np.float32).resolution
+    scores = heard.values * credited
+    chosen = int((scores >= _STRONG_SHARE * scores.max()).argmax())
     heard_s = float(heard.times_s[chosen])
     if delays_s[0] == delays_s[1]:
         return heard_s - delays_s[0]

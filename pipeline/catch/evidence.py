@@ -1,4 +1,4 @@
-"""Signs of a contact over time: sounds that begin sharply, and movement that ends."""
+"""Measures the signs of a contact over time: sounds that begin sharply, and movement that ends."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from scipy.signal import find_peaks
 from pipeline.catch.window_pictures import fitted_size
 from pipeline.media import mel
 from pipeline.media.index import Source, frame_showing
-from pipeline.media.reader import Developer, FrameReader
+from pipeline.media.reader import FrameReader
 from pipeline.media.sound import read_sound
 
 _APART_S = 0.25
@@ -24,6 +24,8 @@ _PIXEL_NOISE = 6
 
 @dataclass(frozen=True, eq=False)
 class Curve:
+    """This is a measure at increasing times. Both arrays are (steps,)."""
+
     times_s: np.ndarray
     values: np.ndarray
 
@@ -87,17 +89,18 @@ def stops(source: Source, size: tuple[int, int], start_s: float, end_s: float, o
 
     A ball that is bobbled or dropped only slows. Anything swung also slows without a contact, so that is a choice.
     """
-    index, developer = source.index, Developer()
+    index = source.index
     first, last = frame_showing(index.times_s, start_s), frame_showing(index.times_s, end_s)
     small = fitted_size(*size, index, _SIDE)
-    developed: list[np.ndarray] = []
+    pictures: list[np.ndarray] = []
     values: list[float] = []
     moved: list[tuple[np.ndarray, np.ndarray]] = []
     with FrameReader(source) as reader:
         for frame in range(first, last + 1):
-            developed = [*developed[-1:], developer.picture(reader.read(frame), index, small)]
-            moved = [*moved[-5:], _movement(developed[0], developed[-1])]
-            values += [_stop(moved) + or_slows * _slowing(moved)] if len(moved) == 6 else []
+            pictures = [*pictures[-1:], reader.picture(frame, small)]
+            moved = [*moved[-5:], _movement(pictures[0], pictures[-1])]
+            if len(moved) == 6:
+                values.append(_stop(moved) + (_slowing(moved) if or_slows else 0))
     return Curve(index.times_s[first + 2 : first + 2 + len(values)], np.array(values))
 
 

@@ -1,4 +1,4 @@
-"""Adding unconfirmed attempts where contacts are found, and accepting them."""
+"""Adds unconfirmed attempts where contacts are found, and accepts them."""
 
 import time
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pipeline.catch.attempts import Attempt, Change, Outcome, Recording, by_recording
-from pipeline.errors import FileError
+from pipeline.errors import FileError, describe
 from pipeline.media.index import Source
 from pipeline.progress import Progress
 from pipeline.store.project import Project
@@ -22,6 +22,8 @@ _DELIVER_EVERY_S = 1.0  # the window lists its attempts afresh at each delivery
 
 @dataclass(frozen=True)
 class Suggested:
+    """These are key frames that were found, ready to be stored."""
+
     suggestions: list[Suggestion]
 
     def store(self, project: Project) -> list[Change]:
@@ -36,7 +38,7 @@ class Suggested:
 
 @dataclass(frozen=True)
 class Verdict:
-    """On a fresh take."""
+    """This is what was made of a fresh take: its key frame and, if a model fits, a prediction."""
 
     suggested: Suggested
     run: Run | None = None
@@ -52,6 +54,8 @@ class Verdict:
 
 @dataclass
 class Suggesting:
+    """This reports a search of the project, with a line for each recording that could not be read."""
+
     found: int = 0
     problems: list[str] = field(default_factory=list)
 
@@ -61,7 +65,7 @@ class Suggesting:
 
 @dataclass(frozen=True)
 class Search:
-    """Of one recording. It holds all that it needs, so any thread can run it."""
+    """This searches one recording. It holds all that it needs, so any thread can run it."""
 
     recording: Recording
     attempts: list[Attempt]
@@ -81,12 +85,13 @@ class Search:
         return [
             Suggestion((attempts[0] if single and attempts else Attempt(recording.id)).id, recording.id, frame, time_s)
             for frame, time_s in zip(frames, self.source.index.times_s[frames].tolist(), strict=True)
-            if all(abs(time_s - at_s) > _SAME_CONTACT_S for at_s in marked_s)
+            if all(abs(time_s - at_s) > _SAME_CONTACT_S * recording.slowdown for at_s in marked_s)
         ]
 
 
 def _is_one_throw(recording: Recording, attempts: list[Attempt]) -> bool:
-    return any(attempt.thrown for attempt in attempts) or round(recording.duration_s, 1) <= ONE_ATTEMPT_S
+    real_duration_s = recording.duration_s / recording.slowdown
+    return any(attempt.thrown for attempt in attempts) or round(real_duration_s, 1) <= ONE_ATTEMPT_S
 
 
 def _is_marked(recording: Recording, attempts: list[Attempt]) -> bool:
@@ -118,8 +123,8 @@ def _searches(project: Project, problems: list[str]) -> Iterator[Search]:
         if not (id_ in done or _is_marked(recording, attempts[id_])):
             try:
                 yield Search(recording, attempts[id_], project.recordings.source(id_))
-            except FileError as error:
-                problems.append(str(error))
+            except (FileError, OSError) as error:
+                problems.append(describe(error))
 
 
 def model_for_suggestions(project: Project) -> Run | None:

@@ -1,4 +1,4 @@
-"""The two seconds around a key frame, which is all that a model sees of an attempt."""
+"""A window is the two seconds of real time around a key frame, which is all that a model sees of an attempt."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,10 +13,14 @@ from pipeline.store.project import Project
 
 WINDOW_S = WINDOW_BEFORE_S + WINDOW_AFTER_S
 POINTS = 50_000
+_DECODING_VERSION = 2
+"""Raise it when the media layer gives other pictures or sound for the same file, so that no cache is reused."""
 
 
 @dataclass(frozen=True)
 class Window:
+    """This names one window, and reads its sound."""
+
     source: Source
     key_frame: int
     key: str
@@ -26,11 +30,13 @@ class Window:
 
     @property
     def key_time_s(self) -> float:
+        """When the key frame shows on the file's playing clock."""
         return float(self.source.index.times_s[self.key_frame])
 
     def sound(self, rate: int) -> np.ndarray:
         """(WINDOW_S × rate,) padded with silence past the recording's ends."""
-        return read_sound(self.source, self.key_time_s - WINDOW_BEFORE_S, WINDOW_S, rate)
+        source = self.source.in_real_time
+        return read_sound(source, source.index.times_s[self.key_frame] - WINDOW_BEFORE_S, WINDOW_S, rate)
 
     def waveform(self) -> np.ndarray:
         """(POINTS,) scaled to [−1, 1], as the catch paper has it."""
@@ -47,8 +53,15 @@ def is_padded(key_time_s: float, duration_s: float) -> bool:
     return key_time_s < WINDOW_BEFORE_S - 1e-6 or key_time_s + WINDOW_AFTER_S > duration_s + 1e-6
 
 
+def runs_past_ends(recording: Recording, key_time_s: float) -> bool:
+    """Whether the window at that time has to be padded."""
+    return is_padded(key_time_s / recording.slowdown, recording.duration_s / recording.slowdown)
+
+
 def _key(recording: Recording, frame: int) -> str:
-    return digest(recording.id, recording.sound_hash, frame)
+    # A file that is imported afresh can be timed otherwise than by an index of format 1.
+    timing = float(recording.slowdown), round(recording.duration_s, 3)
+    return digest(_DECODING_VERSION, recording.id, recording.sound_hash, timing, frame)
 
 
 def window_at(recording: Recording, source: Source, frame: int) -> Window:

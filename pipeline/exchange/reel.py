@@ -1,4 +1,4 @@
-"""Chosen attempts as one captioned video."""
+"""Writes chosen attempts as one captioned video."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -7,52 +7,87 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from pipeline.catch.attempts import Attempt, Recording
 from pipeline.catch.clips import SIMULATED_TAG
-from pipeline.errors import SidelineError
-from pipeline.exchange.cutting import WHOLE_WITHIN_S, even_size, frames_around, sound_of, timed_pictures
+from pipeline.errors import FileError, SidelineError
+from pipeline.exchange.cutting import WHOLE_WITHIN_S, even_size, frames_around, sound_of
+from pipeline.exchange.written import Written, nothing_readable
 from pipeline.files import check_suffix, replacing
-from pipeline.media.index import frame_showing
-from pipeline.media.writer import SOUND_RATE, Film
+from pipeline.media.index import Source, frame_showing
+from pipeline.media.reader import FrameReader
+from pipeline.media.writer import SOUND_RATE, Film, centred
 from pipeline.progress import Progress
 from pipeline.store.project import Project
-from pipeline.texts import counted
+from pipeline.texts import counted, distinct
 
 _REEL_SIZE = (1280, 720)
+_REEL_RATE = 60
 _REEL_LEAD_S = 1.0
+_LEAST_STEP_S = 0.8 / _REEL_RATE  # a little under one frame, since a camera's stamps jitter
 
 
-def export_reel(root: Path, attempt_ids: Sequence[str], path: Path, progress: Progress) -> str:
-    """Each attempt from a second before its key frame, or whole if it has none."""
+def export_reel(root: Path, attempt_ids: Sequence[str], path: Path, progress: Progress) -> Written:
+    """Each attempt in real time, from a second before its key frame, or whole if it has none."""
     check_suffix(path, ".mp4")
     if not attempt_ids:
         raise SidelineError("No attempt is chosen for the reel")
-    with (
-        Project(root, writable=False) as project,
-        replacing(path) as partial,
-        closing(Film(partial, _REEL_SIZE, 60, with_sound=True)) as film,
-    ):
-        clock_s, attempts = 0.0, [project.attempts.by_id[id_] for id_ in attempt_ids]
-        if any(project.recordings.by_id[attempt.recording].simulated for attempt in attempts):
+    with Project(root, writable=False) as project:
+        attempts = [project.attempts.by_id[id_] for id_ in attempt_ids]
+        recordings = {attempt.recording: project.recordings.by_id[attempt.recording] for attempt in attempts}
+        sources: dict[str, Source] = {}
+        passed_over: list[str] = []
+        for id_ in recordings:
+            try:
+                sources[id_] = project.recordings.source(id_).in_real_time
+            except FileError as error:
+                passed_over.append(str(error))
+    attempts = [attempt for attempt in attempts if attempt.recording in sources]
+    with replacing(path) as partial, closing(Film(partial, _REEL_SIZE, _REEL_RATE, with_sound=True)) as film:
+        if any(recordings[id_].simulated for id_ in sources):
             film.tags.update(SIMULATED_TAG)
+        shown = 0
         for number, attempt in enumerate(progress.over(attempts, "Cutting attempt"), start=1):
-            recording = project.recordings.by_id[attempt.recording]
-            source = project.recordings.source(attempt.recording)
-            index = source.index
-            whole = range(frame_showing(index.times_s, WHOLE_WITHIN_S) + 1)
-            frames = whole if attempt.key_frame is None else frames_around(source, attempt, _REEL_LEAD_S)
-            outcome = attempt.outcome.label if attempt.outcome else "Not labelled"
-            caption = f"{number}/{len(attempt_ids)}  {outcome}{'  SIMULATED' * recording.simulated}"
-            for time_s, picture in timed_pictures(source, frames, even_size(recording, source, _REEL_SIZE)):
-                film.add_picture(clock_s + time_s, _captioned(picture, caption))
-            film.add_sound(samples := sound_of(source, frames))
-            clock_s += len(samples) / SOUND_RATE
-    return f"A reel of {counted(len(attempt_ids), 'attempt')}"
+            recording = recordings[attempt.recording]
+            caption = _caption(f"{number}/{len(attempts)}", attempt, recording)
+            try:
+                _add_attempt(film, attempt, recording, sources[recording.id], caption)
+                shown += 1
+            except FileError as error:
+                passed_over.append(str(FileError(Path(recording.name), error.cause)))
+        if not shown:
+            raise nothing_readable(passed_over)
+    return Written(f"A reel of {counted(shown, 'attempt')}", distinct(passed_over))
+
+
+def _add_attempt(film: Film, attempt: Attempt, recording: Recording, source: Source, caption: str) -> None:
+    times_s, size = source.index.times_s, even_size(recording, source, _REEL_SIZE)
+    if attempt.key_frame is None:
+        frames = range(frame_showing(times_s, WHOLE_WITHIN_S) + 1)
+    else:
+        frames = frames_around(source, attempt, _REEL_LEAD_S)
+    samples = sound_of(source, frames)
+    offsets_s = times_s[frames] - times_s[frames[0]]
+    start_s, shown_s, heard = film.sound_s, -np.inf, 0
+    with FrameReader(source) as reader:
+        try:
+            for frame, offset_s in zip(frames, offsets_s.tolist(), strict=True):
+                if offset_s - shown_s >= _LEAST_STEP_S:
+                    film.add_picture(start_s + offset_s, _captioned(reader.picture(frame, size), caption))
+                    shown_s = offset_s
+                    heard = round((offset_s + source.index.frame_s) * SOUND_RATE)
+            heard = len(samples)
+        finally:
+            if heard:  # even after a failure, the next attempt's sound must start with its pictures
+                film.add_sound(samples[:heard])
+
+
+def _caption(place: str, attempt: Attempt, recording: Recording) -> str:
+    caption = f"{place}  {attempt.outcome.label if attempt.outcome else 'Not labelled'}"
+    return f"{caption}  SIMULATED" if recording.simulated else caption
 
 
 def _captioned(picture: np.ndarray, caption: str) -> np.ndarray:
-    canvas = np.zeros((*_REEL_SIZE[::-1], 3), np.uint8)
-    top, left = ((outer - inner) // 2 for outer, inner in zip(canvas.shape[:2], picture.shape[:2], strict=True))
-    canvas[top : top + picture.shape[0], left : left + picture.shape[1]] = picture
+    canvas = centred(picture, _REEL_SIZE)
     (width, _), _ = cv2.getTextSize(caption, cv2.FONT_HERSHEY_SIMPLEX, 0.8, 2)
     canvas[16:56, 16 : width + 40] //= 4
     return cv2.putText(canvas, caption, (28, 45), cv2.FONT_HERSHEY_SIMPLEX, 0.8, (255, 255, 255), 2, cv2.LINE_AA)

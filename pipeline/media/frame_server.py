@@ -2,6 +2,8 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import av
@@ -16,11 +18,17 @@ _MAX_BLOCK_FRAMES = 64
 _BLOCKS_IN_BUDGET = 7
 _OPEN_READERS = 3
 
-Place = tuple[Source, int]
+
+@dataclass(frozen=True)
+class FrameAddress:
+    """This names one frame of one recording."""
+
+    source: Source
+    number: int
 
 
 class FrameServer:
-    """`on_ready` is called, from another thread, when a frame that `request` lacked has arrived."""
+    """This decodes on a thread of its own, which calls `on_ready` when a frame that `request` lacked arrives."""
 
     def __init__(self, on_ready: Callable[[], None], on_error: Callable[[str], None]) -> None:
         self._on_ready = on_ready
@@ -30,8 +38,8 @@ class FrameServer:
         self._readers: dict[tuple[Path, bool], FrameReader] = {}
         self._worker = LatestWorker("frames", on_error)
 
-    def request(self, source: Source, number: int, upcoming: Sequence[Place] = ()) -> av.VideoFrame | None:
-        """The frame if it is at hand. Either way, it and the `upcoming` places are prepared."""
+    def request(self, source: Source, number: int, upcoming: Sequence[FrameAddress] = ()) -> av.VideoFrame | None:
+        """The frame if it is at hand. Either way, it and the `upcoming` frames are prepared."""
         frame = self.peek(source, number)
         self._worker.submit(self._prepare(source, number, upcoming, announce=frame is None))
         return frame
@@ -45,10 +53,10 @@ class FrameServer:
         for reader in self._readers.values():
             reader.close()
 
-    def _prepare(self, source: Source, number: int, upcoming: Sequence[Place], announce: bool) -> Iterator[None]:
+    def _prepare(self, source: Source, number: int, upcoming: Sequence[FrameAddress], announce: bool) -> Iterator[None]:
         keep = [(source.video, range(number, number + 1))]
-        keep += [(other.video, range(at, at + 1)) for other, at in upcoming]
-        yield from self._fill(source, keep[0][1], keep)
+        keep += [(other.source.video, range(other.number, other.number + 1)) for other in upcoming]
+        yield from self._fill(source, range(number, number + 1), keep)
         if announce:
             self._on_ready()
         frame = self.peek(source, number)
@@ -56,21 +64,24 @@ class FrameServer:
         # Blocks are aligned, so that a moving playhead does not move the work under way.
         size = max(min(_MAX_BLOCK_FRAMES, BUDGET_BYTES // _size(frame) // _BLOCKS_IN_BUDGET), 1)
         start, frames = number // size * size, len(source.index)
-        blocks = [range(max(start + a * size, 0), min(start + b * size, frames)) for a, b in ((0, 2), (-2, 0))]
-        keep += [(source.video, block) for block in blocks]
+        onward, behind = range(start, min(start + 2 * size, frames)), range(max(start - 2 * size, 0), start)
+        keep += [(source.video, onward), (source.video, behind)]
         before = range(max(start - size, 0), start)
         try:
             yield from self._fill(source, range(number, min(number + 4, frames)), keep)
-            for other, at in upcoming[:1]:
-                yield from self._fill(other, range(at, at + 1), keep, ahead=True)
-            yield from self._fill(source, range(number, blocks[0].stop), keep)
+            yield from self._fill_ahead(upcoming[:1], keep)
+            yield from self._fill(source, range(number, onward.stop), keep)
             if any(self.peek(source, at) is None for at in before):
-                yield from self._fill(source, blocks[1], keep)
-            yield from self._fill(source, blocks[0], keep)
-            for other, at in upcoming[1:]:
-                yield from self._fill(other, range(at, at + 1), keep, ahead=True)
+                yield from self._fill(source, behind, keep)
+            yield from self._fill(source, onward, keep)
+            yield from self._fill_ahead(upcoming[1:], keep)
         except SidelineError:
             return  # reported if the user gets there
+
+    def _fill_ahead(self, upcoming: Sequence[FrameAddress], keep: list[tuple[Path, range]]) -> Iterator[None]:
+        for other in upcoming:
+            with suppress(SidelineError):  # reported if the user gets there
+                yield from self._fill(other.source, range(other.number, other.number + 1), keep, ahead=True)
 
     def _fill(
         self, source: Source, numbers: range, keep: list[tuple[Path, range]], ahead: bool = False

@@ -1,40 +1,63 @@
-"""The timestamp index: the one answer to which picture is frame N, and when it shows."""
+"""The timestamp index is the one answer to which picture is frame N, and when it shows."""
 
 import json
 import zlib
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
+ASSUMED_RATE = 25
+"""Frames a second, for a video that does not tell."""
+
 
 @dataclass(frozen=True, eq=False)
 class FrameIndex:
+    """This is what importing learned about a video. Indexes of format 1 lack the fields that have defaults."""
+
     stamps: np.ndarray
     """(frames,) increasing presentation times, in ticks."""
     tick_s: float
     keyframes: np.ndarray
     """(k,) numbers of the frames at which decoding can start; the first is 0."""
     key_stamps: np.ndarray
-    """(k,) the stamps that the file itself gives those frames."""
+    """(k,) the stamps with which those frames leave the decoder."""
     counted: bool
     """Whether the file's own stamps are unusable, so that frames are counted from a keyframe."""
     quarter_turns: int
     """Anticlockwise turns that make the picture upright, made after any flip."""
     flipped: bool
     pixel_aspect: float
-    """Width over height of an upright pixel."""
+    """What the recording's width must be multiplied by to be shown. It is 1 wherever `size` is known."""
+    size: list[int] | None = None
+    """The width and height as shown: upright, and with square pixels."""
+    track: int = 0
+    """Which of the file's video tracks holds the pictures."""
+    damaged: list[int] = field(default_factory=list)
+    """The frames that are known to be damaged."""
+    starts_broken: bool = False
+    """Whether the first keyframe is lost, so that the frames after it must be shown without it."""
+    key_positions: list[int] = field(default_factory=list)
+    """The byte at which each keyframe lies, for a file in which a stamp cannot be sought."""
+    picture_shifts: list[list[int]] = field(default_factory=list)
+    """Where the clock restarts: pairs of a byte, and the ticks that are added to stamps from that byte on."""
+    gaps: list[list[int]] = field(default_factory=list)
+    """Where the clock jumps ahead: pairs of a frame, and the ticks before it in which no time passed."""
+    sound_shifts: list[list[int]] = field(default_factory=list)
+    """Pairs of a byte, and the ticks that bring the sound track from that byte on into step with the pictures."""
     slowdown: float = 1.0
     """How many seconds the file takes to play one second of real time."""
+    sound_stretch: float = 1.0
+    """How many seconds of the pictures one second of the sound track goes with."""
 
     def __len__(self) -> int:
         return len(self.stamps)
 
     @cached_property
     def times_s(self) -> np.ndarray:
-        """(frames,) seconds from the first frame."""
-        return (self.stamps - self.stamps[0]) * self.tick_s
+        """(frames,) seconds of playing from the first frame."""
+        return (without_gaps(self.stamps, self.gaps) - self.stamps[0]) * self.tick_s
 
     @property
     def file_times_s(self) -> np.ndarray:
@@ -49,7 +72,7 @@ class FrameIndex:
     @cached_property
     def frame_s(self) -> float:
         """The usual time from one frame to the next."""
-        return float(np.median(np.diff(self.times_s))) if len(self) > 1 else 1 / 25
+        return float(np.median(np.diff(self.times_s))) if len(self) > 1 else 1 / ASSUMED_RATE
 
     @property
     def duration_s(self) -> float:
@@ -64,9 +87,10 @@ class FrameIndex:
 
     def to_bytes(self) -> bytes:
         """A line of JSON, then the three arrays as little-endian integers. A season has 25,000 of these to read."""
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        values = {each.name: getattr(self, each.name) for each in fields(self)}
         steps = np.diff(values.pop("stamps"), prepend=0)  # steps repeat, so they compress
         numbers = np.concatenate([steps, values.pop("keyframes"), values.pop("key_stamps")]).astype("<i8")
+        values = {name: value for name, value in values.items() if value != []}
         header = json.dumps({"frames": len(self), **values}, default=lambda number: number.item())
         return f"{header}\n".encode() + zlib.compress(numbers.tobytes())
 
@@ -77,6 +101,16 @@ class FrameIndex:
         frames = values.pop("frames")
         keyframes, key_stamps = numbers[frames:].reshape(2, -1)
         return cls(numbers[:frames].cumsum(), keyframes=keyframes, key_stamps=key_stamps, **values)
+
+
+def without_gaps(stamps: np.ndarray, gaps: list[list[int]]) -> np.ndarray:
+    """(frames,) the stamps as they would be if the clock had not jumped ahead."""
+    if not gaps:
+        return stamps
+    skipped = np.zeros_like(stamps)
+    for frame, ticks in gaps:
+        skipped[frame] = ticks
+    return stamps - skipped.cumsum()
 
 
 def nearest_frame(times_s: np.ndarray, time_s: float) -> int:
@@ -93,9 +127,20 @@ def frame_showing(times_s: np.ndarray, time_s: float) -> int:
 
 @dataclass(frozen=True)
 class Source:
-    """All that it takes to read one recording."""
+    """This holds all that it takes to read one recording."""
 
     video: Path
     index: FrameIndex
     sound: Path | None
     """The video itself, a WAV file that starts with its first frame, or None if silent."""
+    speed: float = 1.0
+    """How many seconds of the file's playing clock pass in one second of `index`."""
+
+    @cached_property
+    def in_real_time(self) -> "Source":
+        """The same frames and sound, timed as they happened. It differs only for slow motion."""
+        slowdown = self.index.slowdown
+        if slowdown == 1:
+            return self
+        index = replace(self.index, tick_s=self.index.tick_s / slowdown, slowdown=1.0)
+        return replace(self, index=index, speed=slowdown)

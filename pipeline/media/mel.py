@@ -1,4 +1,4 @@
-"""Sound as levels in bands of pitch."""
+"""Measures sound as levels in bands of pitch."""
 
 from functools import cache
 

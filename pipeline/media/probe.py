@@ -1,8 +1,7 @@
-"""Building a video's timestamp index, and refusing files that are not whole videos."""
+"""Builds a video's timestamp index, and refuses files that are not whole videos."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
-from itertools import islice
 from pathlib import Path
 
 import av
@@ -11,18 +10,27 @@ from av.container import InputContainer
 from av.sidedata.sidedata import Type as SideData
 
 from pipeline.errors import FileError
-from pipeline.media.container import media_errors, open_media, sound_track
+from pipeline.media import clock
+from pipeline.media.container import media_errors, open_media, picture_track, sound_track
 from pipeline.media.index import FrameIndex
+from pipeline.media.numbering import number_frames
+from pipeline.media.scan import Packets, scan_packets
+from pipeline.media.slow_motion import slowdown_of, sound_stretch_of
+from pipeline.media.sound import has_sound
+from pipeline.media.truncation import is_cut_short
+from pipeline.texts import counted
 
-MAX_FRAMES = 5_000_000
 MAX_PIXELS = 8192 * 4352
-_FRAMES_CHECKED = 8
 _CUT_SHORT = "is cut short; copy it from the camera again"
-_Stamps = tuple[np.ndarray, np.ndarray, np.ndarray]
+_NEARLY_SQUARE = 0.005  # encoders leave such ratios when they round a size to even numbers
+_MOST_STRETCH = 4
+_STEADY_SHARE = 0.9  # of the steps between frames, in a video whose rate is constant
 
 
 @dataclass(frozen=True)
 class Probe:
+    """This is what a video turned out to hold. Its width and height are as shown: upright, with square pixels."""
+
     index: FrameIndex
     width: int
     height: int
@@ -35,119 +43,96 @@ class Probe:
 
 def probe_video(path: Path) -> Probe:
     """Index `path` from its packets, decoding it all only if their stamps prove unreliable."""
-    with media_errors(path), _open_video(path) as container:
-        stream = container.streams.video[0]
-        if stream.width * stream.height > MAX_PIXELS:
-            raise FileError(path, f"is {stream.width}×{stream.height}; the limit is 8K")
-        stamped = _packet_stamps(path, container)
-        tick_s = float(stream.time_base or 0)
-        aspect = float(stream.sample_aspect_ratio or 1)
-        has_sound, filmed_on, tags = sound_track(container) is not None, _filmed_on(path, container), container.metadata
-    with media_errors(path), open_media(path) as container:
-        first = list(islice(container.decode(video=0), _FRAMES_CHECKED))
-    if not first:
-        raise FileError(path, "holds no picture that can be decoded")
-    counted = stamped is None or [frame.pts for frame in first] != stamped[0][:_FRAMES_CHECKED].tolist()
-    stamps, keyframes, key_stamps = _decoded_stamps(path) if counted or stamped is None else stamped
-    turns, flipped = _orientation(first[0])
-    width, height = first[0].width, first[0].height
-    if turns % 2:
-        width, height, aspect = height, width, 1 / aspect
-    index = FrameIndex(stamps, tick_s, keyframes, key_stamps, counted, turns, flipped, aspect)
-    return Probe(index, width, height, has_sound, filmed_on, tags)
+    with media_errors(path), _open(path) as container:
+        video = picture_track(container)
+        if video is None:
+            raise FileError(path, "has no video in it")
+        if video.width * video.height > MAX_PIXELS:
+            raise FileError(path, f"is {video.width}×{video.height}; the limit is 8K")
+        pictures, sound = scan_packets(path, container, video)
+        if is_cut_short(path, container, video, max(pictures.end_s, sound.end_s)):
+            raise FileError(path, _CUT_SHORT)
+        format_name = container.format.name
+        shifts = clock.restart_shifts(pictures, format_name)
+        index, first = number_frames(path, container.streams.video.index(video), pictures, shifts)
+        gaps = clock.find_gaps(index.stamps, pictures, shifts, sound, format_name)
+        turns, flipped = _orientation(first)
+        width, height = round(first.width * _pixel_aspect(video)), first.height
+        if turns % 2:
+            width, height = height, width
+        index = replace(
+            index,
+            quarter_turns=turns,
+            flipped=flipped,
+            size=[width, height],
+            gaps=gaps,
+            sound_shifts=clock.sound_shifts(sound, pictures, shifts, index.stamps, gaps),
+        )
+        if (slowdown := slowdown_of(video.metadata | container.metadata, index.frame_s)) != 1:
+            stretch = sound_stretch_of(slowdown, index.duration_s, sound.end_s - index.start_s)
+            index = replace(index, slowdown=slowdown, sound_stretch=stretch)
+        notes = _notes(index, sound, format_name)
+        is_heard = sound_track(container) is not None
+        return Probe(index, width, height, is_heard, _filmed_on(path, container), container.metadata, notes)
 
 
 def check_sound(path: Path) -> None:
-    with media_errors(path), open_media(path) as container:
-        if (stream := sound_track(container)) is None or next(container.decode(stream), None) is None:
-            raise FileError(path, "holds no sound")
+    if not has_sound(path):
+        raise FileError(path, "holds no sound")
 
 
-def _open_video(path: Path) -> InputContainer:
+def _open(path: Path) -> InputContainer:
     if path.stat().st_size == 0:
         raise FileError(path, "is empty")
     try:
-        container = open_media(path)
+        return open_media(path)
     except (av.InvalidDataError, av.EOFError, av.ArgumentError):
         with path.open("rb") as file:
             starts_like_mp4 = file.read(8)[4:] == b"ftyp"
         raise FileError(path, _CUT_SHORT if starts_like_mp4 else "is not a video") from None
-    videos = container.streams.video
-    if not videos or videos[0].disposition & av.stream.Disposition.attached_pic or not videos[0].codec_context:
-        container.close()
-        raise FileError(path, "has no video in it")
-    return container
 
 
-def _packet_stamps(path: Path, container: InputContainer) -> _Stamps | None:
-    """Stamps, keyframes and their stamps, or None where packets lack stamps or share them."""
-    video, size = container.streams.video[0], path.stat().st_size
-    stamps: list[int | None] = []
-    keys: list[int | None] = []
-    packets, end_s = 0, 0.0
-    for packet in container.demux():
-        if packet.size == 0:
-            continue
-        if packet.pts is not None and packet.time_base:
-            end_s = max(end_s, float((packet.pts + (packet.duration or 0)) * packet.time_base))
-        if packet.stream is not video:
-            continue
-        packets += 1
-        if packets > MAX_FRAMES:
-            raise FileError(path, f"has more than the limit of {MAX_FRAMES:,} frames; split it first")
-        if packet.is_keyframe:
-            keys.append(packet.pts)
-        if not packet.is_discard:
-            stamps.append(packet.pts)
-    if _is_cut_short(container, size, end_s):
-        raise FileError(path, _CUT_SHORT)
-    if not stamps or not keys or None in stamps or len(set(stamps)) < len(stamps):
-        return None
-    ordered, key_stamps = np.sort(np.array(stamps, np.int64)), np.sort(np.array(keys, np.int64))
-    keyframes = np.searchsorted(ordered, key_stamps)
-    keyframes[0] = 0
-    return ordered, keyframes, key_stamps
-
-
-def _is_cut_short(container: InputContainer, size: int, end_s: float) -> bool:
-    """Whether the file's header promises more than the file holds."""
-    video = container.streams.video[0]
-    if "mov" in container.format.name:
-        entries = video.index_entries
-        return len(entries) > 0 and entries[-1].pos + entries[-1].size > size
-    if container.format.name == "avi":
-        promised_s = float(video.frames * (video.time_base or 0))
-    else:
-        promised_s = (container.duration or 0) / av.time_base
-    return 0 < end_s < promised_s - max(1.0, 0.01 * promised_s)
-
-
-def _decoded_stamps(path: Path) -> _Stamps:
-    with media_errors(path), open_media(path) as container:
-        stream = container.streams.video[0]
-        stream.thread_type = "AUTO"
-        frames = [(frame.pts, frame.key_frame) for frame in container.decode(stream)]
-        step = max(round(1 / ((stream.guessed_rate or 25) * (stream.time_base or 1))), 1)
-    own = [stamp for stamp, _ in frames]
-    if None in own:
-        return np.arange(len(own)) * step, np.zeros(1, np.int64), np.zeros(1, np.int64)
-    raw = np.array(own, np.int64)
-    values, uses = np.unique(raw, return_counts=True)
-    usable = np.array([is_key for _, is_key in frames]) & np.isin(raw, values[uses == 1])
-    usable[0] = True
-    keyframes = np.flatnonzero(usable)
-    order = np.arange(len(raw))
-    increasing = np.maximum.accumulate(np.sort(raw) - order) + order
-    return increasing, keyframes, raw[keyframes]
+def _pixel_aspect(video: av.VideoStream) -> float:
+    """Width over height of a stored pixel."""
+    if video.codec_context.name == "h263":
+        return 1  # its decoder reports a television's 12:11 for every file, but the phones that write it film square
+    aspect = float(video.sample_aspect_ratio or 1)
+    return aspect if abs(aspect - 1) > _NEARLY_SQUARE and 1 / _MOST_STRETCH <= aspect <= _MOST_STRETCH else 1
 
 
 def _orientation(frame: av.VideoFrame) -> tuple[int, bool]:
     """Anticlockwise quarter turns, and whether to flip top and bottom first."""
-    matrix = frame.side_data.get(SideData.DISPLAYMATRIX)
-    if matrix is None:
+    side_data = frame.side_data.get(SideData.DISPLAYMATRIX)
+    if side_data is None:
         return 0, False
-    a, b, _, c, d, *_ = np.frombuffer(bytes(matrix), np.int32).tolist()
-    return round(frame.rotation / 90) % 4, a * d - b * c < 0
+    matrix = np.frombuffer(bytes(side_data), np.int32).reshape(3, 3)
+    return round(frame.rotation / 90) % 4, bool(np.linalg.det(matrix[:2, :2]) < 0)
+
+
+def _notes(index: FrameIndex, sound: Packets, format_name: str) -> tuple[str, ...]:
+    notes = []
+    if len(index.damaged) == 1:
+        notes.append(f"1 frame is damaged (frame {index.damaged[0]}), and those just after it may look wrong")
+    elif index.damaged:
+        notes.append(f"{len(index.damaged):,} frames are damaged, from frame {index.damaged[0]}")
+    # MP4 lists every frame that was stored, so a longer step there is the camera's own timing.
+    if "mov" not in format_name and not index.damaged and (lost := _lost_frames(index)):
+        notes.append(f"{counted(lost, 'frame')} {'is' if lost == 1 else 'are'} damaged or missing, and left out")
+    if sound.is_broken.any():
+        notes.append(f"its sound is damaged in {counted(int(sound.is_broken.sum()), 'packet')}")
+    if jumps := len(index.picture_shifts) + len(index.gaps):
+        notes.append(f"its clock jumps in {counted(jumps, 'place')}; the parts are played one after another")
+    if index.slowdown != 1:
+        notes.append(f"is slow motion, at 1/{index.slowdown:.3g} of real speed; models and reels take it in real time")
+    return tuple(notes)
+
+
+def _lost_frames(index: FrameIndex) -> int:
+    """How many frames a video of constant rate lacks."""
+    steps = np.diff(index.times_s) / index.frame_s
+    if np.count_nonzero(np.abs(steps - 1) < 0.1) < _STEADY_SHARE * len(steps):
+        return 0
+    return int(np.maximum(steps.round() - 1, 0).sum())
 
 
 def _filmed_on(path: Path, container: InputContainer) -> date:
@@ -155,6 +140,6 @@ def _filmed_on(path: Path, container: InputContainer) -> date:
         filmed = datetime.fromisoformat(container.metadata.get("creation_time", ""))
         if filmed.year > 1990:  # cameras without a clock write 1904 or 1970
             return filmed.astimezone().date()
-    except ValueError:
+    except (ValueError, OverflowError):
         pass
     return date.fromtimestamp(path.stat().st_mtime)

@@ -1,30 +1,47 @@
-"""Frame-exact decoding. The viewer, exports and training all read through here."""
+"""Decodes exactly the frame that is asked for. The viewer, exports and training all read through here."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Self
 
 import av
 import numpy as np
+from av.codec.context import Flags2
 from av.container import InputContainer
-from av.video.reformatter import VideoReformatter
 
 from pipeline.errors import FileError
-from pipeline.media.container import media_errors, open_media
-from pipeline.media.index import FrameIndex, Source
+from pipeline.media.container import media_errors, open_media, read_packets
+from pipeline.media.converter import FrameConverter
+from pipeline.media.index import Source
+from pipeline.media.packets import RAW_FORMATS, can_go_back, packets_from_keyframe, shifted, stamped_by_position
+
+_MOST_LOST_AT_END = 8
+"""Damage that importing could not see may cost this many last frames. More means that the file has changed."""
 
 Numbered = tuple[int, av.VideoFrame]
 
 
+class _DamageError(Exception):
+    """The decoder met damage while it worked on several frames at once."""
+
+
 class FrameReader:
-    """Remembers where it is, so reading forwards never seeks. For one thread at a time."""
+    """This reads one video's frames, for one thread at a time. It remembers where it is, so going on never seeks.
+
+    A frame too damaged to decode shows the next picture, or at the end of the video the last one.
+    """
 
     def __init__(self, source: Source) -> None:
         self.source = source
+        self._converter = FrameConverter()
         self._container: InputContainer | None = None
         self._frames: Iterator[Numbered] = iter(())
         self._last: Numbered | None = None
         self._wanted_stamp = 0
+        self._asked_for = 0
         self._sought_key = 0
+        # Around damage, threads and skipped frames would make the picture depend on where reading began.
+        self._one_by_one = bool(source.index.damaged)
 
     def __enter__(self) -> Self:
         return self
@@ -38,28 +55,39 @@ class FrameReader:
             self._container.close()
             self._container = None
 
+    def picture(self, number: int, size: tuple[int, int] | None = None, pixels: str = "rgb24") -> np.ndarray:
+        """Frame `number` as `FrameConverter.picture` gives it."""
+        return self._converter.picture(self.read(number), self.source, size, pixels)
+
     def read(self, number: int) -> av.VideoFrame:
-        frames = len(self.source.index)
-        if not 0 <= number < frames:
-            raise FileError(self.source.video, f"has frames 0 to {frames - 1}, not {number}")
         while (frame := self.step_towards(number)) is None:
             pass
         return frame
 
     def step_towards(self, number: int) -> av.VideoFrame | None:
         """Decode one more picture on the way to frame `number`, and return it once it is that frame."""
-        if self._last and self._last[0] == number:
+        frames = len(self.source.index)
+        if not 0 <= number < frames:
+            raise FileError(self.source.video, f"has frames 0 to {frames - 1}, not {number}")
+        if self._last and (self._last[0] == number or self._asked_for <= number < self._last[0]):
             return self._last[1]
-        skipped_by = self._wanted_stamp
+        skipped_by, self._asked_for = self._wanted_stamp, number
         self._wanted_stamp = int(self.source.index.stamps[number])
-        with media_errors(self.source.video):
-            if self._wanted_stamp < skipped_by or not self._can_continue_to(number):
-                self._last = self._seek(number)
-            else:
-                self._last = next(self._frames, None)
+        try:
+            with media_errors(self.source.video):
+                if self._wanted_stamp < skipped_by or not self._can_continue_to(number):
+                    self._last = self._seek(number)
+                else:
+                    self._last = next(self._frames, None)
+        except _DamageError:
+            self._one_by_one = True
+            self.close()
+            return None
+        except FileError:
+            self.close()
+            raise
         if self._last is None:
             raise FileError(self.source.video, f"is damaged at frame {number}")
-        # A frame too damaged to decode shows the next picture, wherever reading began.
         return self._last[1] if self._last[0] >= number else None
 
     def _can_continue_to(self, number: int) -> bool:
@@ -72,31 +100,45 @@ class FrameReader:
 
     def _seek(self, number: int) -> Numbered | None:
         index = self.source.index
-        self._sought_key = index.keyframe_before(number)
-        # Some containers land past the keyframe asked for, so earlier ones are tried in turn.
-        for key in range(self._sought_key, 0, -1):
-            container = self._container or self._open()
+        self._sought_key = key = index.keyframe_before(number)
+        # Some containers land past the keyframe asked for, so earlier ones are tried, ever further back.
+        while key > 0:
+            container = self._container if self._container and can_go_back(self._container, index) else self._open()
             try:
-                container.seek(int(index.key_stamps[key]), stream=container.streams.video[0])
+                packets = packets_from_keyframe(container, self._track(container), index, key)
             except av.FFmpegError:
                 break
-            self._frames = self._numbered(container, from_start=False)
+            self._frames = self._numbered(self._decoded(container, packets), from_start=False)
             first = next(self._frames, None)
             if first and first[0] <= number:
                 return first
-        self._frames = self._numbered(self._open(), from_start=True)
+            key -= max(self._sought_key - key, 1)
+        container = self._open()
+        packets = read_packets(container, self._track(container))
+        self._frames = self._numbered(self._decoded(container, packets), from_start=True)
         return next(self._frames, None)
 
     def _open(self) -> InputContainer:
         self.close()
         self._container = open_media(self.source.video)
-        self._container.streams.video[0].thread_type = "AUTO"
+        track = self._track(self._container)
+        if not self._one_by_one:
+            track.thread_type = "AUTO"
+        if self.source.index.starts_broken:
+            track.codec_context.flags2 |= Flags2.show_all
         return self._container
 
-    def _numbered(self, container: InputContainer, from_start: bool) -> Iterator[Numbered]:
+    def _track(self, container: InputContainer) -> av.VideoStream:
+        tracks, wanted = container.streams.video, self.source.index.track
+        if wanted >= len(tracks) or not tracks[wanted].codec_context:
+            raise FileError(self.source.video, "is no longer the video that was imported")
+        return tracks[wanted]
+
+    def _numbered(self, frames: Iterator[av.VideoFrame], from_start: bool) -> Iterator[Numbered]:
         index = self.source.index
         number = -1 if from_start else None
-        for frame in self._decoded(container):
+        frame = None
+        for frame in frames:
             if number is None:  # pictures before the first keyframe lack their references
                 anchors = index.keyframes[index.key_stamps == frame.pts]
                 if not len(anchors):
@@ -107,37 +149,29 @@ class FrameReader:
             else:
                 number = int(np.searchsorted(index.stamps, frame.pts))
             yield number, frame
+        last = len(index) - 1
+        if frame is not None and number is not None and (index.damaged or last - number <= _MOST_LOST_AT_END):
+            if not self._one_by_one:
+                raise _DamageError
+            yield last, frame
 
-    def _decoded(self, container: InputContainer) -> Iterator[av.VideoFrame]:
-        stream = container.streams.video[0]
-        may_skip = not self.source.index.counted and stream.codec_context.name == "h264"
-        for packet in container.demux(stream):
+    def _decoded(self, container: InputContainer, packets: Iterator[av.Packet]) -> Iterator[av.VideoFrame]:
+        index, track = self.source.index, self._track(container)
+        may_skip = not (index.counted or self._one_by_one) and track.codec_context.name == "h264"
+        if index.key_positions and container.format.name in RAW_FORMATS:
+            packets = stamped_by_position(packets)
+        for packet in chain(shifted(packets, index.picture_shifts), [None]):
             if may_skip:  # on the way to a frame, pictures that nothing refers to need no decoding
-                early = packet.pts is not None and packet.pts < self._wanted_stamp
-                stream.codec_context.skip_frame = "NONREF" if early else "DEFAULT"
+                early = packet is not None and packet.pts is not None and packet.pts < self._wanted_stamp
+                track.codec_context.skip_frame = "NONREF" if early else "DEFAULT"
             try:
-                yield from stream.decode(packet)
-            except av.InvalidDataError:
-                continue
-
-
-class Developer:
-    """Turns decoded frames into upright arrays. For one thread at a time."""
-
-    def __init__(self) -> None:
-        self._reformatter = VideoReformatter()
-
-    def picture(
-        self, frame: av.VideoFrame, index: FrameIndex, size: tuple[int, int] | None = None, pixels: str = "rgb24"
-    ) -> np.ndarray:
-        """(height, width, channels) bytes. `size` is the upright width and height."""
-        width, height = (size[::-1] if index.quarter_turns % 2 else size) if size else (None, None)
-        method = "AREA" if size else "BILINEAR"
-        array = self._reformatter.reformat(frame, width, height, pixels, interpolation=method).to_ndarray()
-        return np.ascontiguousarray(np.rot90(array[::-1] if index.flipped else array, index.quarter_turns))
+                yield from track.decode(packet)
+            except av.FFmpegError:
+                if not self._one_by_one:
+                    raise _DamageError from None
 
 
 def read_picture(source: Source, number: int) -> np.ndarray:
-    """Frame `number`, upright, as (height, width, 3) RGB."""
+    """Frame `number` as it is shown, as (height, width, 3) RGB."""
     with FrameReader(source) as reader:
-        return Developer().picture(reader.read(number), source.index)
+        return reader.picture(number)

@@ -1,17 +1,25 @@
-"""A recording's sound, on the clock of its pictures."""
+"""Reads a recording's sound, on the clock of its pictures."""
 
 from collections.abc import Generator, Iterator
 from contextlib import closing
-from itertools import chain
+from fractions import Fraction
+from itertools import chain, groupby
+from pathlib import Path
 
 import av
 import numpy as np
 
-from pipeline.media.container import media_errors, open_media, sound_track
-from pipeline.media.index import Source
+from pipeline.media.container import media_errors, open_media, read_packets, sound_track
+from pipeline.media.downmix import Downmix
+from pipeline.media.index import Source, frame_showing
+from pipeline.media.packets import packets_from_keyframe, shifted
 
-_WARM_UP_S = 0.3  # compressed sound needs its previous packets
+_WARM_UP_S = 0.05  # compressed sound needs its previous packets
+_LEADS_S = (0.3, 3.0)
+"""How far before the wanted sound a seek aims."""
 _GAP_S = 0.02  # smaller jumps between stamps are rounding, not missing sound
+_LOUDEST = 1000  # times full scale
+_CHUNKED_FORMATS = ("mpegts", "mpeg")
 
 
 def read_sound(source: Source, start_s: float, duration_s: float, rate: int) -> np.ndarray:
@@ -45,30 +53,105 @@ def sound_blocks(source: Source, start_s: float, rate: int) -> Generator[np.ndar
             yield block
 
 
+def has_sound(path: Path) -> bool:
+    """Whether any of a file's sound can be decoded."""
+    with media_errors(path), open_media(path) as container:
+        track = sound_track(container)
+        return track is not None and next(_decoded(track, read_packets(container, track)), None) is not None
+
+
 def _timed_blocks(source: Source, start_s: float, rate: int) -> Iterator[tuple[float, np.ndarray]]:
+    """Mono blocks from a little before `start_s`, each with its time among the pictures."""
     if source.sound is None:
         return
-    zero_s = source.index.start_s if source.sound == source.video else 0.0
-    with media_errors(source.sound), open_media(source.sound) as container:
-        if (stream := sound_track(container)) is None:
-            return
-        if start_s > _WARM_UP_S and stream.time_base:
-            container.seek(int((zero_s + start_s - _WARM_UP_S) / stream.time_base), stream=stream)
-        resampler = av.AudioResampler("fltp", rate=rate)
-        next_s = zero_s
-        for frame in chain(_decoded(container, stream), [None]):
-            for out in resampler.resample(frame):
-                time_s = next_s if out.time is None else out.time
-                next_s = time_s + out.samples / rate
-                yield time_s - zero_s, out.to_ndarray().mean(axis=0)
+    index, is_own_track = source.index, source.sound == source.video
+    # In slow motion, one second of the sound track is not always one second of the index.
+    stretch = (index.sound_stretch if is_own_track else 1) / source.speed
+    zero_s = index.start_s * source.speed if is_own_track else 0.0
+    downmix = Downmix()
+    with media_errors(source.sound), closing(_frames_from(source, start_s, zero_s + start_s / stretch)) as frames:
+        # A resampler takes one kind of sound, and a file may change its rate or its channels anywhere.
+        for _, alike in groupby(frames, lambda frame: (frame.format.name, frame.layout.name, frame.sample_rate)):
+            resampler = av.AudioResampler("fltp", rate=max(round(rate * stretch), 1))
+            for frame in chain(alike, [None]):
+                for block in resampler.resample(frame):
+                    yield ((block.time or 0) - zero_s) * stretch, downmix.mono(_finite(block.to_ndarray()))
 
 
-def _decoded(container: av.container.InputContainer, stream: av.AudioStream) -> Iterator[av.AudioFrame]:
-    for packet in container.demux(stream):
+def _finite(samples: np.ndarray) -> np.ndarray:
+    """Damage can decode to any number at all, and one such would drown the whole recording."""
+    return samples if np.abs(samples).max() <= _LOUDEST else np.zeros_like(samples)
+
+
+def _frames_from(source: Source, start_s: float, track_s: float) -> Generator[av.AudioFrame]:
+    """Decoded sound from a little before a moment: `start_s` among the pictures, and `track_s` on the track."""
+    assert source.sound
+    is_own_track = source.sound == source.video
+    index = source.index
+    shifts = index.sound_shifts if is_own_track else []
+    # A seek can fail or land late, so a longer lead is tried next, and last the very start.
+    for lead_s in (*(lead_s for lead_s in _LEADS_S if lead_s < start_s * source.speed), None):
+        with open_media(source.sound) as container:
+            if (track := sound_track(container)) is None or not track.time_base:
+                return
+            packets = read_packets(container, track)
+            try:
+                if lead_s and is_own_track and (shifts or index.picture_shifts or index.gaps):
+                    key = index.keyframe_before(frame_showing(index.times_s, start_s - lead_s))
+                    packets = packets_from_keyframe(container, track, index, key)
+                elif lead_s:
+                    container.seek(int((track_s - lead_s) / track.time_base), stream=track)
+            except av.FFmpegError:
+                continue
+            packets = shifted(packets, shifts)
+            if container.format.name in _CHUNKED_FORMATS:
+                packets = _stamped_by_chunk(packets)
+            frames = _decoded(track, _from_near(packets, track_s))
+            first = next(frames, None)
+            if lead_s is None or (first is not None and (first.time or 0) <= track_s - _WARM_UP_S):
+                yield from chain([first] if first else [], frames)
+                return
+
+
+def _stamped_by_chunk(packets: Iterator[av.Packet]) -> Iterator[av.Packet]:
+    """Keeps the stamp of each chunk's first packet. FFmpeg guesses the others, wrongly once the rate has changed."""
+    for packet in packets:
+        if packet.pos is None:
+            packet.pts = packet.dts = None
+        yield packet
+
+
+def _from_near(packets: Iterator[av.Packet], track_s: float) -> Iterator[av.Packet]:
+    """Passes over the packets that are too early to matter, but for those that set the decoder up anew."""
+    passed: list[av.Packet] = []
+    for packet in packets:
+        if packet.pts is not None:
+            if packet.pts * packet.time_base > track_s - _LEADS_S[0]:
+                yield from chain(passed, [packet], packets)
+                return
+            yield from (each for each in passed if each.has_sidedata("new_extradata"))
+            passed = []
+        if passed or packet.pts is not None:
+            passed.append(packet)
+    yield from passed
+
+
+def _decoded(track: av.AudioStream, packets: Iterator[av.Packet]) -> Iterator[av.AudioFrame]:
+    """Frames that all have a time. A damaged packet gives none."""
+    next_s = 0.0
+    for packet in chain(packets, [None]):
         try:
-            yield from stream.decode(packet)
-        except av.InvalidDataError:
+            frames = track.decode(packet)
+        except av.FFmpegError:
+            if packet is not None and packet.pts is not None:
+                next_s = float(packet.pts * packet.time_base)
+            next_s += float((packet.duration or 0) * packet.time_base) if packet else 0
             continue
+        for frame in frames:
+            time_s = next_s if frame.pts is None else float(frame.pts * (track.time_base or 0))
+            frame.time_base, frame.pts = Fraction(1, frame.sample_rate), round(time_s * frame.sample_rate)
+            next_s = time_s + frame.samples / frame.sample_rate
+            yield frame
 
 
 def spectrogram_db(samples: np.ndarray, columns: int, window: int = 512) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Playing a recording's sound in step with its pictures."""
+"""Plays a recording's sound in step with its pictures."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -25,6 +25,8 @@ def portaudio() -> ModuleType:
 
 
 class Speaker:
+    """This plays one sound at a time, on a thread of its own."""
+
     def __init__(self, on_error: Callable[[str], None]) -> None:
         self._worker = LatestWorker("speaker", on_error)
 

@@ -1,12 +1,13 @@
-"""Pictures of a stretch of a recording: filmstrip, waveform and spectrogram."""
+"""Draws a stretch of a recording as a filmstrip, waveform and spectrogram."""
 
 from collections.abc import Generator
 from pathlib import Path
 
 import numpy as np
 
+from pipeline.media.converter import FrameConverter
 from pipeline.media.index import Source, frame_showing
-from pipeline.media.reader import Developer, FrameReader
+from pipeline.media.reader import FrameReader
 from pipeline.media.sound import spectrogram_db
 
 SOUND_RATE = 24_000
@@ -41,10 +42,10 @@ def spectrogram_picture(samples: np.ndarray, width: int, height: int) -> np.ndar
 
 
 class Thumbnails:
-    """For one thread at a time."""
+    """This makes and keeps a filmstrip's pictures, for one thread at a time."""
 
     def __init__(self) -> None:
-        self._developer = Developer()
+        self._converter = FrameConverter()
         self._kept: dict[tuple[Path, int, tuple[int, int]], np.ndarray] = {}
 
     def of_slot(
@@ -57,7 +58,7 @@ class Thumbnails:
         if key not in self._kept:
             while (frame := reader.step_towards(number)) is None:
                 yield
-            self._kept[key] = self._developer.picture(frame, source.index, size)
+            self._kept[key] = self._converter.picture(frame, source, size)
             if len(self._kept) > _THUMBNAILS_KEPT:
                 del self._kept[next(iter(self._kept))]
         return self._kept[key]

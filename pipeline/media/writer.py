@@ -1,15 +1,28 @@
-"""Writing pictures to files."""
+"""Writes pictures to PNG and MP4 files."""
 
 from fractions import Fraction
 from pathlib import Path
 
 import av
 import numpy as np
+from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc, VideoReformatter
 
 from pipeline.files import check_suffix, replacing
 
 SOUND_RATE = 48_000
 _TICK = Fraction(1, 90_000)
+_FOR_VIEWING = {"crf": "18", "preset": "veryfast", "bf": "0"}
+_AS_MASTER = {"crf": "8", "preset": "veryfast", "bf": "0", "g": "30", "threads": "4"}
+"""The encoder's bytes depend on its number of threads, which it would otherwise take from the computer."""
+
+
+def centred(picture: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """`picture` in the middle of a black one of that width and height."""
+    width, height = size
+    canvas = np.zeros((height, width, 3), np.uint8)
+    top, left = (height - picture.shape[0]) // 2, (width - picture.shape[1]) // 2
+    canvas[top : top + picture.shape[0], left : left + picture.shape[1]] = picture
+    return canvas
 
 
 def write_png(path: Path, picture: np.ndarray) -> None:
@@ -24,22 +37,43 @@ def write_png(path: Path, picture: np.ndarray) -> None:
 
 
 class Film:
-    """An H.264 file whose pictures keep the times that they are given."""
+    """This writes an H.264 file, in BT.709 colour, whose pictures keep the times that they are given.
 
-    def __init__(self, path: Path, size: tuple[int, int], rate: float, with_sound: bool) -> None:
+    A master stands in for its pictures as a recording: it is nearly lossless, and may have an odd width or height.
+    """
+
+    def __init__(
+        self, path: Path, size: tuple[int, int], rate: float, with_sound: bool, as_master: bool = False
+    ) -> None:
         self._container = av.open(str(path.absolute()), "w", format="mp4")
         self.tags = self._container.metadata
         """Written with the first picture."""
-        options = {"crf": "18", "preset": "veryfast", "bf": "0"}
+        options = dict(_AS_MASTER if as_master else _FOR_VIEWING)
         video = self._container.add_stream("libx264", Fraction(rate).limit_denominator(1001), options)
         assert isinstance(video, av.VideoStream)
-        video.width, video.height, video.pix_fmt = *size, "yuv420p"
+        video.width, video.height = size
+        # Browsers, and so other labelling tools, play only halved colour, which needs an even size.
+        video.pix_fmt = "yuv444p" if video.width % 2 or video.height % 2 else "yuv420p"
+        encoder = video.codec_context
+        encoder.colorspace, encoder.color_range = Colorspace.ITU709, ColorRange.MPEG
+        encoder.color_primaries, encoder.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
+        self._reformatter = VideoReformatter()
         video.time_base = video.codec_context.time_base = _TICK
         self._video, self._last, self._samples = video, -1, 0
         self._audio = self._container.add_stream("aac", SOUND_RATE, layout="mono") if with_sound else None
 
+    @property
+    def sound_s(self) -> float:
+        """How long the sound is so far."""
+        return self._samples / SOUND_RATE
+
     def add_picture(self, time_s: float, picture: np.ndarray) -> None:
-        frame = av.VideoFrame.from_ndarray(picture, "rgb24")
+        frame = self._reformatter.reformat(
+            av.VideoFrame.from_ndarray(picture, "rgb24"),
+            format=self._video.pix_fmt,
+            dst_colorspace=Colorspace.ITU709,
+            dst_color_range=ColorRange.MPEG,
+        )
         frame.pts = self._last = max(round(time_s / _TICK), self._last + 1)
         frame.time_base = _TICK
         self._container.mux(self._video.encode(frame))

@@ -7,7 +7,7 @@ import pytest
 from pipeline.errors import FileError
 from pipeline.media.index import FrameIndex, Source
 from pipeline.media.probe import probe_video
-from pipeline.media.reader import Developer, FrameReader, read_picture
+from pipeline.media.reader import FrameReader, read_picture
 from tests.support.videos import make_video, number_in
 
 FRAMES = 150
@@ -25,6 +25,7 @@ KINDS = {
     "mpeg2.ts": {"codec": "mpeg2video", "options": {"bf": "2", "g": "15"}},
     "dvd.mpg": {"codec": "mpeg2video", "options": {"bf": "2", "g": "15"}},
     "raw.h264": {"options": {"x264-params": "keyint=30"}},
+    "raw.hevc": {"codec": "libx265", "options": {"x265-params": "keyint=24:log-level=none"}},
     "variable.mp4": {"times_s": UNEVEN_S, "options": {"g": "30"}},
 }
 
@@ -39,7 +40,7 @@ def test_frame_n_is_the_same_picture_after_any_seeks(tmp_path, name):
     assert len(source.index) == FRAMES
     order = [*np.random.default_rng(1).permutation(FRAMES).tolist(), *range(FRAMES), *range(50, 10, -1)]
     with FrameReader(source) as reader:
-        assert [number_in(Developer().picture(reader.read(n), source.index)) for n in order] == order
+        assert [number_in(reader.picture(n)) for n in order] == order
 
 
 def test_a_seek_that_is_dropped_half_way_does_not_spoil_the_next(tmp_path):
@@ -49,7 +50,7 @@ def test_a_seek_that_is_dropped_half_way_does_not_spoil_the_next(tmp_path):
         for dropped, wanted in rng.integers(FRAMES, size=(100, 2)).tolist():
             for _ in range(rng.integers(8)):
                 reader.step_towards(dropped)
-            assert number_in(Developer().picture(reader.read(wanted), source.index)) == wanted
+            assert number_in(reader.picture(wanted)) == wanted
 
 
 def test_times_are_the_real_stamps_counted_from_the_first_frame(tmp_path):
@@ -65,7 +66,7 @@ def test_turned_and_mirrored_clips_come_upright_at_any_size(tmp_path, turns, mir
     assert (probe.width, probe.height) == (160, 96)
     assert number_in(read_picture(source, 5)) == 5
     with FrameReader(source) as reader:
-        small = Developer().picture(reader.read(6), source.index, (80, 48))
+        small = reader.picture(6, (80, 48))
     assert (small.shape, number_in(small)) == ((48, 80, 3), 6)
 
 

@@ -1,0 +1,53 @@
+"""Mixes channels to mono without letting them cancel, as those of a miswired microphone would."""
+
+import numpy as np
+
+_OPPOSED_EDGES = -0.5
+"""The correlation of two channels' changes below which they are opposed. Hum and wind count for little in it."""
+_OPPOSED_WAVES = -0.9
+"""The same for the waves themselves, which decides for a low sound under hiss."""
+_UNUSED = 1e-4  # of the loudest channel's energy
+_JOIN_SAMPLES = 64
+
+
+class Downmix:
+    """This mixes consecutive blocks. It gives the plain mean unless channels are opposed or most are unused."""
+
+    def __init__(self) -> None:
+        self._weights = np.ones(1, np.float32)
+
+    def mono(self, channels: np.ndarray) -> np.ndarray:
+        """(samples,) from (channels, samples)."""
+        if len(channels) == 1:
+            return channels[0]
+        before, self._weights = self._weights, _weights(channels)
+        mixed = self._weights @ channels
+        if len(before) == len(channels) and (step := (before - self._weights) @ channels[:, 0]):
+            join = mixed[:_JOIN_SAMPLES]  # a sudden change of weights would itself be heard as a click
+            join += step * np.linspace(1, 0, len(join), dtype=np.float32)
+        return mixed
+
+
+def _weights(channels: np.ndarray) -> np.ndarray:
+    """(channels,) in which each is turned over if it opposes the mix of those before it."""
+    changes = channels[:, 1:] - channels[:, :-1]
+    waves, edges = (channels @ channels.T).astype(float), (changes @ changes.T).astype(float)
+    energies = waves.diagonal()
+    signs = np.zeros(len(channels))
+    signs[0] = 1
+    for channel in range(1, len(channels)):
+        of_edges = _correlation(edges, signs, channel)
+        if abs(of_edges) > -_OPPOSED_EDGES:
+            is_opposed = of_edges < 0
+        else:
+            is_opposed = _correlation(waves, signs, channel) < _OPPOSED_WAVES
+        signs[channel] = -1 if is_opposed else 1
+    used = max(np.count_nonzero(energies > _UNUSED * energies.max()), 2)
+    return (signs / used).astype(np.float32)
+
+
+def _correlation(products: np.ndarray, signs: np.ndarray, channel: int) -> float:
+    """Between one channel and the mix with `signs`, from the (channels, channels) sums of their products."""
+    with_mix = products @ signs
+    energies = (with_mix @ signs) * products[channel, channel]
+    return float(with_mix[channel] / energies**0.5) if energies > 0 else 0.0

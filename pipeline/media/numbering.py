@@ -1,0 +1,142 @@
+"""Numbers a video's frames: by their packets' stamps where the decoder bears those out, or else by counting."""
+
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from pathlib import Path
+
+import av
+import numpy as np
+from av.codec.context import Flags2
+
+from pipeline.errors import FileError
+from pipeline.media.clock import shifts_by_position
+from pipeline.media.container import open_media, read_packets
+from pipeline.media.index import ASSUMED_RATE, FrameIndex
+from pipeline.media.packets import RAW_FORMATS, shifted, stamped_by_position
+from pipeline.media.scan import Packets
+
+_FRAMES_CHECKED = 8
+_FLAG_LEAD = 2  # MPEG-TS flags a join this many packets before the keyframe that follows it
+
+
+@dataclass(frozen=True)
+class _Numbering:
+    stamps: np.ndarray
+    keyframes: np.ndarray
+    key_stamps: np.ndarray
+
+
+def number_frames(path: Path, track: int, pictures: Packets, shifts: np.ndarray) -> tuple[FrameIndex, av.VideoFrame]:
+    """An index that knows the frames but not how they are shown, and the first picture."""
+    pts = pictures.pts + shifts
+    is_damaged = _is_damaged(pictures)
+    decoding = _Decoding(path, track, shifts_by_position(pictures, shifts), bool(pictures.is_broken[:1].any()))
+    with closing(decoding.frames()) as frames:
+        first = list(islice(frames, _FRAMES_CHECKED))
+    if not first:
+        raise FileError(path, "holds no picture that can be decoded")
+    is_damaged |= np.isin(pts, decoding.refused)
+    numbering = _by_stamps(pictures, pts, is_damaged)
+    is_counted = numbering is None or not _bears_out(first, numbering.stamps, is_damaged.any())
+    if numbering is None or is_counted:
+        numbering = _by_counting(decoding, pictures.tick_s)
+    damaged = np.searchsorted(numbering.stamps, pts[is_damaged & ~pictures.is_hidden])
+    index = FrameIndex(
+        numbering.stamps,
+        pictures.tick_s,
+        numbering.keyframes,
+        numbering.key_stamps,
+        counted=is_counted,
+        quarter_turns=0,
+        flipped=False,
+        pixel_aspect=1.0,
+        track=track,
+        damaged=np.unique(np.minimum(damaged, len(numbering.stamps) - 1)).tolist(),
+        picture_shifts=decoding.shifts,
+        starts_broken=decoding.starts_broken,
+    )
+    if decoding.is_raw:
+        index = replace(index, key_positions=index.key_stamps.tolist())
+    elif decoding.shifts:
+        position_of = dict(
+            zip(pts[pictures.is_key].tolist(), pictures.positions[pictures.is_key].tolist(), strict=True)
+        )
+        index = replace(index, key_positions=[position_of.get(stamp, 0) for stamp in index.key_stamps.tolist()])
+    return index, first[0]
+
+
+def _is_damaged(pictures: Packets) -> np.ndarray:
+    """(packets,) whether each is damaged, as far as can be told without decoding."""
+    before_keyframe = np.zeros(len(pictures), bool)
+    for lead in range(1, _FLAG_LEAD + 1):
+        before_keyframe[:-lead] |= pictures.is_key[lead:]
+    return pictures.is_broken | (pictures.is_flagged & ~before_keyframe)
+
+
+def _by_stamps(pictures: Packets, pts: np.ndarray, is_damaged: np.ndarray) -> _Numbering | None:
+    """None where packets lack stamps or share them."""
+    shown = np.sort(pts[~pictures.is_hidden])
+    can_start = pictures.is_key & ~is_damaged
+    can_start[:1] |= is_damaged[:1]
+    if not len(shown) or not can_start.any() or np.isnan(pts).any() or not np.diff(shown).all():
+        return None
+    stamps, key_stamps = shown.astype(np.int64), np.sort(pts[can_start]).astype(np.int64)
+    keyframes = np.searchsorted(stamps, key_stamps)
+    keyframes[0] = 0
+    return _Numbering(stamps, keyframes, key_stamps)
+
+
+def _bears_out(first: list[av.VideoFrame], stamps: np.ndarray, has_damage: bool) -> bool:
+    """Whether the first pictures come with the first stamps. Damage may take some of them away."""
+    decoded = [frame.pts for frame in first]
+    if has_damage:
+        return decoded == stamps[np.isin(stamps, np.array(decoded, float))].tolist()
+    return decoded == stamps[:_FRAMES_CHECKED].tolist()
+
+
+def _by_counting(decoding: "_Decoding", tick_s: float) -> _Numbering:
+    frames = [(frame.pts, frame.key_frame) for frame in decoding.frames(threaded=True)]
+    if decoding.refused:  # threads lose the frames that they hold beside a damaged one
+        frames = [(frame.pts, frame.key_frame) for frame in decoding.frames()]
+    own = [stamp for stamp, _ in frames]
+    order = np.arange(len(own))
+    steady = order * max(round(1 / (decoding.rate * tick_s)), 1)
+    if None in own:
+        return _Numbering(steady, np.zeros(1, np.int64), np.zeros(1, np.int64))
+    raw = np.array(own, np.int64)
+    values, uses = np.unique(raw, return_counts=True)
+    usable = np.array([is_key for _, is_key in frames]) & np.isin(raw, values[uses == 1])
+    usable[0] = True
+    keyframes = np.flatnonzero(usable)
+    increasing = np.maximum.accumulate(np.sort(raw) - order) + order
+    return _Numbering(steady if decoding.is_raw else increasing, keyframes, raw[keyframes])
+
+
+class _Decoding:
+    """Decodes a video from its start, and keeps what it learns on the way."""
+
+    def __init__(self, path: Path, track: int, shifts: list[list[int]], starts_broken: bool) -> None:
+        self._path, self._track = path, track
+        self.shifts, self.starts_broken = shifts, starts_broken
+        self.is_raw = False
+        self.rate = float(ASSUMED_RATE)
+        self.refused: list[int] = []
+        """The stamps of the packets that the decoder would not take."""
+
+    def frames(self, threaded: bool = False) -> Generator[av.VideoFrame]:
+        with open_media(self._path) as container:
+            video = container.streams.video[self._track]
+            self.is_raw = container.format.name in RAW_FORMATS
+            self.rate = float(video.guessed_rate or ASSUMED_RATE)
+            if threaded:
+                video.thread_type = "AUTO"
+            if self.starts_broken:
+                video.codec_context.flags2 |= Flags2.show_all
+            packets = shifted(read_packets(container, video), self.shifts)
+            for packet in chain(stamped_by_position(packets) if self.is_raw else packets, [None]):
+                try:
+                    yield from video.decode(packet)
+                except av.FFmpegError:
+                    self.refused.append(-1 if packet is None or packet.pts is None else packet.pts)

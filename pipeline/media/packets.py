@@ -1,0 +1,56 @@
+"""Reads an indexed video's packets from any keyframe, with their stamps put on the index's steady clock."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from itertools import dropwhile
+
+import av
+from av.container import InputContainer
+from av.stream import Stream
+
+from pipeline.media.clock import STREAM_FORMATS
+from pipeline.media.container import read_packets
+from pipeline.media.index import FrameIndex
+
+RAW_FORMATS = ("h264", "hevc")
+"""These hold pictures alone, with no stamps."""
+
+
+def can_go_back(container: InputContainer, index: FrameIndex) -> bool:
+    """Whether `packets_from_keyframe` works on a container that has been read from. If not, open it afresh."""
+    return not index.key_positions or container.format.name in (*STREAM_FORMATS, *RAW_FORMATS)
+
+
+def packets_from_keyframe(container: InputContainer, track: Stream, index: FrameIndex, key: int) -> Iterator[av.Packet]:
+    """The packets of `track` from about where `index.keyframes[key]` lies."""
+    if not index.key_positions:
+        container.seek(int(index.key_stamps[key]), stream=container.streams.video[index.track])
+        return read_packets(container, track)
+    position = index.key_positions[key]
+    if can_go_back(container, index):
+        container.seek(position, unsupported_byte_offset=True)
+    return dropwhile(lambda packet: (packet.pos or 0) < position, read_packets(container, track))
+
+
+def shifted(packets: Iterable[av.Packet], shifts: list[list[int]]) -> Iterator[av.Packet]:
+    """The packets, with the index's `picture_shifts` or `sound_shifts` added to their stamps."""
+    if not shifts:
+        yield from packets
+        return
+    positions = [position for position, _ in shifts]
+    amounts = [0, *(ticks for _, ticks in shifts)]
+    ticks = None
+    for packet in packets:
+        if packet.pos is not None:
+            ticks = amounts[bisect_right(positions, packet.pos)]
+        if ticks is not None:
+            packet.pts = None if packet.pts is None else packet.pts + ticks
+            packet.dts = None if packet.dts is None else packet.dts + ticks
+            yield packet
+
+
+def stamped_by_position(packets: Iterable[av.Packet]) -> Iterator[av.Packet]:
+    """Gives a raw stream's packets their places in the file as stamps, by which a keyframe can be known again."""
+    for packet in packets:
+        packet.pts = packet.pos
+        yield packet
