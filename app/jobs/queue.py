@@ -17,6 +17,8 @@ class Lane(Enum):
 
     FILES = "files"
     MODELS = "models"
+    CHECKS = "checks"
+    """Looks in the background, such as for repeated footage, which nothing should wait for."""
 
 
 class State(Enum):
