@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Command:
+    """Something that the user can ask for, by a menu or a key."""
+
     name: str
     text: str
     key: str = ""
@@ -30,7 +32,7 @@ MENUS: dict[str, list[Command | None]] = {
         Command("import_paper", "Import the catch paper's data set…"),
         None,
         Command("import_match", "Import a match…", "Ctrl+M"),
-        Command("import_table", "Import a table with another pitch…"),
+        Command("import_table", "Import a table with other units…"),
         Command("open_matches", "Get open matches…"),
         None,
         Command("import_model", "Predict with a model file…"),
@@ -149,6 +151,9 @@ MENUS: dict[str, list[Command | None]] = {
         None,
         Command("start_here", "The possession starts here", "I"),
         Command("end_here", "The possession ends here", "O"),
+        Command("join_next", "Join the next possession to it", "Shift+J"),
+        Command("false_turnover", "It is a false turnover: join it with both sides", "Shift+T"),
+        Command("split_here", "Split it here", "Shift+S"),
         Command("swap_team", "It is the other team's", "T"),
         Command("swap_outcome", "It has the other outcome", "S"),
         Command("exclude", "Exclude or include it", "E"),

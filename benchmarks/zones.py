@@ -25,7 +25,7 @@ from pipeline.progress import Progress
 from pipeline.soccer.graph import load_kernel
 from pipeline.soccer.importing import convert, import_match
 from pipeline.soccer.simulation import simulate_match
-from pipeline.soccer.survey import Survey
+from pipeline.soccer.table_units import TableUnits
 from pipeline.store.project import Project
 
 PAPER_MATCHES, HALF_S = 10, 1130
@@ -65,7 +65,7 @@ class Inputs:
         project = Project(self.scratch / name, create=True)
         for each in matches:
             if isinstance(each, list):
-                import_match(project.root, each, Survey(), "", Progress()).store(project)
+                import_match(project.root, each, TableUnits(), "", Progress()).store(project)
             else:
                 convert(project.root, each, Progress()).store(project)
         return project

@@ -7,7 +7,7 @@ import platformdirs
 
 from pipeline.progress import Progress
 from pipeline.soccer.importing import convert, import_match
-from pipeline.soccer.survey import Survey
+from pipeline.soccer.table_units import TableUnits
 
 _THROWS = 60
 
@@ -31,6 +31,6 @@ def make_demo(root: Path, progress: Progress) -> None:
     from pipeline.soccer.open_matches import SKILLCORNER_CREDIT
     from pipeline.soccer.simulation import simulate_match
 
-    progress.deliver(import_match(root, real_match_files(), Survey(), SKILLCORNER_CREDIT, progress.part(0, 0.2)))
+    progress.deliver(import_match(root, real_match_files(), TableUnits(), SKILLCORNER_CREDIT, progress.part(0, 0.2)))
     progress.deliver(convert(root, simulate_match(1, half_s=1500), progress.part(0.2, 0.25)))
     simulate_session(root, _THROWS, progress.part(0.25, 1))

@@ -1,17 +1,16 @@
 """The panel and keys with which an analyst corrects a possession."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from app.actions import Handlers
 from app.replay.possession_list import OUTCOME_NAMES
 from app.workspace import Shell
-from pipeline.soccer.possessions import Possession
-from pipeline.store.matches import RefusedCorrectionError
+from pipeline.soccer import regrouping
+from pipeline.soccer.possessions import Possession, RefusedCorrectionError, Span
 from pipeline.texts import distinct
 from widgets.parts import button, column, label, row
 from widgets.playhead import clock_text
@@ -19,6 +18,8 @@ from widgets.saving_field import SavingField
 
 
 class Corrections(QWidget):
+    """The Correct tab. Its keys act on the possession that the stage shows, and each edit is one undo step."""
+
     def __init__(self, shell: Shell, frame: Callable[[], int]) -> None:
         """`frame` gives the period's frame at the playhead."""
         super().__init__()
@@ -31,6 +32,8 @@ class Corrections(QWidget):
             column(
                 self._facts,
                 row(self._button("start_here"), self._button("end_here")),
+                row(self._button("join_next"), self._button("split_here")),
+                self._button("false_turnover"),
                 row(self._button("swap_team"), self._button("swap_outcome")),
                 row(self._button("exclude"), self._button("uncorrect")),
                 label("Tags, separated by commas", "heading"),
@@ -46,34 +49,84 @@ class Corrections(QWidget):
         self._buttons[name] = button("", self._shell.actions[name].trigger)
         return self._buttons[name]
 
+    @property
+    def is_typing(self) -> bool:
+        return self.tags.hasFocus() or self.note.hasFocus()
+
     def handlers(self) -> Handlers:
-        edits: dict[str, tuple[str, Callable[[Possession], dict[str, Any]]]] = {
-            "start_here": ("Move the start", lambda _: {"first": self._frame()}),
-            "end_here": ("Move the end", lambda _: {"last": self._frame()}),
-            "swap_team": ("Change the team", lambda p: {"team": 1 - p.span.team}),
-            "swap_outcome": ("Change the outcome", lambda p: {"success": not p.success}),
-            "exclude": ("Exclude or include", lambda p: {"excluded": not p.span.excluded}),
+        edits: dict[str, Callable[[Possession], None]] = {
+            "start_here": lambda p: self._save(p, replace(p.span, first=self._frame()), "Move the start"),
+            "end_here": lambda p: self._save(p, replace(p.span, last=self._frame()), "Move the end"),
+            "swap_team": lambda p: self._save(p, replace(p.span, team=1 - p.span.team), "Change the team"),
+            "swap_outcome": self._swap_outcome,
+            "exclude": lambda p: self._save(p, replace(p.span, excluded=not p.span.excluded), "Exclude or include"),
+            "join_next": self._join_next,
+            "false_turnover": self._undo_turnover,
+            "split_here": self._split,
+            "uncorrect": self._uncorrect,
         }
-        return {name: partial(self._edit, *edit) for name, edit in edits.items()} | {"uncorrect": self._uncorrect}
+        return {name: partial(self._edit, edit) for name, edit in edits.items()}
 
-    def _edit(self, text: str, values: Callable[[Possession], dict[str, Any]]) -> None:
-        if possession := self._possession:
-            if "success" in values(possession) and possession.success is None:
-                self._shell.say(f"It has no outcome to change: {possession.why_unused}.")
-            else:
-                self._save(possession.id, text, **values(possession))
-
-    def _save(self, id_: str, text: str, **values: Any) -> None:
-        possession = self._matches.possession(id_)
-        if possession and (span := replace(possession.span, **values)) != possession.span:
+    def _edit(self, edit: Callable[[Possession], None]) -> None:
+        self.flush()
+        if self._possession:
             try:
-                self._shell.document.correct(possession, span, text)
+                edit(self._possession)
             except RefusedCorrectionError as error:
                 self._shell.say(f"{error}.")
 
-    def _uncorrect(self) -> None:
-        if self._possession and self._possession.corrected:
-            self._shell.document.correct(self._possession, None, "Remove the corrections")
+    def _save(self, possession: Possession, span: Span, text: str) -> None:
+        if span != possession.span:
+            self._shell.document.correct(possession, span, text)
+
+    def _swap_outcome(self, possession: Possession) -> None:
+        if possession.success is None:
+            raise RefusedCorrectionError(f"It has no outcome to change: {possession.why_unused}")
+        self._save(possession, replace(possession.span, success=not possession.success), "Change the outcome")
+
+    def _uncorrect(self, possession: Possession) -> None:
+        if possession.corrected:
+            self._shell.document.correct(possession, None, "Remove the corrections")
+
+    def _join_next(self, possession: Possession) -> None:
+        self._join(regrouping.with_the_next(self._all_of(possession), possession), possession)
+
+    def _undo_turnover(self, possession: Possession) -> None:
+        self._join(regrouping.around_false_turnover(self._all_of(possession), possession), possession)
+
+    def _join(self, parts: Sequence[Possession], shown: Possession) -> None:
+        whole = regrouping.joined([part.span for part in parts])
+        self._regroup(parts, [whole], "Join possessions", shown.id, whole.id)
+        times = f"{clock_text(parts[0].start_s, 1)} to {clock_text(parts[-1].end_s, 1)}"
+        self._shell.say(f"{len(parts)} possessions are now one, from {times}.")
+
+    def _split(self, possession: Possession) -> None:
+        taken_ids = self._matches.possessions(possession.span.match).keys()
+        before, after = regrouping.split(possession.span, self._frame(), taken_ids)
+        self._regroup([possession], [before, after], "Split the possession", possession.id, after.id)
+
+    def _all_of(self, possession: Possession) -> list[Possession]:
+        return list(self._matches.possessions(possession.span.match).values())
+
+    def _regroup(self, old: Sequence[Possession], new: Sequence[Span], text: str, old_id: str, new_id: str) -> None:
+        """The ids are of the possession to show before the edit, and after it."""
+        document, corrected = self._shell.document, [each.span for each in old if each.corrected]
+
+        def store(removed: Sequence[Span], added: Sequence[Span], shown_id: str) -> None:
+            document.project.matches.replace_corrections(removed, added, document.preferences.author)
+            document.matches_changed.emit()
+            document.reveal_possessions.emit([shown_id], "")
+
+        store(corrected, new, new_id)
+        document.did(text, partial(store, corrected, new, new_id), partial(store, new, corrected, old_id))
+
+    def _save_tags(self, id_: str, text: str) -> None:
+        if possession := self._matches.possession(id_):
+            self._save(possession, replace(possession.span, tags=tuple(distinct(text.split(",")))), "Edit tags")
+
+    def _save_note(self, id_: str, text: str) -> None:
+        if possession := self._matches.possession(id_):
+            self._save(possession, replace(possession.span, note=text), "Edit the note")
 
     def flush(self) -> None:
         self.tags.flush()
@@ -85,27 +138,29 @@ class Corrections(QWidget):
         if possession is None:
             self._facts.setText("")
             return
-        span, id_ = possession.span, possession.id
+        span = possession.span
         team = self._matches.file(span.match).facts.teams[span.team]
-        outcome = OUTCOME_NAMES[possession.success].capitalize() + ", as you corrected it" * (span.success is not None)
+        outcome = OUTCOME_NAMES[possession.success].capitalize()
+        if span.success is not None:
+            outcome += ", as you corrected it"
         self._facts.setText(
             f"{team}, {clock_text(possession.start_s, 1)} to {clock_text(possession.end_s, 1)}\n{outcome}"
         )
         texts = {
             "start_here": "Start here",
             "end_here": "End here",
+            "join_next": "Join next",
+            "split_here": "Split",
+            "false_turnover": "False turnover: join both sides",
             "swap_team": "Other team",
             "swap_outcome": "Failed" if possession.success else "Succeeded",
             "exclude": "Include" if span.excluded else "Exclude",
             "uncorrect": "Reset",
         }
         for name, text in texts.items():
-            self._buttons[name].setText(f"{text}  ({self._shell.actions.key_text(name)})".removesuffix("  ()"))
+            key = self._shell.actions.key_text(name)
+            self._buttons[name].setText(f"{text}  ({key})" if key else text)
         self._buttons["uncorrect"].setEnabled(possession.corrected)
         self._buttons["swap_outcome"].setEnabled(possession.success is not None)
-        self.tags.show_values({", ".join(span.tags)}, lambda text: self._save(id_, "Edit tags", tags=_tags(text)))
-        self.note.show_values({span.note}, lambda text: self._save(id_, "Edit the note", note=text))
-
-
-def _tags(text: str) -> tuple[str, ...]:
-    return tuple(distinct(text.split(",")))
+        self.tags.show_values({", ".join(span.tags)}, partial(self._save_tags, possession.id))
+        self.note.show_values({span.note}, partial(self._save_note, possession.id))

@@ -12,12 +12,13 @@ from pipeline.soccer import quality
 from pipeline.soccer.match import Match, MatchFacts, Pitch
 from pipeline.soccer.open_matches import PAPER_DATA_URL, OpenMatch, open_matches
 from pipeline.soccer.possessions import Protocol, Rules
-from pipeline.soccer.survey import ORIGINS, PITCH_LIMITS_M, UNITS_M, Survey
+from pipeline.soccer.table_units import GRIDS, ORIGINS, PITCH_LIMITS_M, TIME_UNITS_S, UNITS_M, TableUnits
 from widgets.fields import number_field
 from widgets.parts import button, combo, label
 from widgets.text_table import TextTable
 
 _REMOVED = 2
+_FRAMES = "frame numbers"
 
 
 def ask_directions(parent: QWidget, match: Match, facts: MatchFacts) -> Match | None:
@@ -63,15 +64,29 @@ def ask_rules(parent: QWidget, rules: Rules) -> Rules | None:
     return Rules(Protocol(protocol.currentData()), **{name: field.value() for name, field in fields.items()})
 
 
-def ask_survey(parent: QWidget) -> Survey | None:
-    dialog = FormDialog(parent, "Import a tracking table", "How does the table measure the pitch?", "Import")
-    dialog.add("Length", length := number_field("Length", Pitch().length_m, *PITCH_LIMITS_M, "m"))
-    dialog.add("Width", width := number_field("Width", Pitch().width_m, *PITCH_LIMITS_M, "m"))
+def ask_table_units(parent: QWidget) -> TableUnits | None:
+    dialog = FormDialog(parent, "Import a tracking table", "How does the table measure the pitch and time?", "Import")
+    dialog.add("Pitch length", length := number_field("Length", Pitch().length_m, *PITCH_LIMITS_M, "m"))
+    dialog.add("Pitch width", width := number_field("Width", Pitch().width_m, *PITCH_LIMITS_M, "m"))
     dialog.add("Measured from", origin := combo("Origin", {name: name for name in ORIGINS}))
-    dialog.add("Unit", unit := combo("Unit", {name: name for name in UNITS_M}))
+    scales = {name: TableUnits(unit=name) for name in UNITS_M}
+    scales |= {f"a grid of {along:g} × {across:g}": TableUnits(grid=(along, across)) for along, across in GRIDS}
+    dialog.add("Positions in", scale := combo("Unit", {name: name for name in scales}))
+    dialog.add("From goal to goal runs", axis := combo("Axis", {"x": False, "y": True}))
+    clocks: dict[str, object] = {"whatever fits the pace of play": None, **TIME_UNITS_S, _FRAMES: None}
+    dialog.add("Times in", clock := combo("Time unit", clocks))
+    dialog.add("Frame rate", rate := number_field("Frame rate", 25, 0.1, 1000, "Hz"))
+    rate.setEnabled(False)
+    clock.currentTextChanged.connect(lambda text: rate.setEnabled(text == _FRAMES))
     if not dialog.exec():
         return None
-    return Survey(Pitch(length.value(), width.value()), origin.currentData(), unit.currentData())
+    return replace(
+        scales[scale.currentData()],
+        pitch=Pitch(length.value(), width.value()),
+        origin=origin.currentData(),
+        swap_axes=axis.currentData(),
+        tick_s=1 / rate.value() if rate.isEnabled() else clock.currentData(),
+    )
 
 
 def ask_video_offsets(parent: QWidget, match: Match, preview: Callable[[float], None]) -> Match | None:

@@ -8,7 +8,8 @@ from app.document import Document
 from pipeline.errors import SidelineError
 from pipeline.soccer.possessions import Possession, match_of
 from pipeline.store.project import Project
-from pipeline.store.runs import Prediction, Sport
+from pipeline.store.runs import Prediction
+from pipeline.tasks import POSSESSIONS
 from pipeline.texts import folded
 from widgets.parts import button, column, combo, label, no_mnemonic, refill, row
 from widgets.playhead import clock_text
@@ -35,6 +36,8 @@ def describe_possession(project: Project, possession: Possession, aside: str = "
 
 
 class PossessionList(QFrame):
+    """Lists the possessions of one match, or those that another workspace has picked out."""
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.setProperty("role", "card")
@@ -67,6 +70,7 @@ class PossessionList(QFrame):
         self.search.textChanged.connect(self._refilter)
         self._pin = button("", self._refilter, "close", "choice")
         self.rows = RowList("Possessions", self._describe)
+        self.rows.setSelectionMode(RowList.SelectionMode.SingleSelection)  # a key edits only the one that is shown
         self.count = label(role="muted", wrap=True)
         choices = [row(*pair, spacing=6) for pair in ((self.team, self.filter), (self.order, self.search))]
         for pair in choices:
@@ -81,23 +85,37 @@ class PossessionList(QFrame):
         return self._shown.get(self.rows.current or "")
 
     def prediction(self, possession: Possession) -> Prediction | None:
-        found = self._predictions.get(possession.id)
-        return found if found and found.frame == possession.stamp else None
+        return POSSESSIONS.standing(self._project, possession, self._predictions.get(possession.id))
 
     def _surprise(self, possession: Possession) -> float:
         found = self.prediction(possession)
-        return abs(possession.success - found.probability) if found and possession.success is not None else -1
+        surprise = POSSESSIONS.surprise(self._project, found) if found else None
+        return -1 if surprise is None else surprise
 
     def reload(self) -> None:
         refill(self.match, {match.name: match.id for match in self._matches.by_id.values()})
         self._offer_teams()
-        self._fill(keep=self.rows.current)
+        self._fill(keep=self._what_became_of(self.current))
+
+    def _what_became_of(self, shown: Possession | None) -> str | None:
+        """An edit, an undo or other rules can give the play on the screen another id. The list stays with that play."""
+        if not shown or shown.span.match not in self._matches.by_id:
+            return None
+        try:
+            everything = self._matches.possessions(shown.span.match)
+        except SidelineError:
+            return None
+        if shown.id in everything:
+            return shown.id
+        in_period = (each for each in everything.values() if each.span.period == shown.span.period)
+        heir = max(in_period, key=lambda p: min(p.end_s, shown.end_s) - max(p.start_s, shown.start_s), default=None)
+        return heir.id if heir else None
 
     def _read_predictions(self, ids: list[str]) -> None:
         """The model in use judges only its own kind of match, so the other kind's come from another run."""
         runs, self._predictions = self._project.runs, {}
-        fitting = [run.id for simulated in (False, True) if (run := runs.fitting(Sport.SOCCER, simulated))]
-        for run_id in (*fitting, runs.shown(Sport.SOCCER)):
+        fitting = [run.id for simulated in (False, True) if (run := runs.fitting(POSSESSIONS.sport, simulated))]
+        for run_id in (*fitting, runs.shown(POSSESSIONS.sport)):
             self._predictions |= runs.predictions(run_id, ids)
 
     def reveal(self, ids: list[str], title: str) -> None:
@@ -155,7 +173,9 @@ class PossessionList(QFrame):
             self.count.setText(str(error))
         self._shown = {possession.id: possession for possession in found}
         self.rows.set_keys(list(self._shown))
-        if found and self.rows.current is None:
+        if keep and keep in self._shown and self.rows.current is None:
+            self.rows.choose(keep)
+        elif found and self.rows.current is None:
             self.rows.choose(next((p for p in found if not p.why_unused), found[0]).id)
         else:
             self.rows.chosen.emit()
@@ -163,4 +183,5 @@ class PossessionList(QFrame):
     def _describe(self, key: str) -> RowText:
         possession = self._shown[key]
         found = self.prediction(possession)
-        return describe_possession(self._project, possession, f"{found.probability:.0%}" if found else "")
+        verdict = POSSESSIONS.verdict_in_list(self._project, found) if found else ""
+        return describe_possession(self._project, possession, verdict)

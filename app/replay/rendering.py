@@ -9,6 +9,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QFont, QImage, QPainter
 
 from pipeline.errors import SidelineError
+from pipeline.exchange.written import Written
 from pipeline.files import check_suffix, replacing
 from pipeline.media.index import frame_showing
 from pipeline.media.writer import Film, write_png
@@ -37,7 +38,7 @@ def export_frame(path: Path, passage: Passage, look: Look, time_s: float) -> Non
     write_png(path, next(_pictures(passage, look, iter([time_s]))))
 
 
-def export_replay(root: Path, possession_id: str, look: Look | None, path: Path, progress: Progress) -> str:
+def export_replay(root: Path, possession_id: str, look: Look | None, path: Path, progress: Progress) -> Written:
     check_suffix(path, ".mp4")
     start_drawing()
     with Project(root, writable=False) as project:
@@ -51,4 +52,4 @@ def export_replay(root: Path, possession_id: str, look: Look | None, path: Path,
     with replacing(path) as partial, closing(Film(partial, size, _RATE, with_sound=False)) as film:
         for frame, picture in enumerate(_pictures(passage, look or Look(), times_s)):
             film.add_picture(frame / _RATE, picture)
-    return f"{possession.duration_s:.1f} s of replay"
+    return Written(f"{possession.duration_s:.1f} s of replay")

@@ -15,6 +15,7 @@ from pipeline.soccer.match import NOBODY
 from pipeline.soccer.metrics import METRICS, metric_label
 from pipeline.soccer.networks import pass_network
 from pipeline.soccer.passage import Passage, read_passage
+from pipeline.soccer.passes import passes_of
 from pipeline.soccer.possessions import Possession
 from pipeline.soccer.rhythm import visual_rhythm
 from widgets.lanes import CurveLane, PartsLane
@@ -42,7 +43,14 @@ _PARTS: dict[str, tuple[str, Tone]] = {
 }
 
 
+def _goes_on(shown: Possession, possession: Possession) -> bool:
+    """Whether it is what an edit made of the one that was shown, so that the playhead should stay."""
+    return shown.id == possession.id or shown.span.overlaps(possession.span)
+
+
 class Stage(QWidget):
+    """Shows one possession, with a few seconds on either side."""
+
     def __init__(self, shell: Shell) -> None:
         super().__init__()
         self._actions, self._matches = shell.actions, shell.document.project.matches
@@ -110,15 +118,15 @@ class Stage(QWidget):
         if before and before.possession.span.match != span.match:
             self.selected = NOBODY
         self._parts.parts = [(_PARTS[n][0], *part, _PARTS[n][1]) for n, part in possession.parts_s(rules).items()]
-        period = self._matches.file(span.match).period(span.period)
-        flights_s = period.times_s[period.passes_within(span.first, span.last)[:, :2]].tolist()
+        file = self._matches.file(span.match)
+        flights_s = file.period(span.period).times_s[passes_of(file, span)[:, :2]].tolist()
         self._passes.parts = [("", left_s, arrived_s, "text") for left_s, arrived_s in flights_s]
         self.timeline.set_extent(*passage.times_s[[0, -1]].tolist())
         self.timeline.show_span(start_s, end_s - start_s)
         self.redraw()
         self._transport.first_frame = passage.first
         self.playhead.load(passage.times_s)
-        self.playhead.seek_time(time_s if before and before.possession.id == possession.id else possession.start_s)
+        self.playhead.seek_time(time_s if before and _goes_on(before.possession, possession) else possession.start_s)
         self._set_loop()
         self.video.show_period(self._matches.by_id[span.match], span.period)
         few = "" if possession.players_in_view else "Only zone-ball trains on it: too few players are in view."
@@ -135,7 +143,9 @@ class Stage(QWidget):
         lane = self.probability
         lane.times_s, lane.values = (curve.times_s, curve.probabilities) if curve else (np.zeros(0), np.zeros(0))
         lane.caption, lane.note = f"Success, by {curve.caption}" if curve else "", note
-        self.timeline.lanes = [self._parts, self._passes, self.curve, *[lane] * bool(curve or note)]
+        self.timeline.lanes = [self._parts, self._passes, self.curve]
+        if curve or note:
+            self.timeline.lanes.append(lane)
         self.timeline.setMinimumHeight(190 if curve or note else 120)
         self.timeline.redraw()
 
@@ -178,7 +188,7 @@ class Stage(QWidget):
         self.curve.caption = f"{name}, {metric_label(metric)}"
         self.curve.times_s = passage.times_s
         self.curve.values = passage.track(self.selected, passage.graphs.metrics[..., METRICS.index(metric)])
-        self.curve.note = "The player is not seen in this possession" * bool(np.isnan(self.curve.values).all())
+        self.curve.note = "The player is not seen in this possession" if np.isnan(self.curve.values).all() else ""
 
     def _leave_network(self) -> None:
         """It stands still, so play would seem to do nothing."""

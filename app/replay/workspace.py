@@ -31,6 +31,8 @@ from widgets.parts import button, column, holder, next_tab, splitter
 
 
 class ReplayWorkspace(Workspace):
+    """Plays a match one possession at a time."""
+
     _kernel_loaded = Signal()
 
     def __init__(self, shell: Shell) -> None:
@@ -155,7 +157,9 @@ class ReplayWorkspace(Workspace):
             self.stage.playhead.play()
 
     def _play_on(self) -> None:
-        if self.shell.actions["play_through"].isChecked() and self.list.rows.move_by(1):
+        """Not in the middle of a tag or a note, whose rest would go to the next possession."""
+        goes_on = self.shell.actions["play_through"].isChecked() and not self.corrections.is_typing
+        if goes_on and self.list.rows.move_by(1):
             self.stage.playhead.play()
 
     def _show_quality(self) -> None:
@@ -168,6 +172,7 @@ class ReplayWorkspace(Workspace):
             self.document.edit_rules(rules)
 
     def _export_frame(self, passage: Passage) -> None:
+        self.stage.playhead.pause()
         if path := file_to_save(self, "Export frame", "replay.png", "PNG (*.png)"):
             export_frame(path, passage, self.stage.pitch.look, self.stage.playhead.time_s)
             self.shell.say(f"The frame is written to {path}")
@@ -178,6 +183,7 @@ class ReplayWorkspace(Workspace):
             self.shell.export(path, JobProcess(export_replay, self.project.root, passage.possession.id, look, path))
 
     def _export_network(self, _: Passage, whole_match: bool) -> None:
+        self.stage.playhead.pause()  # or the list could play on to another possession behind the dialog
         if path := file_to_save(self, "Export the pass network", "passes.graphml", "GraphML (*.graphml)"):
             write_graphml(path, network := self.stage.network(whole_match))
             self.shell.say(f"{counted(round(network.size('passes')), 'pass')} written to {path}")

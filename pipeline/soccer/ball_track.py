@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -21,6 +22,8 @@ _CELL_M = 7.0
 _CELLS = 16
 """Along each axis, counted outwards from the middle of the pitch."""
 _FEWEST_CELL_CHANGES = 3
+_SHORT_S = 600
+_NUDGE_M = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,17 +51,33 @@ class BallTrack:
         steps_m = np.linalg.norm(np.diff(self.xy, axis=0, prepend=self.xy[:1]), axis=1)
         return steps_m >= _MOVING_M_S * STEP_S
 
+    @property
+    def is_short(self) -> bool:
+        return len(self.xy) * STEP_S < _SHORT_S
+
     @cached_property
     def phrases(self) -> Phrases:
-        """Those in which the ball is seen at every place, and travels."""
-        along, across = np.minimum(np.abs(self.xy) // _CELL_M, _CELLS - 1).T
-        later = np.arange(_PHRASE_PLACES) * _PLACE_EVERY
-        starts = np.arange(0, len(self.xy) - later[-1], PHRASE_EVERY)
-        cells = (along * _CELLS + across)[starts[:, None] + later]
-        travels = (np.diff(cells, axis=1) != 0).sum(axis=1) >= _FEWEST_CELL_CHANGES
-        telling = travels & ~np.isnan(cells).any(axis=1)
-        digits = (_CELLS * _CELLS) ** np.arange(_PHRASE_PLACES, dtype=np.int64)
-        return Phrases(cells[telling].astype(np.int64) @ digits, starts[telling])
+        return _phrases(self.xy)
+
+    def phrases_to_seek(self) -> Phrases:
+        """A short clip has few, and noise can spoil them all, so it is also coded a little to each side."""
+        if not self.is_short:
+            return self.phrases
+        nudged = [_phrases(self.xy + nudge, every=1) for nudge in product((-_NUDGE_M, 0, _NUDGE_M), repeat=2)]
+        codes, starts = np.unique(np.hstack([(each.codes, each.starts) for each in nudged]), axis=1)
+        return Phrases(codes, starts)
+
+
+def _phrases(xy: np.ndarray, every: int = PHRASE_EVERY) -> Phrases:
+    """Those in which the ball is seen at every place, and travels."""
+    along, across = np.minimum(np.floor(np.abs(xy) / _CELL_M), _CELLS - 1).T
+    later = np.arange(_PHRASE_PLACES) * _PLACE_EVERY
+    starts = np.arange(0, len(xy) - later[-1], every)
+    cells = (along * _CELLS + across)[starts[:, None] + later]
+    travels = (np.diff(cells, axis=1) != 0).sum(axis=1) >= _FEWEST_CELL_CHANGES
+    telling = travels & ~np.isnan(cells).any(axis=1)
+    digits = (_CELLS * _CELLS) ** np.arange(_PHRASE_PLACES, dtype=np.int64)
+    return Phrases(cells[telling].astype(np.int64) @ digits, starts[telling])
 
 
 def ball_track(match_id: str, period: Period, ball_from_events: bool) -> BallTrack:

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from pipeline.errors import SidelineError
+from pipeline.exchange.written import Written
 from pipeline.files import check_suffix, replacing
 from pipeline.progress import Progress
 from pipeline.soccer.graph import pass_graphs
@@ -30,10 +31,11 @@ def _with_players(project: Project, match_ids: Sequence[str]) -> list[Match]:
 
 
 def _shown_name(match: Match) -> str:
-    return match.name + " (simulated)" * (match.simulated and "simulated" not in match.name.casefold())
+    unmarked = match.simulated and "simulated" not in match.name.casefold()
+    return f"{match.name} (simulated)" if unmarked else match.name
 
 
-def export_metrics(root: Path, match_ids: Sequence[str], path: Path, progress: Progress) -> str:
+def export_metrics(root: Path, match_ids: Sequence[str], path: Path, progress: Progress) -> Written:
     """A row a player and frame, streamed so that any number of matches fits in memory."""
     check_suffix(path, ".csv")
     rows = 0
@@ -42,7 +44,7 @@ def export_metrics(root: Path, match_ids: Sequence[str], path: Path, progress: P
             for table in _metric_tables(project, match):
                 table.write_csv(out, include_header=not out.tell())
                 rows += table.height
-    return f"{rows:,} rows"
+    return Written(f"{rows:,} rows")
 
 
 def _metric_tables(project: Project, match: Match) -> Iterator[pl.DataFrame]:
@@ -65,7 +67,7 @@ def _metric_tables(project: Project, match: Match) -> Iterator[pl.DataFrame]:
             )
 
 
-def export_rhythms(root: Path, match_ids: Sequence[str], path: Path, progress: Progress) -> str:
+def export_rhythms(root: Path, match_ids: Sequence[str], path: Path, progress: Progress) -> Written:
     """The unscaled rhythm of every possession that a model could train on."""
     check_suffix(path, ".h5", ".hdf5")
     with Project(root, writable=False) as project, replacing(path) as partial, h5py.File(partial, "w") as out:
@@ -91,4 +93,4 @@ def export_rhythms(root: Path, match_ids: Sequence[str], path: Path, progress: P
         for name in ("start_s", "end_s", "success"):
             out[name] = [getattr(p, name) for _, p in found]
         out.attrs.update(channels=CHANNELS, protocol=str(rules.protocol), window_s=rules.window_s)
-    return counted(len(found), "rhythm")
+    return Written(counted(len(found), "rhythm"))

@@ -10,15 +10,14 @@ from pipeline.catch.clips import VIDEO_SUFFIXES
 from pipeline.catch.label_sheet import is_header
 from pipeline.cluster import spread
 from pipeline.errors import FileError, SidelineError, describe
-from pipeline.files import free_name
 from pipeline.progress import Progress
+from pipeline.soccer.arrival import Arrival, receive
 from pipeline.soccer.match import Match, MatchFacts
-from pipeline.soccer.match_file import write_match
-from pipeline.soccer.survey import Survey
+from pipeline.soccer.match_file import MatchFile, write_match
+from pipeline.soccer.table_units import TableUnits
 from pipeline.store.matches import match_path
 from pipeline.store.project import Project
 from pipeline.tables import WORKBOOKS, find_header
-from pipeline.texts import folded
 
 if TYPE_CHECKING:  # the window imports this module, and has no need of the readers' libraries
     from pipeline.soccer.reading.assembly import Assembled
@@ -32,18 +31,21 @@ class ImportedMatch:
     id: str
     facts: MatchFacts
 
+    def add_to(self, project: Project, author: str) -> Arrival:
+        return receive(project, self.id, self.facts, author)
+
     def store(self, project: Project) -> Match:
-        """A match that the project has already keeps its name and corrections."""
-        if self.id not in project.matches.by_id:
-            taken = {folded(match.name) for match in project.matches.by_id.values()}
-            name = free_name(f"{self.facts.name}.", lambda name: folded(name[:-1]) in taken)[:-1]
-            directions = {period.number: period.direction for period in self.facts.periods}
-            project.matches.put(Match(self.id, name, self.facts.simulated, directions))
-        return project.matches.by_id[self.id]
+        """For when there is nobody to tell what became of it."""
+        return self.add_to(project, author="").match
 
 
 def _files(paths: Sequence[Path]) -> list[Path]:
-    return [file for path in paths for file in (sorted(path.glob("[!.]*.*")) if path.is_dir() else [path])]
+    """Some providers put each kind of file in a folder of its own, so a folder is searched one level down too."""
+    files = []
+    for path in paths:
+        inside = [*path.glob("[!.]*"), *path.glob("[!._]*/[!.]*")]
+        files += sorted(filter(Path.is_file, inside)) if path.is_dir() else [path]
+    return files
 
 
 def looks_like_tracking(paths: Sequence[Path]) -> bool:
@@ -70,7 +72,7 @@ def are_several_matches(paths: Sequence[Path]) -> bool:
     return len(paths) > 1 and all(path.is_dir() or is_plain_table(path) for path in paths)
 
 
-def _read(survey: Survey, credit: str, paths: Sequence[Path], progress: Progress) -> "Assembled | str":
+def _read(units: TableUnits, credit: str, paths: Sequence[Path], progress: Progress) -> "Assembled | str":
     """The match, or why it cannot be read. It writes nothing, so a cluster's worker can run it."""
     from pipeline.soccer.reading.assembly import assemble
     from pipeline.soccer.reading.recognition import read_match
@@ -79,30 +81,43 @@ def _read(survey: Survey, credit: str, paths: Sequence[Path], progress: Progress
     try:
         if not (files := _files(paths)):
             raise FileError(paths[0], "has no files in it")
-        tracking = replace(read_match(files, survey), credit=credit)
+        tracking = replace(read_match(files, units), credit=credit)
         progress.report(0.6, "Finding possessions")
         return assemble(tracking)
     except (SidelineError, OSError) as error:
         return describe(error)
 
 
+def _id_for(root: Path, assembled: "Assembled") -> str:
+    """A file is never written over with one that means something else, since the project or its bin may need it."""
+    if match_path(root, assembled.id_as_version).exists():
+        return assembled.id_as_version
+    try:
+        stored = MatchFile(match_path(root, assembled.id)).facts
+    except FileError:
+        return assembled.id
+    return assembled.id if stored.beyond_the_arrays == assembled.facts.beyond_the_arrays else assembled.id_as_version
+
+
 def _write(root: Path, assembled: "Assembled") -> ImportedMatch:
-    imported = ImportedMatch(assembled.id, assembled.facts)
+    imported = ImportedMatch(_id_for(root, assembled), assembled.facts)
     write_match(match_path(root, imported.id), assembled.facts, assembled.periods)
     return imported
 
 
-def import_match(root: Path, paths: Sequence[Path], survey: Survey, credit: str, progress: Progress) -> ImportedMatch:
+def import_match(
+    root: Path, paths: Sequence[Path], units: TableUnits, credit: str, progress: Progress
+) -> ImportedMatch:
     """`paths` are the files of one match, or a folder that holds them."""
-    if isinstance(found := _read(survey, credit, paths, progress), str):
+    if isinstance(found := _read(units, credit, paths, progress), str):
         raise SidelineError(found)
     return _write(root, found)
 
 
-def import_matches(root: Path, paths: Sequence[Path], survey: Survey, progress: Progress) -> list[str]:
+def import_matches(root: Path, paths: Sequence[Path], units: TableUnits, progress: Progress) -> list[str]:
     """Each path is one match. Delivers an `ImportedMatch` for each, and returns why any could not be read."""
     problems = []
-    for _, found in spread(partial(_read, survey, ""), [[path.absolute()] for path in paths], progress):
+    for _, found in spread(partial(_read, units, ""), [[path.absolute()] for path in paths], progress):
         if isinstance(found, str):
             problems.append(found)
         else:

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from pipeline.texts import folded
+
 NOBODY = -1
 SIDE = 11
 MAX_PLAYERS = 30
@@ -12,8 +14,13 @@ MAX_PLAYERS = 30
 
 @dataclass(frozen=True)
 class Pitch:
+    """The size of the field of play."""
+
     length_m: float = 105.0
     width_m: float = 68.0
+
+    def __str__(self) -> str:
+        return f"{self.length_m:g} × {self.width_m:g} m"
 
     @property
     def final_quarter_m(self) -> float:
@@ -23,6 +30,8 @@ class Pitch:
 
 @dataclass(frozen=True)
 class Player:
+    """A tracked person, under the id that the source gave."""
+
     id: str
     team: int
     name: str = ""
@@ -44,6 +53,8 @@ class Positions:
 
 @dataclass(frozen=True, eq=False)
 class Period:
+    """A half, or a part of extra time, with all its arrays but the players' positions."""
+
     number: int
     times_s: np.ndarray
     """(frames,) increasing, from the period's start. Frames that the data lacks are absent."""
@@ -56,12 +67,11 @@ class Period:
     passes: np.ndarray
     """(passes, 4) the frames at which the ball left and arrived, the passer and the receiver."""
 
-    def passes_within(self, first: int, last: int) -> np.ndarray:
-        return self.passes[(self.passes[:, 0] >= first) & (self.passes[:, 1] <= last)]
-
 
 @dataclass(frozen=True)
 class PeriodQuality:
+    """What the import found out about one period."""
+
     number: int
     duration_s: float
     direction: int
@@ -94,9 +104,16 @@ class MatchFacts:
     notes: tuple[str, ...] = ()
     """What was left out, or looks wrong."""
 
+    @property
+    def beyond_the_arrays(self) -> tuple[list[int], list[str]]:
+        """The directions and the line-up, in which two versions with the same arrays can still differ."""
+        return [period.direction for period in self.periods], sorted(folded(str(player)) for player in self.players)
+
 
 @dataclass(frozen=True)
 class Match:
+    """A match as the project lists it, with what people can change about it."""
+
     id: str
     """A digest of its arrays."""
     name: str

@@ -3,14 +3,17 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from pipeline.errors import FileError
 from pipeline.files import replacing
 from pipeline.soccer.match import MatchFacts, Period, PeriodQuality, Pitch, Player, Positions
+from pipeline.soccer.ownership import seen_throughout
 
 _ARRAYS = ("times_s", "ball", "owner", "in_view", "passes")
 
@@ -28,6 +31,8 @@ def write_match(path: Path, facts: MatchFacts, periods: Sequence[tuple[Period, P
 
 
 class MatchFile:
+    """Reads a match's file, and holds the small arrays of each period once they are read."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self._periods: dict[int, Period] = {}
@@ -58,9 +63,11 @@ class MatchFile:
     def period(self, number: int) -> Period:
         if number not in self._periods:
             with self._open() as file:
-                self._periods[number] = Period(number, *(file[f"{number}/{name}"][()] for name in _ARRAYS))
+                period = Period(number, **{name: file[f"{number}/{name}"][()] for name in _ARRAYS})
+            completed = seen_throughout(period, period.passes, self.facts.ball_from_events)
+            self._periods[number] = replace(period, passes=period.passes[completed])
         return self._periods[number]
 
-    def positions(self, period: int, frames: slice) -> Positions:
+    def positions(self, period: int, frames: slice | np.ndarray) -> Positions:
         with self._open() as file:
             return Positions(file[f"{period}/who"][frames], file[f"{period}/xy"][frames])

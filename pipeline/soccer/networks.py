@@ -9,6 +9,7 @@ import numpy as np
 from pipeline.files import replacing
 from pipeline.soccer.match_file import MatchFile
 from pipeline.soccer.passage import Passage
+from pipeline.soccer.passes import passes_of
 from pipeline.soccer.possessions import Possession
 from pipeline.texts import xml_text
 
@@ -49,7 +50,7 @@ def pass_network(file: MatchFile, possessions: Iterable[Possession]) -> "nx.DiGr
     for possession in possessions:
         span = possession.span
         period = file.period(span.period)
-        for left, arrived, passer, receiver in period.passes_within(span.first, span.last).tolist():
+        for left, arrived, passer, receiver in passes_of(file, span).tolist():
             count = network.get_edge_data(passer, receiver, {"passes": 0})["passes"]
             network.add_edge(passer, receiver, passes=count + 1)
             for player, frame in ((passer, left), (receiver, arrived)):

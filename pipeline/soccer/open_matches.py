@@ -10,7 +10,7 @@ from urllib.request import urlopen
 from pipeline.errors import SidelineError
 from pipeline.progress import Progress
 from pipeline.soccer.importing import ImportedMatch, import_match
-from pipeline.soccer.survey import Survey
+from pipeline.soccer.table_units import TableUnits
 
 PAPER_DATA_URL = "https://doi.org/10.6084/m9.figshare.19222746"
 SKILLCORNER_CREDIT = "Tracking data by SkillCorner, under the MIT licence."
@@ -64,7 +64,7 @@ def get_open_match(root: Path, match: OpenMatch, progress: Progress) -> Imported
         paths = [Path(folder, url.rpartition("/")[2]) for url in match.urls]
         for number, (url, path) in enumerate(zip(match.urls, paths, strict=True)):
             _download(url, path, progress.part(0.8 * number / len(paths), 0.8 * (number + 1) / len(paths)))
-        return import_match(root, paths, Survey(), match.credit, progress.part(0.8, 1))
+        return import_match(root, paths, TableUnits(), match.credit, progress.part(0.8, 1))
 
 
 def _download(url: str, path: Path, progress: Progress) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 from pipeline.soccer.ball_track import PHRASE_EVERY, STEP_S, BallTrack
 
 _MIRRORS = np.array([(1, 1), (-1, -1), (1, -1), (-1, 1)], np.float32)
-_FEWEST_SHARED_PHRASES = 4
+_FEWEST_SHARED_PHRASES = 3
 _MOST_USES_OF_A_PHRASE = 64
 _MOST_SUGGESTIONS = 12
 """For one period. Copies beyond these are still found from their own side, or through each other."""
@@ -21,7 +21,7 @@ _CLOSE_M = 1.5
 _CLOSE_SHARE, _CLOSE_S = 0.8, 6.0
 """Two exports of one source are close nearly always, so a short clip is enough."""
 _NEAR_M = 5.0
-_NEAR_SHARE, _NEAR_S = 0.5, 45.0
+_NEAR_SHARE, _NEAR_S = 0.5, 30.0
 """Two providers are only near each other, which takes longer to tell from chance."""
 _SPLICED_S = 45.0
 """Copies with pieces cut out are close for only a part of the time at any one offset."""
@@ -37,6 +37,9 @@ class Overlap:
     """Added to a time of ours, it gives theirs, to within a sample."""
     steady: bool
     """Whether that holds throughout, as it does unless pieces were cut out and the clock closed up."""
+
+    def reversed(self) -> "Overlap":
+        return Overlap(self.theirs, self.ours, -self.offset_s, self.steady)
 
 
 def find_overlaps(ours: Sequence[BallTrack], theirs: Sequence[BallTrack]) -> Iterator[Overlap]:
@@ -63,7 +66,8 @@ class _PhraseIndex:
 
     def suggestions(self, track: BallTrack) -> list[tuple[BallTrack, int]]:
         """Tracks of other matches, each with the lag in samples at which it shares many phrases. The best is first."""
-        codes, starts = track.phrases.codes, track.phrases.starts
+        sought = track.phrases_to_seek()
+        codes, starts = sought.codes, sought.starts
         firsts = self._codes.searchsorted(codes)
         uses = np.minimum(self._codes.searchsorted(codes, "right") - firsts, _MOST_USES_OF_A_PHRASE)
         rows = np.arange(uses.sum()) + (firsts - (np.cumsum(uses) - uses)).repeat(uses)

@@ -1,12 +1,14 @@
 """Possessions, their three parts, and their outcomes under both protocols."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
 
+from pipeline.errors import SidelineError
 from pipeline.soccer.match import NOBODY, Match, MatchFacts, Period
+from pipeline.soccer.match_file import MatchFile
 
 EPSILON_S = 1e-4
 MIN_SEEN = 0.5
@@ -14,13 +16,21 @@ MIN_IN_VIEW = 3
 _SETTLED = -2
 
 
+class RefusedCorrectionError(SidelineError):
+    """The analyst asked for something that cannot be, as against a failure to store it."""
+
+
 class Protocol(StrEnum):
+    """Which possessions count, and where their outcome is read."""
+
     PAPER = "paper"
     FORECAST = "forecast"
 
 
 @dataclass(frozen=True)
 class Rules:
+    """The numbers by which a project divides its matches into possessions and judges them."""
+
     protocol: Protocol = Protocol.PAPER
     gap_s: float = 2.0
     window_s: float = 5.0
@@ -37,6 +47,7 @@ class Span:
     period: int
     found_first: int
     found_last: int
+    """Frames that were found to be this possession's. If it is shortened, they go to no other."""
     team: int
     first: int
     last: int
@@ -51,9 +62,21 @@ class Span:
     def id(self) -> str:
         return f"{self.match}-{self.period}-{self.found_first}"
 
+    def overlaps(self, other: "Span") -> bool:
+        same_period = self.match == other.match and self.period == other.period
+        return same_period and self.first <= other.last and other.first <= self.last
+
+    def with_free_id(self, taken_ids: Collection[str]) -> "Span":
+        span = self
+        while span.id in taken_ids:
+            span = replace(span, found_first=span.found_first + 1)
+        return span
+
 
 @dataclass(frozen=True, slots=True)
 class Possession:
+    """A span with its times, and its outcome under some rules."""
+
     span: Span
     corrected: bool
     direction: int
@@ -96,13 +119,22 @@ def team_in(stamp: int) -> int:
     return stamp // 2 % 2
 
 
-def find_possessions(
+def find_possessions(match: Match, file: MatchFile, rules: Rules, corrected: Sequence[Span]) -> list[Possession]:
+    """In order of time."""
+    found = []
+    for number in match.directions:
+        own = [span for span in corrected if span.period == number]
+        found += _in_period(match, file.facts, file.period(number), rules, own)
+    return found
+
+
+def _in_period(
     match: Match, facts: MatchFacts, period: Period, rules: Rules, corrected: Sequence[Span]
 ) -> list[Possession]:
-    """In order of time. `corrected` are this period's."""
     owner = period.owner.copy()
     for span in corrected:
         owner[span.found_first : span.found_last + 1] = owner[span.first : span.last + 1] = _SETTLED
+        owner[span.found_first] = _SETTLED  # so that no other possession gets its id
     runs = _runs(period.times_s, owner, rules.gap_s + 1 / facts.rate_hz)
     found = [Span(match.id, period.number, first, last, team, first, last) for team, first, last in runs]
     judged = [_judge(match, facts, period, rules, span) for span in found]
@@ -130,20 +162,24 @@ def _judge(match: Match, facts: MatchFacts, period: Period, rules: Rules, span: 
         # A longer window needs a longer possession, or it would overlap the target.
         shortest_s = max(rules.shortest_s, rules.window_s + rules.target_s)
         target = int(times_s.searchsorted(end_s - rules.target_s - EPSILON_S))
-        ineligible = f"it lasts under {shortest_s:g} s" * (end_s - start_s < shortest_s - EPSILON_S)
+        ineligible = f"it lasts under {shortest_s:g} s" if end_s - start_s < shortest_s - EPSILON_S else ""
     else:
         target = window
-        ineligible = f"it is over within {rules.window_s:g} s" * (end_s - start_s < rules.window_s - EPSILON_S)
-        ineligible = ineligible or "the ball is in the final quarter already" * bool(arrived[:window].any())
+        if end_s - start_s < rules.window_s - EPSILON_S:
+            ineligible = f"it is over within {rules.window_s:g} s"
+        else:
+            ineligible = "the ball is in the final quarter already" if arrived[:window].any() else ""
     success = span.success
     if success is None and (seen[target:].any() or target == len(seen)):
         success = bool(arrived[target:].any())
     needed = MIN_SEEN * rules.window_s * facts.rate_hz
-    why_unused = (
-        "it is excluded" * span.excluded
-        or ineligible
-        or "the ball is not seen in its target" * (success is None)
-        or "the ball is seen in under half of its window" * bool(seen[:window].sum() < needed)
-    )
+    if span.excluded:
+        why_unused = "it is excluded"
+    elif ineligible:
+        why_unused = ineligible
+    elif success is None:
+        why_unused = "the ball is not seen in its target"
+    else:
+        why_unused = "the ball is seen in under half of its window" if seen[:window].sum() < needed else ""
     in_view = bool((period.in_view[frames][:window].min(axis=1) >= MIN_IN_VIEW).sum() >= needed)
     return Possession(span, False, direction, start_s, end_s, None if ineligible else success, why_unused, in_view)

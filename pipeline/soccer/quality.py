@@ -6,9 +6,9 @@ PERIOD_HEADINGS = ("Period", "Length", "Players in view", "Ball seen", "Gaps")
 
 
 def summary(facts: MatchFacts) -> str:
-    pitch = f"{facts.pitch.length_m:g} × {facts.pitch.width_m:g} m"
     owner = "possession inferred from positions" if facts.owner_inferred else "possession from the file"
-    return " · ".join(["SIMULATED"] * facts.simulated + [facts.source, f"{facts.rate_hz:.4g} Hz", pitch, owner])
+    parts = [facts.source, f"{facts.rate_hz:.4g} Hz", str(facts.pitch), owner]
+    return " · ".join(["SIMULATED", *parts] if facts.simulated else parts)
 
 
 def period_cells(period: PeriodQuality) -> tuple[str, ...]:

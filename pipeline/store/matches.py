@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 from pipeline.errors import FileError, SidelineError
@@ -14,15 +14,22 @@ from pipeline.soccer.ball_track import BallTrack, ball_track
 from pipeline.soccer.match import Match
 from pipeline.soccer.match_file import MatchFile
 from pipeline.soccer.overlaps import Overlap, find_overlaps
-from pipeline.soccer.possessions import Possession, Protocol, Rules, Span, find_possessions, match_of
+from pipeline.soccer.possessions import (
+    Possession,
+    Protocol,
+    RefusedCorrectionError,
+    Rules,
+    Span,
+    find_possessions,
+    match_of,
+)
 from pipeline.soccer.shared_play import SharedPlay
 from pipeline.store.database import Database
+from pipeline.store.mirror import Mirror
 from pipeline.store.settings import Settings
 from pipeline.texts import folded, now_text
 
-
-class RefusedCorrectionError(SidelineError):
-    """A slip of the analyst's, as against a failure to store."""
+_CORRECTIONS = "SELECT span FROM corrections WHERE match = ?"
 
 
 def match_path(root: Path, match_id: str) -> Path:
@@ -30,23 +37,43 @@ def match_path(root: Path, match_id: str) -> Path:
 
 
 class Matches:
+    """The store of matches. Their possessions are not stored, but found from each match's file and corrections."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._settings = Settings(database)
         self._root = database.path.parent
+        self._mirror = Mirror(database, self._read)
         self.file = lru_cache(maxsize=16)(lambda match_id: MatchFile(match_path(self._root, match_id)))
         self._found: dict[str, dict[Rules, dict[str, Possession]]] = {}
         self._tracks: dict[str, list[BallTrack]] = {}
         self._shared_play = lru_cache(maxsize=2)(self._find_shared_play)
+        database.on_reload(self._found.clear)
 
-    @cached_property
+    @property
     def by_id(self) -> dict[str, Match]:
         """In the order of import."""
-        rows = self._database.rows("SELECT * FROM matches ORDER BY rowid")
+        return self._mirror.by_key
+
+    def _read(self) -> dict[str, Match]:
         return {
-            id_: Match(id_, name, bool(simulated), _by_period(directions), video, _by_period(offsets))
-            for id_, name, simulated, directions, video, offsets in rows
+            record["id"]: Match(
+                id=record["id"],
+                name=record["name"],
+                simulated=bool(record["simulated"]),
+                directions=_by_period(record["directions"]),
+                video=record["video"],
+                video_offsets_s=_by_period(record["video_offsets_s"]),
+            )
+            for record in self._database.records("SELECT * FROM matches ORDER BY rowid")
         }
+
+    def forget_file(self, match_id: str) -> None:
+        """Drop what was read from a match's file, which has been written again."""
+        self.file.cache_clear()
+        self._shared_play.cache_clear()
+        self._tracks.pop(match_id, None)
+        self._found.pop(match_id, None)
 
     def named(self, name: str) -> Match:
         for match in self.by_id.values():
@@ -56,12 +83,14 @@ class Matches:
 
     def put(self, match: Match) -> None:
         """Add it, or store its changes."""
-        changeable = json.dumps(match.directions), match.video, json.dumps(match.video_offsets_s)
+        by_period = {"directions": json.dumps(match.directions), "video_offsets_s": json.dumps(match.video_offsets_s)}
         with self._database.transaction() as connection:
             connection.execute(
-                "INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET name = excluded.name, "
-                "directions = excluded.directions, video = excluded.video, video_offsets_s = excluded.video_offsets_s",
-                (match.id, match.name, match.simulated, *changeable),
+                "INSERT INTO matches (id, name, simulated, directions, video, video_offsets_s) "
+                "VALUES (:id, :name, :simulated, :directions, :video, :video_offsets_s) "
+                "ON CONFLICT (id) DO UPDATE SET name = :name, directions = :directions, video = :video, "
+                "video_offsets_s = :video_offsets_s",
+                asdict(match) | by_period,
             )
         self.by_id[match.id] = match
         self._found.pop(match.id, None)
@@ -80,8 +109,11 @@ class Matches:
 
     def overlaps(self, match_id: str) -> list[Overlap]:
         """Where the project's other matches show the play of this one, of which only the file need be there."""
-        others = [id_ for id_ in self.by_id if id_ != match_id]
-        return list(find_overlaps(self._ball_tracks([match_id]), self._ball_tracks(others))) if others else []
+        theirs = self._ball_tracks([id_ for id_ in self.by_id if id_ != match_id])
+        ours = self._ball_tracks([match_id]) if theirs else []
+        clips = [track for track in theirs if track.is_short]  # these are found more surely from their own side
+        found = [*(overlap.reversed() for overlap in find_overlaps(clips, ours)), *find_overlaps(ours, theirs)]
+        return list({(overlap.ours, overlap.theirs): overlap for overlap in found}.values())
 
     def _ball_tracks(self, match_ids: Sequence[str]) -> list[BallTrack]:
         for id_ in (id_ for id_ in match_ids if id_ not in self._tracks):
@@ -92,7 +124,12 @@ class Matches:
         return [track for id_ in match_ids for track in self._tracks.get(id_, ())]
 
     def put_video_index(self, match_id: str, size_bytes: int, index: FrameIndex) -> None:
-        self._database.put("video_indexes", [(match_id, size_bytes, index.to_bytes())])
+        record = {"match": match_id, "size_bytes": size_bytes, "arrays": index.to_bytes()}
+        self._database.insert("video_indexes", [record])
+
+    def copy_video_index(self, from_id: str, to_id: str) -> None:
+        records = self._database.records("SELECT * FROM video_indexes WHERE match = ?", from_id)
+        self._database.insert("video_indexes", [record | {"match": to_id} for record in records])
 
     def video(self, match: Match) -> Source:
         [(size_bytes, arrays)] = self._database.rows(
@@ -116,43 +153,48 @@ class Matches:
         """By id, in order of time."""
         rules, found = rules or self.rules, self._found.setdefault(match_id, {})
         if rules not in found:
-            match, file, spans = self.by_id[match_id], self.file(match_id), self._corrections(match_id)
-            found[rules] = {
-                possession.id: possession
-                for number in match.directions
-                for possession in find_possessions(
-                    match, file.facts, file.period(number), rules, [span for span in spans if span.period == number]
-                )
-            }
+            listed = find_possessions(self.by_id[match_id], self.file(match_id), rules, self.corrections(match_id))
+            found[rules] = {possession.id: possession for possession in listed}
         return found[rules]
 
     def possession(self, id_: str, rules: Rules | None = None) -> Possession | None:
         match_id = match_of(id_)
         return self.possessions(match_id, rules).get(id_) if match_id in self.by_id else None
 
-    def _corrections(self, match_id: str) -> list[Span]:
-        rows = self._database.rows("SELECT span FROM corrections WHERE match = ?", match_id)
-        return [Span(**values | {"tags": tuple(values["tags"])}) for values in (json.loads(row[0]) for row in rows)]
+    def corrections(self, match_id: str) -> list[Span]:
+        """In order of time."""
+        stored = (json.loads(text) for (text,) in self._database.rows(_CORRECTIONS, match_id))
+        spans = (Span(**values | {"tags": tuple(values["tags"])}) for values in stored)
+        return sorted(spans, key=lambda span: (span.period, span.first))
 
     def correct(self, span: Span, author: str) -> None:
-        if span.first > span.last:
-            raise RefusedCorrectionError("A possession cannot end before it starts")
-        for other in self._corrections(span.match):
-            overlaps = other.period == span.period and other.first <= span.last and span.first <= other.last
-            if overlaps and other.id != span.id:
-                raise RefusedCorrectionError("That would overlap another corrected possession; shorten that one first")
-        self._store(span, json.dumps(asdict(span)), author)
+        self.replace_corrections([], [span], author)
 
     def uncorrect(self, span: Span, author: str) -> None:
-        self._store(span, None, author)
+        self.replace_corrections([span], [], author)
 
-    def _store(self, span: Span, state: str | None, author: str) -> None:
+    def replace_corrections(self, removed: Sequence[Span], added: Sequence[Span], author: str) -> None:
+        """All of it is stored, or none. An added span takes the place of any with its id."""
+        states: dict[str, str | None] = {span.id: None for span in removed}
+        states |= {span.id: json.dumps(asdict(span)) for span in added}
+        match_ids, now = {span.match for span in (*removed, *added)}, now_text()
+        others = [span for id_ in match_ids for span in self.corrections(id_) if span.id not in states]
+        _check_fit(added, others)
         with self._database.transaction() as connection:
-            connection.execute("DELETE FROM corrections WHERE id = ?", (span.id,))
-            self._database.put("corrections", [(span.id, span.match, state)] if state else [])
-            now = now_text()
-            self._database.put("correction_history", [(span.id, now, author, state)])
-        self._found.pop(span.match, None)
+            connection.executemany("DELETE FROM corrections WHERE id = ?", [(id_,) for id_ in states])
+            self._database.insert("corrections", [{"id": s.id, "match": s.match, "span": states[s.id]} for s in added])
+            history = [{"possession": id_, "at": now, "author": author, "span": state} for id_, state in states.items()]
+            self._database.insert("correction_history", history)
+        for match_id in match_ids:
+            self._found.pop(match_id, None)
+
+
+def _check_fit(added: Sequence[Span], others: Sequence[Span]) -> None:
+    for span in added:
+        if span.first > span.last:
+            raise RefusedCorrectionError("A possession cannot end before it starts")
+        if any(span.overlaps(other) for other in (*added, *others) if other.id != span.id):
+            raise RefusedCorrectionError("That would overlap another corrected possession; shorten that one first")
 
 
 def _by_period(text: str) -> dict:

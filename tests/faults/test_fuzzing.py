@@ -11,7 +11,7 @@ from pipeline.exchange.writing import export_label_studio, export_sportscode
 from pipeline.progress import Progress
 from pipeline.rig.setup import CameraSetup, RigSetup, load_setup, save_setup
 from pipeline.soccer.importing import import_match
-from pipeline.soccer.survey import Survey
+from pipeline.soccer.table_units import TableUnits
 from pipeline.store.project import Project
 from pipeline.team.bundles import export_bundle
 from pipeline.team.receiving import receive
@@ -99,7 +99,7 @@ MATCHES = {
 @pytest.mark.parametrize("kind", MATCHES)
 def test_damaged_tracking(kind, empty, tmp_path):
     paths = MATCHES[kind](tmp_path)
-    check_plain(refusals(paths[0], lambda: import_match(empty, paths, Survey(), "", Progress())))
+    check_plain(refusals(paths[0], lambda: import_match(empty, paths, TableUnits(), "", Progress())))
 
 
 def test_damaged_rig_files(tmp_path):

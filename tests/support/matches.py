@@ -8,7 +8,7 @@ from pipeline.progress import Progress
 from pipeline.soccer.importing import convert, import_match
 from pipeline.soccer.passage import read_passage
 from pipeline.soccer.simulation import simulate_match
-from pipeline.soccer.survey import Survey
+from pipeline.soccer.table_units import TableUnits
 
 KLOPPY = real_match_files()[0].parent
 FORMATION = np.array(
@@ -29,8 +29,8 @@ FORMATION = np.array(
 """Of a team that attacks +x."""
 
 
-def add_match(project, *paths, survey=None):
-    return import_match(project.root, paths, survey or Survey(), "", Progress()).store(project)
+def add_match(project, *paths, units=None):
+    return import_match(project.root, paths, units or TableUnits(), "", Progress()).store(project)
 
 
 def add_table(project, rows, name="match"):

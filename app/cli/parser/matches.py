@@ -7,11 +7,25 @@ from pathlib import Path
 from app.cli.parser.building import Commands, add_command
 
 
-def _pitch(text: str) -> tuple[float, float]:
+def _sides(text: str, least: float, most: float, example: str) -> tuple[float, float]:
     found = re.fullmatch(r"(\d+\.?\d*)\s*[x×]\s*(\d+\.?\d*)", text.lower())
-    if not (found and all(10 <= float(side) <= 200 for side in found.groups())):
-        raise ArgumentTypeError(f"{text} needs the form 105x68, with sides of 10 to 200 m")
+    if not (found and all(least <= float(side) <= most for side in found.groups())):
+        raise ArgumentTypeError(f"{text} needs the form {example}, with sides of {least:g} to {most:g}")
     return float(found[1]), float(found[2])
+
+
+def _pitch(text: str) -> tuple[float, float]:
+    return _sides(text, 10, 200, "105x68")
+
+
+def _grid(text: str) -> tuple[float, float]:
+    return _sides(text, 1, 100_000, "120x80")
+
+
+def _frame_rate(text: str) -> float:
+    if not (re.fullmatch(r"\d+\.?\d*", text) and 0.1 <= float(text) <= 1000):
+        raise ArgumentTypeError(f"{text} is not a number from 0.1 to 1000")
+    return float(text)
 
 
 def add_match_imports(kinds: Commands) -> None:
@@ -24,7 +38,13 @@ def add_match_imports(kinds: Commands) -> None:
         table = command.add_argument_group("of a plain table")
         table.add_argument("--pitch", type=_pitch, default=(), metavar="LENGTHxWIDTH", help="in metres")
         table.add_argument("--origin", choices=["centre", "corner"], default="centre")
-        table.add_argument("--unit", choices=["m", "cm", "yd", "ft"], default="m")
+        scale = table.add_mutually_exclusive_group()
+        scale.add_argument("--unit", choices=["m", "cm", "yd", "ft"], default="m")
+        scale.add_argument("--grid", type=_grid, metavar="LENGTHxWIDTH", help="the pitch in the table's own numbers")
+        table.add_argument("--swap-axes", action="store_true", help="y runs from goal to goal")
+        clock = table.add_mutually_exclusive_group()
+        clock.add_argument("--time-unit", choices=["s", "ms", "min"], help="by default, judged by the pace of play")
+        clock.add_argument("--frame-rate", type=_frame_rate, metavar="HZ", help="the times are frame numbers")
     public = add_command(kinds, "open", "soccer:download", "public matches, downloaded; without an ID, lists them")
     public.add_argument("ids", nargs="*", metavar="ID")
 

@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -10,7 +11,7 @@ import polars as pl
 from pipeline.errors import SidelineError
 from pipeline.soccer.direction import find_direction
 from pipeline.soccer.match import MAX_PLAYERS, NOBODY, SIDE, MatchFacts, Period, PeriodQuality, Player, Positions
-from pipeline.soccer.ownership import find_passes, find_touches, infer_owner, touches_from
+from pipeline.soccer.ownership import find_passes, find_touches, infer_owner, touches_from, touches_in_possession
 from pipeline.soccer.reading.cleaning import LeftOut, Sightings, clean, without_frozen
 from pipeline.soccer.reading.tracking import BALL, Tracking, typed
 
@@ -19,10 +20,12 @@ MAX_PERIODS = 20
 
 @dataclass(frozen=True)
 class Assembled:
+    """A match that is ready to be written to its file."""
+
     facts: MatchFacts
     periods: list[tuple[Period, Positions]]
 
-    @property
+    @cached_property
     def id(self) -> str:
         content = hashlib.sha256(repr((self.facts.teams, self.facts.pitch, self.facts.simulated)).encode())
         for period, positions in self.periods:
@@ -30,6 +33,11 @@ class Assembled:
             for array in (period.times_s, period.ball, period.owner, positions.xy):
                 content.update(np.ascontiguousarray(array).data)
         return content.hexdigest()[:16]
+
+    @property
+    def id_as_version(self) -> str:
+        """For a match that has the arrays of another, but not its directions or line-up."""
+        return hashlib.sha256(repr((self.id, self.facts.beyond_the_arrays)).encode()).hexdigest()[:16]
 
 
 def assemble(tracking: Tracking) -> Assembled:
@@ -80,7 +88,8 @@ def _identify(rows: pl.DataFrame, tracking: Tracking) -> tuple[list[Player], np.
     players = []
     ranks = table.select("team", "player", rank=pl.int_range(1, pl.len() + 1).over("team"))
     for team, id_, rank in ranks.iter_rows():
-        number = id_ if len(id_) <= 2 else str(rank) * (not tracking.roster)
+        made_up = "" if tracking.roster else str(rank)
+        number = id_ if len(id_) <= 2 else made_up
         players.append(Player(id_, team, *tracking.roster.get(id_, ("", number))))
     rows = rows.join(table.drop("moves"), on=["team", "player"], how="left")
     who = pl.when(pl.col("team") == BALL).then(len(players)).otherwise(pl.col("who")).cast(pl.Int32).fill_null(NOBODY)
@@ -111,13 +120,15 @@ class _Assembler:
         positions = self._in_slots(players, len(times_s))
         if self.has_events:
             touchers = np.array([self._index.get(id_, NOBODY) for id_ in frames["toucher"]])
-            touches = touches_from(touchers, self._team_of)
+            touches = touches_from(times_s, touchers, self._team_of)
         else:
             touches = find_touches(times_s, ball, in_play, positions, self._team_of)
         if self.names_owner:
             owner = np.where(in_play, frames["owner"].to_numpy(), NOBODY).astype(np.int8)
         else:
             owner = infer_owner(times_s, in_play, touches)
+        if not self.has_events:
+            touches = touches_in_possession(touches, owner)
         in_view = (positions.who != NOBODY).sum(axis=2, dtype=np.uint8)
         period = Period(number, times_s, ball, owner, in_view, find_passes(ball, owner, in_play, touches))
         stated = int(np.sign(frames["direction"].fill_null(0).to_numpy().sum(dtype=int)))

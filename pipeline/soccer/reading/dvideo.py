@@ -17,6 +17,7 @@ _RATE_HZ = 30
 _FIRST_TEAM_SLOTS = 14
 _MOST_SLOTS = 30
 _STOPPAGES = (12, 13, 14)  # offside, foul, goal
+_RESTARTS = (9, 10, 11)  # goal kick, throw-in, corner
 _CENTRE = np.array([PITCH.length_m, PITCH.width_m]) / 2
 
 
@@ -53,6 +54,12 @@ def _numbers(path: Path) -> np.ndarray:
     return values
 
 
+def _in_play_after(actions: np.ndarray) -> np.ndarray:
+    """For each event. The files do not say when the ball went out, so all the wait before a restart is dead."""
+    before_restart = np.append(np.isin(actions[1:], _RESTARTS), False)
+    return ~np.isin(actions, _STOPPAGES) & ~before_restart
+
+
 def _half(period: int, positions: Path, events: Path) -> pl.DataFrame:
     table, log = _numbers(positions), _numbers(events)
     slots, spare = divmod(table.shape[1] - 1, 2)
@@ -76,7 +83,8 @@ def _half(period: int, positions: Path, events: Path) -> pl.DataFrame:
     ).with_columns(pl.col("player").cast(pl.String))
     latest = log[:, 0].searchsorted(frames, "right") - 1
     begun, event = latest >= 0, log[latest[latest >= 0]]
-    in_play, player = ~np.isin(event[:, 4], _STOPPAGES), event[:, 1].astype(int)
+    in_play, player = _in_play_after(log[:, 4])[latest[begun]], event[:, 1].astype(int)
+    is_touch = (event[:, 0] == frames[begun]) & ~np.isin(event[:, 4], _STOPPAGES)
     ball = pl.DataFrame(
         {
             "time_s": times_s[begun],
@@ -84,7 +92,7 @@ def _half(period: int, positions: Path, events: Path) -> pl.DataFrame:
             "y": event[:, 3] - _CENTRE[1],
             "in_play": in_play,
             "owner": player > _FIRST_TEAM_SLOTS,
-            "toucher": pl.Series(player.astype(str)).set(pl.Series(event[:, 0] != frames[begun]), None),
+            "toucher": pl.Series(player.astype(str)).set(pl.Series(~is_touch), None),
         }
     ).with_columns(team=BALL)
     return pl.concat(typed(rows.with_columns(period=period)) for rows in (players, ball))

@@ -4,8 +4,8 @@ import html
 import re
 from collections.abc import Collection, Sequence
 from importlib import import_module
+from io import BytesIO
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
@@ -19,9 +19,9 @@ _EXTRAS: dict[str, dict[str, object]] = {
 }
 
 
-def read_provider(module: str, source: str, *files: Path | Sequence[Path]) -> Tracking:
-    """`files` are in the order in which the library's `load_tracking` takes them."""
-    given = [unmarked(file) if isinstance(file, Path) else list(file) for file in files]
+def read_provider(module: str, source: str, *files: Path | BytesIO | Sequence[tuple[object, ...]]) -> Tracking:
+    """`files` are in the order and the form in which the library's `load_tracking` takes them."""
+    given = [unmarked(file) if isinstance(file, Path) else file for file in files]
     options = {"only_alive": False, "include_game_id": False, "coordinates": "cdf", **_EXTRAS.get(module, {})}
     data = import_module(f"fastforward.{module}").load_tracking(*given, **options)
     by_ground = {team["ground"]: team for team in data.teams.iter_rows(named=True)}
@@ -63,6 +63,6 @@ def line_up_notes(rows: pl.DataFrame, roster: Collection[str]) -> tuple[str, ...
     return tuple(notes)
 
 
-def fixture_name(teams: tuple[str, str], date: Any) -> str:
+def fixture_name(teams: tuple[str, str], date: object) -> str:
     day = re.match(r"\d{4}-\d\d-\d\d", str(date))
     return " v ".join(teams) + (f", {day[0]}" if day else "")

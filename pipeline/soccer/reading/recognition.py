@@ -1,6 +1,7 @@
 """Telling from its first lines what each file is, and so which reader the set needs."""
 
 import re
+import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -9,21 +10,26 @@ from pathlib import Path
 from pipeline.errors import FileError, SidelineError
 from pipeline.soccer.reading import table
 from pipeline.soccer.reading.dvideo import read_dvideo
+from pipeline.soccer.reading.hawkeye import read_hawkeye
 from pipeline.soccer.reading.metrica import read_metrica_csv, read_metrica_epts
+from pipeline.soccer.reading.packing import MAX_BYTES, first_bytes, plain_name, unpacked
 from pipeline.soccer.reading.providers import read_provider
 from pipeline.soccer.reading.second_spectrum import read_second_spectrum
+from pipeline.soccer.reading.signality import read_signality
 from pipeline.soccer.reading.skillcorner import read_skillcorner
 from pipeline.soccer.reading.sportec import read_sportec
+from pipeline.soccer.reading.tracab import read_tracab
 from pipeline.soccer.reading.tracking import Tracking
-from pipeline.soccer.survey import Survey
+from pipeline.soccer.table_units import TableUnits
 from pipeline.tables import HEADER_WITHIN_ROWS, find_header
 
-MAX_BYTES = 2_000_000_000
 _HEAD_BYTES = 200_000
 
 
 @dataclass(frozen=True)
 class Part:
+    """One kind of file among those of a format."""
+
     name: str
     pattern: str
     """Found in the file's name, a line break and its first bytes."""
@@ -32,6 +38,8 @@ class Part:
 
 @dataclass(frozen=True)
 class Format:
+    """A way of storing a match, with the reader that takes its parts in order."""
+
     name: str
     parts: tuple[Part, ...]
     read: Callable[..., Tracking]
@@ -42,22 +50,33 @@ def _provider(name: str, module: str, *parts: Part) -> Format:
 
 
 FORMATS = (
-    Format("DVideo", (Part(".2d", r"\A.*\.2[dD]\n", True), Part(".ant", r"\A.*\.(ant|ANT)\n", True)), read_dvideo),
+    Format(
+        "DVideo",
+        (Part(".2d", r"\A.*\.2[dD]\n", several=True), Part(".ant", r"\A.*\.(ant|ANT)\n", several=True)),
+        read_dvideo,
+    ),
     Format(
         "Sportec", (Part("positions", r"<Positions\b"), Part("match information", "<MatchInformation")), read_sportec
     ),
-    _provider(
+    Format(
         "Tracab",
-        "tracab",
-        Part("tracking", r'\A.*\n\d+:-?\d+,-?\d+,|"FrameData"'),
-        Part("metadata", "TracabMetaData|OptaMetaData|PitchShortSide"),
+        (
+            Part("tracking", r'\A.*\n\d+:-?\d+,-?\d+,|"FrameData"'),
+            Part("metadata", "TracabMetaData|OptaMetaData|PitchShortSide"),
+        ),
+        read_tracab,
     ),
     Format(
         "Second Spectrum",
         (Part("tracking", '"frameIdx"'), Part("metadata", '"pitchLength"|<MetaData sVersion')),
         read_second_spectrum,
     ),
-    _provider("Stats Perform", "statsperform", Part("tracking", r"\A.*\n\d{13};"), Part("MA1 metadata", "matchInfo")),
+    _provider(
+        "Stats Perform",
+        "statsperform",
+        Part("tracking", r"\A.*\n\d{13};"),
+        Part("MA1 metadata", r'"lineUp"\s*:|<lineUp\b'),
+    ),
     _provider(
         "PFF/Gradient",
         "gradientsports",
@@ -65,19 +84,23 @@ FORMATS = (
         Part("metadata", '"awayTeamKit"'),
         Part("roster", r'\A.*\n\s*\[\s*\{[^\[]{0,600}"shirtNumber"'),
     ),
-    _provider(
+    Format(
         "Hawk-Eye",
-        "hawkeye",
-        Part("ball", r"\A.*samples\.ball\n", True),
-        Part("centroids", r"\A.*samples\.centroids\n", True),
-        Part("metadata", '"KickOffTime"|<kickOffTime>'),
+        (
+            Part("ball", r'(?i:\A.*samples\.ball(\.json)?\n)|"samples":\s*\{\s*"ball"', several=True),
+            Part("centroids", r'(?i:\A.*samples\.(people\.)?centroids(\.json)?\n)|"centroid":', several=True),
+            Part("metadata", '"KickOffTime"|<kickOffTime>'),
+        ),
+        read_hawkeye,
     ),
-    _provider(
+    Format(
         "Signality",
-        "signality",
-        Part("metadata", '"team_home_name"'),
-        Part("tracking", '"utc_time"', True),
-        Part("venue", '"pitch_size"'),
+        (
+            Part("metadata", '"team_home_name"'),
+            Part("tracking", r'\A(?=[\s\S]*"utc_time")(?=[\s\S]*"home_team":\s*\[)', several=True),
+            Part("venue", '"pitch_size"'),
+        ),
+        read_signality,
     ),
     Format(
         "SkillCorner",
@@ -93,7 +116,7 @@ FORMATS = (
 )
 
 
-def read_match(paths: Sequence[Path], survey: Survey) -> Tracking:
+def read_match(paths: Sequence[Path], units: TableUnits) -> Tracking:
     """Files beside a match that it does not need, such as its events, are passed over and named."""
     paths = sorted(set(paths), key=lambda path: [part.zfill(9) for part in re.split(r"(\d+)", path.name.casefold())])
     heads = {path: _head(path) for path in paths}
@@ -103,14 +126,17 @@ def read_match(paths: Sequence[Path], survey: Survey) -> Tracking:
     if len(tables) > 1:
         raise SidelineError(f"{tables[0].name} and {tables[1].name} are each a match; use `import matches` for several")
     if tables and not all(found[form]):
-        return table.read_table(tables[0], survey).passing_over(set(paths) - set(tables))
-    if not any(found[form]):
+        _check_size(tables[0])
+        return table.read_table(tables[0], units).passing_over(set(paths) - set(tables))
+    used = [path for files in found[form] for path in files]
+    for path in used if all(found[form]) else paths:  # an empty file may be the one that seems to be missing
+        _check_size(path)
+    if not used:
         columns = ", ".join(table.NEEDED)
         raise FileError(paths[0], f"is not a provider's tracking file, nor a UTF-8 table with the columns {columns}")
-    used = [path for files in found[form] for path in files]
     _check_set(form, found[form], used)
     try:
-        tracking = form.read(*(f if part.several else f[0] for part, f in zip(form.parts, found[form], strict=True)))
+        tracking = _read_parts(form, found[form])
     except (SidelineError, OSError, MemoryError):
         raise
     except Exception as error:  # the libraries raise whatever a damaged file leads them into
@@ -118,6 +144,12 @@ def read_match(paths: Sequence[Path], survey: Survey) -> Tracking:
         names = ", ".join(path.name for path in used[:4])
         raise SidelineError(f"{names} cannot be read as {form.name} ({cause[:200]})") from None
     return tracking.passing_over(set(paths) - set(used))
+
+
+def _read_parts(form: Format, files: list[list[Path]]) -> Tracking:
+    with tempfile.TemporaryDirectory() as folder:
+        plain = [[unpacked(path, Path(folder)) for path in paths] for paths in files]
+        return form.read(*(paths if part.several else paths[0] for part, paths in zip(form.parts, plain, strict=True)))
 
 
 def is_tracking(path: Path) -> bool:
@@ -131,23 +163,32 @@ def is_plain_table(path: Path) -> bool:
     return is_tracking(path) and _is_table(path, _head(path))
 
 
-def _head(path: Path) -> str:
+def _check_size(path: Path) -> None:
     if not (size := path.stat().st_size):
         raise FileError(path, "is empty")
     if size > MAX_BYTES:
         raise FileError(path, f"is larger than the limit of {MAX_BYTES // 10**9} GB")
-    with path.open("rb") as file:
-        return f"{path.name}\n{file.read(_HEAD_BYTES).decode('utf-8-sig', 'replace')}"
+
+
+def _head(path: Path) -> str:
+    return f"{plain_name(path)}\n{first_bytes(path, _HEAD_BYTES).decode('utf-8-sig', 'replace')}"
 
 
 def _sorted_into_parts(form: Format, heads: dict[Path, str]) -> list[list[Path]]:
     fits = {path: next((p for p in form.parts if re.search(p.pattern, head)), None) for path, head in heads.items()}
-    return [[path for path in heads if fits[path] is part] for part in form.parts]
+    return [_one_form_of(part, [path for path in heads if fits[path] is part]) for part in form.parts]
+
+
+def _one_form_of(part: Part, paths: list[Path]) -> list[Path]:
+    """Providers deliver their metadata both as XML and as JSON, of which the JSON says at least as much."""
+    endings = {Path(plain_name(path)).suffix.lower(): path for path in paths}
+    in_both_forms = len(paths) == 2 and endings.keys() == {".json", ".xml"}
+    return [endings[".json"]] if in_both_forms and not part.several else paths
 
 
 def _is_table(path: Path, head: str) -> bool:
     lines = [line[:2000] for line in head.splitlines()[1:HEADER_WITHIN_ROWS]]
-    return path.name.lower().endswith((".parquet", ".csv.gz", ".tsv.gz")) or bool(find_header(lines, table.is_header))
+    return bool(find_header(lines, table.is_header)) or path.suffix.lower() == ".parquet"
 
 
 def _check_set(form: Format, files: list[list[Path]], used: list[Path]) -> None:

@@ -1,16 +1,15 @@
 """The plain tracking table: CSV, gzipped CSV or Parquet."""
 
-import gzip
 import re
-import zlib
 from pathlib import Path
-from typing import IO, cast
 
 import polars as pl
 
 from pipeline.errors import FileError
+from pipeline.soccer.reading.packing import UNPACKING_ERRORS, open_bytes, plain_name
+from pipeline.soccer.reading.plausibility import in_metres_and_seconds
 from pipeline.soccer.reading.tracking import BALL, Tracking
-from pipeline.soccer.survey import UNITS_M, Survey
+from pipeline.soccer.table_units import TableUnits
 from pipeline.tables import HEADER_WITHIN_ROWS, NOT_UTF8, check_columns, column_name, find_header
 
 NEEDED = ("period", "time_s", "team", "player", "x", "y")
@@ -28,14 +27,10 @@ def is_header(columns: set[str]) -> bool:
     return len(columns.intersection(NEEDED)) >= 4
 
 
-def open_bytes(path: Path) -> IO[bytes]:
-    return cast(IO[bytes], gzip.open(path)) if path.suffix.lower() == ".gz" else path.open("rb")
-
-
-def read_table(path: Path, survey: Survey) -> Tracking:
+def read_table(path: Path, units: TableUnits) -> Tracking:
     try:
         cells, first_line = _parquet(path) if path.suffix.lower() == ".parquet" else _csv(path)
-    except (pl.exceptions.PolarsError, EOFError, zlib.error, gzip.BadGzipFile) as error:
+    except (pl.exceptions.PolarsError, *UNPACKING_ERRORS) as error:
         cause = str(error).splitlines()[0]
         raise FileError(path, NOT_UTF8 if "utf-8" in cause.lower() else f"is not a readable table ({cause})") from None
     rows = _values(path, cells.with_row_index("line", first_line))
@@ -50,10 +45,12 @@ def read_table(path: Path, survey: Survey) -> Tracking:
     _refuse(path, rows, (pl.col("team") != BALL) & pl.col("x").is_not_null() & pl.col("player").is_null(), "no player")
     _refuse(path, rows, ~pl.col("direction").is_in([1.0, -1.0, 0.0]), "a direction other than 1 or −1")
     rows = rows.with_columns(pl.col("direction") * (1 - 2 * pl.col("owner")))
-    name = re.sub(r"(\.(csv|tsv|txt|parquet))?(\.gz)?$", "", path.name, flags=re.IGNORECASE)
-    notes = (f"Left out: {officials.sum():,} positions of match officials.",) * officials.any()
+    name = re.sub(r"\.(csv|tsv|txt|parquet)$", "", plain_name(path), flags=re.IGNORECASE)
+    rows, notes = in_metres_and_seconds(path, rows, units)
+    if officials.any():
+        notes.append(f"Left out: {officials.sum():,} positions of match officials.")
     home, away = teams.values()
-    return Tracking(name, "Plain table", (home, away), survey.pitch, _in_metres(path, rows, survey), notes=notes)
+    return Tracking(name, "Plain table", (home, away), units.pitch, rows, notes=tuple(notes))
 
 
 def _csv(path: Path) -> tuple[pl.DataFrame, int]:
@@ -107,6 +104,7 @@ def _values(path: Path, cells: pl.DataFrame) -> pl.DataFrame:
     """Numbers as numbers, less empty rows and repeats of the header."""
     cells = cells.with_columns(pl.lit(None, pl.String).alias(name) for name in _KNOWN if name not in cells.columns)
     cells = cells.with_columns(pl.col(_KNOWN).str.strip_chars().replace("", None))
+    cells = cells.with_columns(_composed(cells[name]) for name in ("team", "player", "possession"))
     is_repeat = pl.col("team").str.to_lowercase().eq_missing("team")
     cells = cells.filter(pl.any_horizontal(pl.col(NEEDED).is_not_null()), ~is_repeat)
     for name in _NUMBERS:
@@ -131,10 +129,17 @@ def _values(path: Path, cells: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def _composed(names: pl.Series) -> pl.Series:
+    """An accent may be stored with its letter or after it. Only the few distinct names are looked at."""
+    distinct = names.unique().drop_nulls()
+    composed = distinct.str.normalize("NFC")
+    return names if composed.equals(distinct) else names.replace(distinct, composed)
+
+
 def _refuse(path: Path, rows: pl.DataFrame, is_bad: pl.Expr, fault: str, shown: str | None = None) -> None:
     if (bad := rows.filter(is_bad)).height:
         value = f" ({bad[shown][0][:30]})" if shown else ""
-        more = f", as have {bad.height - 1:,} more" * (bad.height > 1)
+        more = f", as have {bad.height - 1:,} more" if bad.height > 1 else ""
         raise FileError(path, f"row {bad['line'][0]} has {fault}{value}{more}")
 
 
@@ -151,20 +156,3 @@ def _teams(path: Path, rows: pl.DataFrame) -> dict[str, str]:
     names |= {name: name for name in spare}
     ordered = sorted(names, key=lambda key: (key != "home", key == "away", key))
     return {key: key if key in ("home", "away") else names[key] for key in ordered}
-
-
-def _in_metres(path: Path, rows: pl.DataFrame, survey: Survey) -> pl.DataFrame:
-    length_m, width_m = survey.pitch.length_m, survey.pitch.width_m
-    scale, shift = UNITS_M[survey.unit], (survey.origin == "corner") / 2
-    x, y = pl.col("x"), pl.col("y")
-    rows = rows.with_columns(x * scale - length_m * shift, y * scale - width_m * shift, pl.col("z") * scale)
-    outside, tiny, players = rows.select(
-        ((x.abs() > length_m / 2 + 8) | (y.abs() > width_m / 2 + 8)).mean().fill_null(0),
-        tiny=(x.max() - x.min() < 2.5) & (y.max() - y.min() < 2.5),
-        players=pl.col("player").n_unique(),
-    ).row(0)
-    if outside > 0.15 or (tiny and players > 10):
-        fits = f"{survey.unit} from the {survey.origin} of a {length_m:g} × {width_m:g} m pitch"
-        how = "give its pitch, origin and unit (--pitch, --origin, --unit, or File ▸ Import a table with another pitch)"
-        raise FileError(path, f"has positions that are not {fits}; {how}")
-    return rows

@@ -1,4 +1,4 @@
-"""What every reader returns."""
+"""Every reader returns a `Tracking`: the rows of one match, in metres and seconds."""
 
 from codecs import BOM_UTF8
 from collections.abc import Collection, Mapping
@@ -31,6 +31,8 @@ COLUMNS = {
 
 @dataclass(frozen=True)
 class Tracking:
+    """A match as it was read, before its faults are taken out."""
+
     name: str
     source: str
     teams: tuple[str, str]
@@ -54,6 +56,10 @@ def typed(rows: pl.DataFrame) -> pl.DataFrame:
         (pl.col(name) if name in rows.columns else pl.lit(None)).cast(kind).alias(name)
         for name, kind in COLUMNS.items()
     )
+
+
+def unmarked_bytes(path: Path) -> bytes:
+    return path.read_bytes().removeprefix(BOM_UTF8)
 
 
 def unmarked(path: Path) -> Path | BytesIO:

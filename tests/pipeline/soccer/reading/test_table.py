@@ -6,7 +6,7 @@ import pytest
 
 from pipeline.errors import SidelineError
 from pipeline.soccer.match import Pitch
-from pipeline.soccer.survey import Survey
+from pipeline.soccer.table_units import TableUnits
 from tests.support.matches import add_match, add_table, full_rows
 
 HEADER = "period,time_s,team,player,x,y"
@@ -39,7 +39,7 @@ def test_other_units_are_refused_until_the_user_states_them(project, tmp_path):
     rows.with_columns(x=(pl.col("x") + 50) * 100, y=(pl.col("y") + 32) * 100).write_csv(path := tmp_path / "cm.csv")
     with pytest.raises(SidelineError, match="--pitch, --origin, --unit"):
         add_match(project, path)
-    matches = add_match(project, path, survey=Survey(Pitch(100, 64), "corner", "cm")), add_table(project, rows)
+    matches = add_match(project, path, units=TableUnits(Pitch(100, 64), "corner", "cm")), add_table(project, rows)
     np.testing.assert_allclose(*(project.matches.file(m.id).positions(1, slice(None)).xy for m in matches), atol=1e-4)
 
 

@@ -1,0 +1,204 @@
+"""A table's positions become metres from the centre spot, and must then lie on the pitch as a match does."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from pipeline.errors import FileError
+from pipeline.soccer.match import Pitch
+from pipeline.soccer.reading.cleaning import OFF_PITCH_M
+from pipeline.soccer.reading.tracking import BALL
+from pipeline.soccer.table_units import GRIDS, UNITS_M, TableUnits
+
+_MOST_JUDGED = 200_000
+_FEWEST_PLACES = 10
+"""With fewer distinct ones, the table is a diagram, whose extent says nothing."""
+_STRAYS = 0.005
+"""The share of positions at each end of an axis that is left out of its range."""
+
+_WELL_OUTSIDE_M, _MOST_WELL_OUTSIDE = 8.0, 0.15
+"""There is room here for substitutes, and for a stand-in value such as −9999."""
+_PAST_THE_LINE_M = 2.0
+_MOST_PAST_THE_LINE = {1500: 0.06, 7000: 0.022}
+"""The share of a quick ball's positions, once it has travelled so many metres: some five minutes of play, and a half.
+In nine real matches it is at most 0.013. It is at least 0.026 with them in yards, and 0.087 on a 120 × 80 grid."""
+_QUICK = 0.6
+"""The quantile of its steps above which a ball is quick. A dead ball, which often lies outside, is slow."""
+_LONGEST_STEP_M = 15.0
+_BOTH_TEAMS = 20
+_CLEARLY_LONGER, _NEARLY_ALL = 1.2, 0.9
+_LONG_FRAMES = 2500
+_WHOLE_HALF_FRAMES = 15_000
+_LEAST_REACH = 0.65
+"""The share of the pitch's length, or of its width, that a long spell of play must cover."""
+_DEGREES_ACROSS = 0.01
+_SPOT_M = 2.5
+_CLEARLY_CENTRED_M = 10.0
+
+_IN_THE_WINDOW = "or use File ▸ Import a table with other units"
+
+
+@dataclass(frozen=True, eq=False)
+class _Sample:
+    """An even sample of a table's positions, in its own numbers."""
+
+    xy: np.ndarray
+    """(n, 2)"""
+    ball: np.ndarray
+    """(m, 2) all of the ball's positions in order of time, less those where it is said to be dead."""
+    has_players: bool
+    team_extent: np.ndarray | None
+    """(2,) how far the players usually stretch in x and in y, if nearly all of both teams are seen."""
+    frames: int
+    """In the longest period."""
+
+
+def in_metres(path: Path, rows: pl.DataFrame, units: TableUnits) -> tuple[pl.DataFrame, list[str]]:
+    sample, notes = _sample(rows), []
+    if len(sample.xy) and not _fits(sample, units):
+        if not _are_axes_swapped(sample, units):
+            raise FileError(path, _what_is_wrong(sample, units))
+        units = replace(units, swap_axes=True)
+        notes.append("Play runs from goal to goal along y, so x and y were swapped.")
+    along, across = (pl.col("y"), pl.col("x")) if units.swap_axes else (pl.col("x"), pl.col("y"))
+    (x_scale, y_scale), (x_shift, y_shift) = _scale_m(units).tolist(), _origin_m(units).tolist()
+    height_m = pl.col("z") * UNITS_M[units.unit]
+    return rows.with_columns(x=along * x_scale - x_shift, y=across * y_scale - y_shift, z=height_m), notes
+
+
+def _sample(rows: pl.DataFrame) -> _Sample:
+    seen = rows.select("period", "time_s", "team", "x", "y", "in_play").filter(
+        pl.col("x").is_finite(), pl.col("y").is_finite()
+    )
+    frames = max(seen.group_by("period").agg(pl.col("time_s").n_unique())["time_s"], default=0)
+    chosen = seen.sample(min(seen.height, _MOST_JUDGED), seed=0)
+    ball = seen.filter(pl.col("team") == BALL, pl.col("in_play").fill_null(True)).sort("period", "time_s")
+    players, xy = seen.filter(pl.col("team") != BALL), pl.col("x", "y")
+    extents = players.group_by("period", "time_s").agg(xy.max() - xy.min(), pl.len())
+    extents = extents.filter(pl.col("len") >= _BOTH_TEAMS)
+    return _Sample(
+        xy=chosen.select(xy).to_numpy(),
+        ball=ball.select(xy).to_numpy(),
+        has_players=players.height > 0,
+        team_extent=extents.select(xy.median()).to_numpy()[0] if extents.height else None,
+        frames=frames,
+    )
+
+
+def _size_m(pitch: Pitch) -> np.ndarray:
+    return np.array([pitch.length_m, pitch.width_m])
+
+
+def _scale_m(units: TableUnits) -> np.ndarray:
+    return _size_m(units.pitch) / units.grid if units.grid else np.full(2, UNITS_M[units.unit])
+
+
+def _origin_m(units: TableUnits) -> np.ndarray:
+    return _size_m(units.pitch) / 2 if units.origin == "corner" else np.zeros(2)
+
+
+def _metres(xy: np.ndarray, units: TableUnits) -> np.ndarray:
+    return (xy[:, ::-1] if units.swap_axes else xy) * _scale_m(units) - _origin_m(units)
+
+
+def _range(xy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The least and the greatest x and y, less strays."""
+    return np.quantile(xy, _STRAYS, axis=0), np.quantile(xy, 1 - _STRAYS, axis=0)
+
+
+def _fits(sample: _Sample, units: TableUnits) -> bool:
+    xy, pitch = _metres(sample.xy, units), units.pitch
+    return not (
+        np.mean(_outside_m(xy, pitch) > _WELL_OUTSIDE_M) > _MOST_WELL_OUTSIDE
+        or _lies_across(sample, units)
+        or _runs_past_the_lines(_metres(sample.ball, units), pitch)
+        or _is_too_small(sample, xy, pitch)
+    )
+
+
+def _outside_m(xy: np.ndarray, pitch: Pitch) -> np.ndarray:
+    return (np.abs(xy) - _size_m(pitch) / 2).max(axis=1)
+
+
+def _lies_across(sample: _Sample, units: TableUnits) -> bool:
+    """Whether the teams, keepers included, stretch from touchline to touchline rather than from goal to goal."""
+    if sample.team_extent is None:
+        return False
+    along_m, across_m = (sample.team_extent[::-1] if units.swap_axes else sample.team_extent) * _scale_m(units)
+    return bool(across_m > max(_CLEARLY_LONGER * along_m, _NEARLY_ALL * units.pitch.width_m))
+
+
+def _are_axes_swapped(sample: _Sample, units: TableUnits) -> bool:
+    """Whether that is certain. Positions on one side of zero could as well be measured from a corner."""
+    turned = replace(units, swap_axes=True)
+    least, most = _range(_metres(sample.xy, turned))
+    surrounds_the_centre = (least < -_CLEARLY_CENTRED_M).all() and (most > _CLEARLY_CENTRED_M).all()
+    too_long_for_the_width = max(-least[0], most[0]) > units.pitch.width_m / 2 + _PAST_THE_LINE_M
+    return _fits(sample, turned) and surrounds_the_centre and (too_long_for_the_width or _lies_across(sample, units))
+
+
+def _runs_past_the_lines(ball: np.ndarray, pitch: Pitch) -> bool:
+    """Whether the ball is played outside so often that the pitch must be larger, or the unit smaller, than stated."""
+    ball = ball[_outside_m(ball, pitch) < OFF_PITCH_M]
+    steps_m = np.linalg.norm(np.diff(ball, axis=0), axis=1)
+    travelled_m = steps_m[steps_m < _LONGEST_STEP_M].sum()
+    if not (limits := [share for far_m, share in _MOST_PAST_THE_LINE.items() if travelled_m >= far_m]):
+        return False
+    quick = ball[1:][steps_m >= np.quantile(steps_m, _QUICK)]
+    return bool(np.mean(_outside_m(quick, pitch) > _PAST_THE_LINE_M) > min(limits))
+
+
+def _is_too_small(sample: _Sample, xy: np.ndarray, pitch: Pitch) -> bool:
+    if min(len(np.unique(axis)) for axis in xy.T) < _FEWEST_PLACES:
+        return False
+    least, most = _range(xy)
+    if (most - least < _SPOT_M).all():
+        # Only a ball at rest stays on one spot, and only for a while.
+        return sample.has_players or sample.frames >= _LONG_FRAMES or _has_no_metres(sample.xy)
+    return bool(sample.frames >= _WHOLE_HALF_FRAMES and (most - least < _LEAST_REACH * _size_m(pitch)).all())
+
+
+def _has_no_metres(xy: np.ndarray) -> bool:
+    """Whether the numbers look like degrees, or like shares of the pitch."""
+    least, most = _range(xy)
+    return _are_degrees(xy) or bool((np.abs([least, most]) < _SPOT_M / 2).all())
+
+
+def _are_degrees(xy: np.ndarray) -> bool:
+    least, most = _range(xy)
+    return bool((most - least < _DEGREES_ACROSS).all())
+
+
+def _what_is_wrong(sample: _Sample, units: TableUnits) -> str:
+    least, most = _range(sample.xy)
+    found = f"has x from {least[0]:.5g} to {most[0]:.5g} and y from {least[1]:.5g} to {most[1]:.5g}"
+    if _are_degrees(sample.xy):
+        return f"{found}, which look like degrees of longitude and latitude; convert them to metres on the pitch"
+    measure = f"a {units.grid[0]:g} × {units.grid[1]:g} grid" if units.grid else units.unit
+    problem = f"{found}, which does not fit {measure} from the {units.origin} of a {units.pitch} pitch"
+    general = f"Give its pitch, origin and unit (--pitch, --origin, --unit, --grid, --swap-axes), {_IN_THE_WINDOW}"
+    if likely := _likeliest(sample, units):
+        return f"{problem}. It would fit {_options(likely)}. {general}"
+    return f"{problem}. {general}"
+
+
+def _likeliest(sample: _Sample, stated: TableUnits) -> TableUnits | None:
+    """Of the usual ways to measure a pitch, the first under which play fits it."""
+    plain = TableUnits(stated.pitch, "centre" if _straddles_zero(sample.xy) else "corner")
+    in_units, on_grids = [replace(plain, unit=unit) for unit in UNITS_M], [replace(plain, grid=grid) for grid in GRIDS]
+    # Metres first, then from the largest unit down, since a unit that is too small makes anything fit.
+    scales = sorted([*in_units, *on_grids], key=lambda units: (units != plain, -_scale_m(units).prod()))
+    candidates = (replace(scale, swap_axes=swap) for swap in (False, True) for scale in scales)
+    return next((units for units in candidates if _fits(sample, units)), None)
+
+
+def _straddles_zero(xy: np.ndarray) -> bool:
+    least, most = _range(xy)
+    return bool((-least > most / 4).any())
+
+
+def _options(units: TableUnits) -> str:
+    scale = f"--grid {units.grid[0]:g}x{units.grid[1]:g}" if units.grid else f"--unit {units.unit}"
+    return f"{scale} --origin {units.origin}" + (" --swap-axes" if units.swap_axes else "")
