@@ -15,9 +15,7 @@ def main(argv: list[str] | None = None) -> int:
     start_logging()
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")  # training and the inference worker share one GPU
     if not argv or (len(argv) == 1 and argv[0] not in commands and not argv[0].startswith("-")):
-        from app.start import run_window
-
-        return run_window(Path(argv[0]) if argv else None)
+        return _open_window(Path(argv[0]) if argv else None)
     arguments = parser.parse_args(argv)
     if arguments.version:
         from importlib.metadata import version
@@ -27,6 +25,17 @@ def main(argv: list[str] | None = None) -> int:
     from app.cli.dispatch import run_command
 
     return run_command(arguments)
+
+
+def _open_window(project: Path | None) -> int:
+    from pipeline.installation import NEEDS_FULL_INSTALL, is_recorder_install
+
+    if is_recorder_install():
+        print(f"sideline: The window {NEEDS_FULL_INSTALL}", file=sys.stderr)
+        return 1
+    from app.start import run_window
+
+    return run_window(project)
 
 
 if __name__ == "__main__":

@@ -11,14 +11,18 @@ from dataclasses import dataclass
 import psutil
 
 from app.logs import log_path
+from pipeline.installation import is_recorder_install
 
 
 @dataclass(frozen=True)
 class Check:
+    """One part of Sideline, and a little program that prints a line if that part works."""
+
     name: str
     code: str
     without_it: str
     required: bool = True
+    in_recorder_install: bool = False
 
 
 CHECKS = (
@@ -39,18 +43,28 @@ CHECKS = (
         "video",
         "import av; av.Codec('h264'), av.Codec('hevc'), av.Codec('libx264', 'w'); print('PyAV', av.__version__)",
         "no video can be read or written",
+        in_recorder_install=True,
     ),
     Check(
         "sound",
         "import sounddevice as s; print(s.query_devices(kind='output')['name'])",
-        "playback is silent; labelling still works",
+        "playback is silent, and a machine with only a throw contact has no warning tone",
         required=False,
+        in_recorder_install=True,
+    ),
+    Check(
+        "microphone",
+        "import sounddevice as s; print(s.query_devices(kind='input')['name'])",
+        "takes are recorded without sound",
+        required=False,
+        in_recorder_install=True,
     ),
     Check(
         "rig",
         "import cv2, serial, pipeline.rig.camera as c\n"
         "print('OpenCV', cv2.__version__, 'sees', ', '.join(c.camera_names()) or 'no camera')",
         "nothing can be recorded",
+        in_recorder_install=True,
     ),
     Check(
         "soccer",
@@ -70,12 +84,15 @@ CHECKS = (
 def doctor(_: Namespace) -> int:
     memory_gb = psutil.virtual_memory().total / 1e9
     print(f"Python {platform.python_version()} on {platform.system()}, {os.cpu_count()} cores, {memory_gb:.0f} GB")
+    checks = [check for check in CHECKS if check.in_recorder_install or not is_recorder_install()]
     failed = False
     with ThreadPoolExecutor() as pool:
-        for check, (passed, detail) in zip(CHECKS, pool.map(_try, CHECKS), strict=True):
+        for check, (passed, detail) in zip(checks, pool.map(_try, checks), strict=True):
             verdict = "ok" if passed else "FAILED" if check.required else "absent"
-            print(f"{verdict:<7}{check.name:<10}{detail if passed else f'{check.without_it} ({detail})'}")
+            print(f"{verdict:<7}{check.name:<11}{detail if passed else f'{check.without_it} ({detail})'}")
             failed |= check.required and not passed
+    if is_recorder_install():
+        print("This install is for recording only. The window, soccer and training need the full one.")
     print(f"Log: {log_path()}")
     return int(failed)
 
