@@ -1,25 +1,26 @@
-"""Cameras and streams, through OpenCV."""
+"""Cameras that are plugged into the computer, through OpenCV."""
 
 import sys
-import time
 from collections.abc import Generator
-from typing import Any
-from urllib.parse import urlsplit
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 
 from pipeline.errors import SidelineError
-from pipeline.rig.feed import Reading
+from pipeline.rig.feed import PictureTimes, Reading
 from pipeline.rig.setup import CameraSetup
+from pipeline.rig.stream import read_stream
 from pipeline.texts import folded
+
+if TYPE_CHECKING:
+    from cv2_enumerate_cameras import CameraInfo
 
 # OpenCV's headless wheel for Windows is built without Media Foundation.
 _BACKEND = {"win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)
-_TIMEOUT_MS = 3000
 
 
-def _cameras() -> list[Any]:
+def _cameras() -> list["CameraInfo"]:
     from cv2_enumerate_cameras import enumerate_cameras
 
     return list(enumerate_cameras(_BACKEND))
@@ -39,25 +40,17 @@ def _ask_for_mode(capture: cv2.VideoCapture, setup: CameraSetup) -> None:
 
 
 def _open(setup: CameraSetup) -> cv2.VideoCapture:
-    if "://" in setup.source:
-        timeouts = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, _TIMEOUT_MS, cv2.CAP_PROP_READ_TIMEOUT_MSEC, _TIMEOUT_MS]
-        capture, name = cv2.VideoCapture(setup.source, cv2.CAP_FFMPEG, timeouts), urlsplit(setup.source).hostname
-    else:
-        found = [camera for camera in _cameras() if folded(camera.name) == folded(setup.source)]
-        if len(found) != 1:
-            state = "is the name of several cameras; unplug the others" if found else "is not plugged in"
-            raise SidelineError(f"The camera “{setup.source}” {state}")
-        capture, name = cv2.VideoCapture(found[0].index, _BACKEND), setup.source
-        _ask_for_mode(capture, setup)
+    found = [camera for camera in _cameras() if folded(camera.name) == folded(setup.source)]
+    if not found and any(mark in setup.source for mark in "@?"):  # a mistyped address, which can hold a password
+        raise SidelineError("The camera is not plugged in, or its address lacks a start such as rtsp://")
+    if len(found) != 1:
+        state = "is the name of several cameras; unplug the others" if found else "is not plugged in"
+        raise SidelineError(f"The camera “{setup.source}” {state}")
+    capture = cv2.VideoCapture(found[0].index, _BACKEND)
+    _ask_for_mode(capture, setup)
     if not capture.isOpened():
-        raise SidelineError(f"The camera “{name}” cannot be opened")
+        raise SidelineError(f"The camera “{setup.source}” cannot be opened")
     return capture
-
-
-def _has_times(setup: CameraSetup, capture: cv2.VideoCapture) -> bool:
-    """Motion JPEG over HTTP carries none, and FFmpeg makes some up at 25 fps."""
-    is_jpeg = int(capture.get(cv2.CAP_PROP_FOURCC)) == cv2.VideoWriter.fourcc(*"MJPG")
-    return not (is_jpeg and setup.source.lower().startswith(("http://", "https://")))
 
 
 def _next_picture(capture: cv2.VideoCapture) -> np.ndarray:
@@ -70,15 +63,16 @@ def _next_picture(capture: cv2.VideoCapture) -> np.ndarray:
 
 
 def read_camera(setup: CameraSetup) -> Generator[Reading]:
-    capture = _open(setup)
+    """The pictures of a plugged-in camera or of a stream, whichever the source names."""
+    if "://" in setup.source:
+        yield from read_stream(setup.source.strip())
+        return
+    capture, times = _open(setup), PictureTimes()
     try:
-        stamp_s, was_stamped, has_times = -1.0, True, _has_times(setup, capture)
         while True:
             picture = _next_picture(capture)
-            before_s, stamp_s = stamp_s, capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-            stamped = has_times and stamp_s > before_s  # some drivers give no times, and arrival must then do
-            # On Windows before Python 3.13, the monotonic clock's steps of 16 ms would look like dropped frames.
-            yield Reading(picture, stamp_s if stamped else time.perf_counter(), after_loss=stamped != was_stamped)
-            was_stamped = stamped
+            stamp_ms = capture.get(cv2.CAP_PROP_POS_MSEC)
+            device_s, after_loss = times.place(stamp_ms / 1000 if stamp_ms >= 0 else None)
+            yield Reading(picture, device_s, after_loss=after_loss)
     finally:
         capture.release()

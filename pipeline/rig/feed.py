@@ -1,6 +1,7 @@
 """A device read without pause on its own thread, with a pre-roll buffer, and opened again when it fails."""
 
 import logging
+import math
 import threading
 import time
 from collections import deque
@@ -20,20 +21,48 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Reading:
+    """A picture or a block of sound, as its device gives it."""
+
     data: np.ndarray
     """A (height, width, 3) BGR picture, or (samples,) float32."""
     device_s: float
     """When it was complete, by the device's own count."""
     length_s: float = 0.0
     after_loss: bool = False
+    may_repeat: bool = False
+    """Whether a working camera can give exactly the picture that it gave before."""
+
+
+class PictureTimes:
+    """It uses a camera's own times while they advance. Some cameras give none, and arrival must then do."""
+
+    def __init__(self) -> None:
+        self._stamp_s = -math.inf
+        self.from_device = True
+
+    def place(self, stamp_s: float | None) -> tuple[float, bool]:
+        """Returns the picture's time, and whether that is on another clock than the last picture's."""
+        was_from_device = self.from_device
+        if stamp_s is not None and stamp_s > self._stamp_s:
+            self.from_device, time_s = True, stamp_s
+        else:
+            # On Windows before Python 3.13, the monotonic clock's steps of 16 ms would look like dropped frames.
+            self.from_device, time_s = False, time.perf_counter()
+        if stamp_s is not None:
+            self._stamp_s = stamp_s
+        return time_s, self.from_device != was_from_device
 
 
 @dataclass(frozen=True)
 class Stamped:
+    """A picture or a block of sound, placed in time."""
+
     data: np.ndarray
     time_s: float
     """When it began, on the monotonic clock."""
     is_sound: bool
+    is_repeat: bool = False
+    """Whether it is exactly the picture before it."""
 
 
 Device = Callable[[], Generator[Reading]]
@@ -42,6 +71,8 @@ Listener = Callable[[Stamped], None]
 
 
 class Feed:
+    """It passes all that a device gives to its listeners, and says when the device has failed."""
+
     def __init__(self, name: str, device: Device, keep_s: float, late_s: float = 0) -> None:
         self._name, self._device, self._keep_s, self._late_s = name, device, keep_s, late_s
         self._lock = threading.Lock()
@@ -97,10 +128,11 @@ class Feed:
             # A sensor always has noise: the same picture again and again is a driver repeating its last one.
             # So the first picture after opening proves nothing.
             before, previous = previous, reading.data[::4]
-            if is_sound or not (before is None or np.array_equal(before, previous)):
+            is_repeat = not is_sound and before is not None and np.array_equal(before, previous)
+            if is_sound or reading.may_repeat or not (before is None or is_repeat):
                 self._alive_s, self._cause = now_s, f"The {self._name} has stopped sending"
                 time_s = clock.place(reading.device_s, now_s) - reading.length_s - self._late_s
-                self._pass_on(Stamped(reading.data, time_s, is_sound))
+                self._pass_on(Stamped(reading.data, time_s, is_sound, is_repeat))
             elif before is None:
                 opened_s = now_s
             elif now_s - max(self._alive_s, opened_s) > SILENT_S:

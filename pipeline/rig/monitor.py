@@ -18,6 +18,8 @@ _SLOTS = 3
 
 @dataclass(frozen=True)
 class Health:
+    """How the camera and the microphone are doing."""
+
     camera_problem: str = "The camera is starting"
     microphone_problem: str = ""
     size: tuple[int, int] = (0, 0)
@@ -26,6 +28,8 @@ class Health:
     dropped: int = 0
     peaks: np.ndarray = field(default_factory=lambda: np.zeros(0))
     """The loudest sample of each of the last blocks of sound."""
+    unchanged_s: float = 0.0
+    """For how long every picture has been exactly the same."""
 
 
 class Preview:
@@ -58,19 +62,23 @@ class Preview:
 
 
 class Monitor:
-    """Listens to both feeds."""
+    """It listens to both feeds, and sums them up as their `Health`."""
 
     def __init__(self, preview: Preview) -> None:
         self._preview, self._previewed_s = preview, 0.0
         self._peaks: deque[float] = deque(maxlen=WAVE_BLOCKS)
         self._times_s: list[float] = []
         self._size, self._rate, self._dropped = (0, 0), 0.0, 0
+        self._changed_s = self._unchanged_s = 0.0
 
     def __call__(self, item: Stamped) -> None:
         if item.is_sound:
             self._peaks.append(float(np.abs(item.data).max()))
             return
         self._size = item.data.shape[1], item.data.shape[0]
+        if not item.is_repeat:
+            self._changed_s = item.time_s
+        self._unchanged_s = item.time_s - self._changed_s
         self._times_s.append(item.time_s)
         if (span_s := item.time_s - self._times_s[0]) >= 1:
             self._rate = (len(self._times_s) - 1) / span_s
@@ -82,4 +90,6 @@ class Monitor:
 
     def health(self, camera_problem: str, microphone_problem: str) -> Health:
         peaks = np.array(self._peaks.copy(), np.float32)
-        return Health(camera_problem, microphone_problem, self._size, self._rate, self._dropped, peaks)
+        return Health(
+            camera_problem, microphone_problem, self._size, self._rate, self._dropped, peaks, self._unchanged_s
+        )

@@ -24,6 +24,8 @@ def _setting(default: Any, label: str, limits: tuple[Any, ...] = (), unit: str =
 
 @dataclass(frozen=True)
 class CameraSetup:
+    """Which camera to use, and the mode to ask it for."""
+
     source: str = _setting("", "Camera name or stream URL")
     width: int = _setting(640, "Width", (64, 1920), "px")
     height: int = _setting(512, "Height", (64, 1200), "px")
@@ -32,6 +34,8 @@ class CameraSetup:
 
 @dataclass(frozen=True)
 class MicrophoneSetup:
+    """Which microphone to use, and how late its sound is."""
+
     source: str = _setting(DEFAULT_DEVICE, "Microphone (empty for none)")
     rate: int = _setting(48_000, "Sample rate", (8000, 192_000), "Hz")
     late_s: float = _setting(0.0, "Sound is late by", (-1, 1), "s")
@@ -39,6 +43,8 @@ class MicrophoneSetup:
 
 @dataclass(frozen=True)
 class MachineSetup:
+    """How the passing machine is connected, if there is one."""
+
     kind: str = _setting("none", "Machine", ("none", "serial", "contact"))
     port: str = _setting("", "Serial port or URL", only="serial")
     baud: int = _setting(115_200, "Baud rate", (9600, 2_000_000), only="serial")
@@ -50,6 +56,8 @@ class MachineSetup:
 
 @dataclass(frozen=True)
 class Limits:
+    """The passes that the rig may throw."""
+
     azimuth_deg: float = _setting(45.0, "Azimuth, either way", (0, 180), "°")
     lowest_deg: float = _setting(-5.0, "Lowest elevation", (-30, 60), "°")
     highest_deg: float = _setting(45.0, "Highest elevation", (-30, 75), "°")
@@ -76,6 +84,8 @@ class Limits:
 
 @dataclass(frozen=True)
 class TriggerSetup:
+    """What starts a take besides the machine."""
+
     kind: str = _setting("key", "Besides the machine, a take starts by", ("key", "gpio", "serial", "sound"))
     gpio_chip: str = _setting("/dev/gpiochip0", "GPIO chip", only="gpio")
     gpio_line: int = _setting(17, "GPIO line", (0, 511), only="gpio")
@@ -89,6 +99,8 @@ class TriggerSetup:
 
 @dataclass(frozen=True)
 class Timing:
+    """How long a take lasts, and how often a drill throws."""
+
     before_s: float = _setting(0.5, "Start before the release", (0, 3), "s")
     after_s: float = _setting(2.0, "End after the ball arrives", (0.5, 20), "s")
     interval_s: float = _setting(8.0, "Between throws", INTERVALS_S, "s")
@@ -96,6 +108,8 @@ class Timing:
 
 @dataclass(frozen=True)
 class RigSetup:
+    """All of a rig's settings, a section of its file each."""
+
     camera: CameraSetup = field(default_factory=CameraSetup)
     microphone: MicrophoneSetup = field(default_factory=MicrophoneSetup)
     machine: MachineSetup = field(default_factory=MachineSetup)
@@ -181,12 +195,14 @@ def _checked(section: str, setting: Field, value: Any) -> Any:
         value, allowed = str(value).lower(), ", ".join(limits)
         valid = value in limits
     elif limits:
-        allowed = f"a {'whole ' * (kind is int)}number from {limits[0]} to {limits[1]}"
+        allowed = f"a {'whole number' if kind is int else 'number'} from {limits[0]} to {limits[1]}"
         valid = type(value) is kind and limits[0] <= value <= limits[1]
     else:
         allowed, valid = "text in quotes" if kind is str else "true or false", type(value) is kind
     if not valid:
         shown = f'"{value}"' if isinstance(value, str) else value
-        hint = ", without quotes" * (isinstance(value, str) and kind is not str)
+        if isinstance(value, list | dict):  # it could hold a stream's password
+            shown = "a list or a table"
+        hint = ", without quotes" if isinstance(value, str) and kind is not str else ""
         raise SidelineError(f"[{section}] {setting.name} cannot be {shown}; it takes {allowed}{hint}")
     return value
