@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QActionGroup
@@ -21,10 +21,17 @@ from pipeline.store.runs import Run
 from pipeline.team import BUNDLE_SUFFIX
 from widgets.parts import column, holder, no_mnemonic, row, tool_button
 
+if TYPE_CHECKING:  # each is imported when it is first shown, which keeps the start fast
+    from app.label.workspace import LabelWorkspace
+    from app.record.workspace import RecordWorkspace
+    from app.replay.workspace import ReplayWorkspace
+
 WORKSPACES = ("record", "label", "replay", "train", "review")
 
 
 class ProjectView(QWidget):
+    """The rail, and the workspace that is chosen on it."""
+
     handlers_changed = Signal()
 
     def __init__(self, shell: Shell) -> None:
@@ -34,6 +41,10 @@ class ProjectView(QWidget):
         self.catch_files, self.match_files, self.model_jobs = CatchFiles(shell), MatchFiles(shell), ModelJobs(shell)
         self.sharing = Sharing(shell, self._selection)
         self._built: dict[str, Workspace] = {}
+        self._record: RecordWorkspace | None = None
+        self._label: LabelWorkspace | None = None
+        self._replay: ReplayWorkspace | None = None
+        self._undoing_in_record = False
         self._stack = QStackedWidget()
         self._group = QActionGroup(self)
         buttons = [tool_button(self._group.addAction(shell.actions[f"show_{name}"]), 24) for name in WORKSPACES]
@@ -61,7 +72,7 @@ class ProjectView(QWidget):
         return workspace
 
     def handlers(self) -> Handlers:
-        stop = self._built["record"].handlers().get("stop") if "record" in self._built else None
+        stop = self._record.handlers().get("stop") if self._record else None
         return {
             **({"stop": stop} if stop else {}),
             **{f"show_{name}": partial(self.show_workspace, name) for name in WORKSPACES},
@@ -71,12 +82,16 @@ class ProjectView(QWidget):
             **self.match_files.handlers(),
             **self.model_jobs.handlers(),
             **self.sharing.handlers(),
-            **{name: partial(self._keep_house, name) for name in ("ask_delete", "show_bin", "ask_removal")},
+            "ask_delete": self._ask_delete,
+            "show_bin": self._show_bin,
+            "ask_removal": self._ask_removal,
             "overview": self._show_overview,
             **self.current.handlers(),
         }
 
-    def show_workspace(self, name: str) -> Any:
+    def show_workspace(self, name: str) -> Workspace:
+        if self._built and self.current is not self._built.get(name):
+            self.current.leave()
         if name not in self._built:
             self._built[name] = workspace = self._build(name)
             workspace.handlers_changed.connect(self.handlers_changed)
@@ -96,11 +111,13 @@ class ProjectView(QWidget):
             case "record":
                 from app.record.workspace import RecordWorkspace
 
-                return RecordWorkspace(self.shell)
+                self._record = RecordWorkspace(self.shell)
+                return self._record
             case "replay":
                 from app.replay.workspace import ReplayWorkspace
 
-                return ReplayWorkspace(self.shell)
+                self._replay = ReplayWorkspace(self.shell)
+                return self._replay
             case "train":
                 from app.train.workspace import TrainWorkspace
 
@@ -111,7 +128,8 @@ class ProjectView(QWidget):
                 return ReviewWorkspace(self.shell, self.model_jobs)
         from app.label.workspace import LabelWorkspace
 
-        return LabelWorkspace(self.shell)
+        self._label = LabelWorkspace(self.shell)
+        return self._label
 
     def import_paths(self, paths: Sequence[Path]) -> None:
         """Whatever was dropped on the window."""
@@ -141,27 +159,47 @@ class ProjectView(QWidget):
         self.current.take_keyboard()
 
     def _reveal_attempts(self, ids: list[str], title: str) -> None:
-        self.show_workspace("label").reveal(ids, title)
+        if self._undoing_in_record:
+            return
+        self.show_workspace("label")
+        assert self._label
+        self._label.reveal(ids, title)
 
     def _reveal_possessions(self, ids: list[str], title: str) -> None:
-        self.show_workspace("replay").list.reveal(ids, title)
+        if self._undoing_in_record:
+            return
+        self.show_workspace("replay")
+        assert self._replay
+        self._replay.list.reveal(ids, title)
 
     def _explain_possession(self, run: Run, id_: str) -> None:
         self._reveal_possessions([id_], "")
-        self.show_workspace("replay").explain(run)
+        assert self._replay
+        self._replay.explain(run)
 
     def _selection(self) -> list[str]:
-        label: Any = self._built.get("label")
-        return label.list.rows.selected if label else []
+        return self._label.list.rows.selected if self._label else []
 
     def _plan_drill(self, athlete: str, quadrant: str) -> None:
-        self.show_workspace("record").plan.aim_at(athlete, quadrant)
+        self.show_workspace("record")
+        assert self._record
+        self._record.plan.aim_at(athlete, quadrant)
         self.shell.say(f"The next drill is aimed {quadrant}.")
 
-    def _keep_house(self, name: str) -> None:
-        from app.exchange import housekeeping
+    def _ask_delete(self) -> None:
+        from app.exchange.housekeeping import ask_delete
 
-        getattr(housekeeping, name)(self.shell)
+        ask_delete(self.shell)
+
+    def _show_bin(self) -> None:
+        from app.exchange.housekeeping import show_bin
+
+        show_bin(self.shell)
+
+    def _ask_removal(self) -> None:
+        from app.exchange.housekeeping import ask_removal
+
+        ask_removal(self.shell)
 
     def _show_overview(self) -> None:
         from app.train.overview import OverviewDialog
@@ -172,10 +210,15 @@ class ProjectView(QWidget):
         self._take_keyboard()  # which stores anything half typed first
         stack = self.shell.document.undo_stack
         if text := stack.undoText() if back else stack.redoText():
-            if back:
-                stack.undo()
-            else:
-                stack.redo()
+            # Elsewhere the window goes to what has changed. In Record the operator must keep the live picture.
+            self._undoing_in_record = self.current is self._record
+            try:
+                if back:
+                    stack.undo()
+                else:
+                    stack.redo()
+            finally:
+                self._undoing_in_record = False
             self.shell.say(f"{'Undone' if back else 'Redone'}: {text}")
 
     def _show_undo(self) -> None:

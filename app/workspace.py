@@ -2,21 +2,26 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
 
 from app.actions import Actions, Handlers
+from app.dialogs.messages import tell_problems
 from app.document import Document
 from app.jobs.process import JobProcess
 from app.jobs.queue import Job, JobQueue, Lane
+from pipeline.exchange.written import Written
 from pipeline.store.project import Project
 from widgets.empty_view import EmptyView
 
 
 @dataclass(frozen=True)
 class Shell:
+    """The parts of the window that every workspace shares."""
+
     window: QWidget
     document: Document
     jobs: JobQueue
@@ -28,11 +33,16 @@ class Shell:
 
     def export(self, path: Path, process: JobProcess) -> None:
         """Run a task that writes `path` and returns what it wrote, in words."""
-        self.jobs.add(Job("Export", Lane.FILES, process, lambda what: self.say(f"{what} written to {path}")))
+        self.jobs.add(Job("Export", Lane.FILES, process, partial(self._exported, path)))
+
+    def _exported(self, path: Path, written: Written | str) -> None:
+        self.say(f"{written} written to {path}")
+        if isinstance(written, Written):
+            tell_problems(self.window, f"{written} written", written.passed_over)
 
 
 class Workspace(QStackedWidget):
-    """Its pages are its content and, while it has none, advice on what to do."""
+    """One of the window's five views. Its pages are its content and, while it has none, advice on what to do."""
 
     handlers_changed = Signal()
 
@@ -56,6 +66,9 @@ class Workspace(QStackedWidget):
     def home(self) -> QWidget:
         """Where the keyboard rests."""
         return self
+
+    def leave(self) -> None:
+        """Another workspace is about to take its place."""
 
     def shut_down(self) -> None:
         """Store anything half typed, and stop its threads."""

@@ -35,14 +35,16 @@ def _project(inputs):
 def _delay_s(operator):
     user, session, throws = operator.user, operator.session, operator.record.throws
     before = session.newest
-    wait_until(lambda: not (session.problem or session.machine.busy or operator.record.document.resident.busy), 120)
+    wait_until(
+        lambda: not (session.problem or session.machine.busy or operator.record.document.verdict_worker.busy), 120
+    )
     if not session.armed:
         user.will_answer("Arm")
         user.press("F2")
         wait_until(lambda: session.armed and not session.machine.busy)
     user.press("F5")
     id_ = wait_until(lambda: session.newest is not before and session.newest).attempt_id
-    wait_until(lambda: id_ in throws.verdicts, 120)
+    wait_until(lambda: throws.log.get(id_) and throws.log.get(id_).prediction, 120)
     shown_s = time.monotonic()
     touch_s = wait_until(lambda: user.project.suggestions.by_attempt.get(id_), 120).time_s
     thrown = user.project.attempts.by_id[id_].thrown

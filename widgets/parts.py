@@ -4,9 +4,10 @@ import html
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
     QComboBox,
     QFrame,
     QHBoxLayout,
@@ -61,6 +62,21 @@ class ElidedLabel(QLabel):
     def paintEvent(self, _: QPaintEvent) -> None:
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self.width())
         QPainter(self).drawText(self.rect(), self.alignment(), text)
+
+
+class FieldLabel(QLabel):
+    """A field's name. A click on it gives the field the keyboard or, for a tick box, ticks it."""
+
+    def __init__(self, text: str, field: QWidget, role: str = "") -> None:
+        super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self._field = field
+
+    def mousePressEvent(self, _: QMouseEvent) -> None:
+        if isinstance(self._field, QCheckBox):
+            self._field.click()
+        else:
+            self._field.setFocus(Qt.FocusReason.MouseFocusReason)
 
 
 def button(text: str, on_click: Callable[[], object], icon: str = "", role: str = "") -> QPushButton:

@@ -12,6 +12,7 @@ from app.cli.console import warn
 from pipeline.catch.passes import QUADRANTS
 from pipeline.errors import SidelineError
 from pipeline.rig.drill import MAX_THROWS, DrillPlan
+from pipeline.rig.ledger import TakeLost
 from pipeline.rig.presets import presets
 from pipeline.rig.session import TICK_S, Session
 from pipeline.rig.setup import INTERVALS_S, SIMULATED, RigSetup, load_setup
@@ -38,7 +39,7 @@ def record(arguments: Namespace) -> None:
         finally:
             for take in session.close():
                 take.store(project)
-    print(f"{plan.throws} {'simulated ' * setup.simulated}takes recorded")
+    print(f"{counted(plan.throws, 'simulated take' if setup.simulated else 'take')} recorded")
 
 
 def _plan(project: Project, setup: RigSetup, arguments: Namespace) -> DrillPlan:
@@ -51,15 +52,17 @@ def _plan(project: Project, setup: RigSetup, arguments: Namespace) -> DrillPlan:
     interval_s = setup.timing.interval_s if arguments.interval is None else arguments.interval
     if not INTERVALS_S[0] <= interval_s <= INTERVALS_S[1]:
         raise SidelineError("--interval takes {} to {} seconds".format(*INTERVALS_S))
-    athletes, quadrants = arguments.athlete or [""], QUADRANTS * arguments.quadrants
+    athletes, quadrants = arguments.athlete or [""], QUADRANTS if arguments.quadrants else ()
     return DrillPlan(aimed, arguments.passes, interval_s, athletes, arguments.turn, quadrants)
 
 
 class _Operator:
+    """It runs one drill, with the terminal in place of the window."""
+
     def __init__(self, project: Project, session: Session) -> None:
         self._project, self._session = project, session
         self._typed: list[str] = []
-        self._asked = self._failed = ""
+        self._asked = self._warned = ""
 
     def run(self, plan: DrillPlan) -> None:
         session = self._session
@@ -87,17 +90,22 @@ class _Operator:
             elif "" not in self._typed:
                 self._typed.clear()  # a word typed early answers no later question
         if session.alarm:
-            raise SidelineError(f"{session.alarm}; stopped after {drill.done} of {plan.throws} passes")
+            doubt = ", and one more ball may have left" if session.ball_in_doubt else ""
+            raise SidelineError(f"{session.alarm}; stopped after {drill.done} of {plan.throws} passes{doubt}")
 
     def _tick(self) -> None:
         time.sleep(TICK_S)
-        for take in self._session.tick():
-            if isinstance(take, Take):
-                take.store(self._project)
-                warn(f"recorded {take.clip.recording.name}, {take.clip.recording.dropped_frames} frames dropped")
-        if self._session.armed and self._session.warning not in ("", self._failed):
-            warn(self._session.warning)
-        self._failed = self._session.warning * self._session.armed
+        for event in self._session.tick():
+            if isinstance(event, Take):
+                event.store(self._project)
+                recording = event.clip.recording
+                warn(f"recorded {recording.name}, {counted(recording.dropped_frames or 0, 'frame')} dropped")
+            elif isinstance(event, TakeLost):
+                warn(f"a throw has no take: {event.cause}")
+        warning = (self._session.warning or self._session.advice) if self._session.armed else ""
+        if warning not in ("", self._warned):
+            warn(warning)
+        self._warned = warning
 
     def _read_lines(self) -> None:
         """Unbuffered, so that this thread holds no lock when the program ends. An empty line marks the end."""

@@ -1,54 +1,74 @@
 """The state of the rig in one word, and the large buttons."""
 
 import time
+from dataclasses import dataclass
+from itertools import chain
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtWidgets import QApplication, QDialog, QPushButton, QWidget
 
 from app.actions import Actions
+from pipeline.rig.drill import Drill
 from pipeline.rig.session import Session
 from widgets.parts import button, column, holder, label, row
 
 _REFUSAL_S = 4
-_BUTTONS = ("arm", "throw", "drill", "end_drill", "record_now", "stop")
+_BUTTONS = (("arm", "throw", "record_now"), ("drill", "end_drill"), ("stop",))
 
 
-def _state(session: Session, actions: Actions) -> tuple[str, str, str]:
-    """The word, its look, and what to do or know."""
-    drill, progress = session.drill_under_way, ""
-    if drill:
-        athlete, thrown = drill.coming
-        parts = "Paused" * drill.paused, f"Throw {drill.done + 1} of {len(drill.throws)}", athlete, thrown.quadrant
-        progress = " · ".join(filter(None, parts))
-    thrown_so_far = f"{session.drill.done} of {len(session.drill.throws)} thrown." if session.drill else ""
+@dataclass(frozen=True)
+class _Banner:
+    word: str
+    look: str
+    detail: str
+    """What to do or know."""
+
+
+def _progress(drill: Drill | None) -> str:
+    if drill is None:
+        return ""
+    athlete, thrown = drill.coming
+    parts = "Paused" if drill.paused else "", f"Throw {drill.done + 1} of {len(drill.throws)}", athlete, thrown.quadrant
+    return " · ".join(filter(None, parts))
+
+
+def _banner(session: Session, actions: Actions) -> _Banner:
+    drill = session.drill_under_way
+    progress = _progress(drill)
+    doubt = "The last ball may have left. " if session.ball_in_doubt else ""
+    if session.problem and session.starting:
+        return _Banner("WAIT", "idle", f"{session.problem}.")
     if session.problem:
-        word, look = ("WAIT", "idle") if session.starting else ("FAULT", "danger")
-        return word, look, f"{session.problem}."
+        return _Banner("FAULT", "danger", f"{doubt}{session.problem}.")
     if session.throwing:
-        return "THROWING", "danger", progress
+        return _Banner("THROWING", "danger", progress)
     if session.recording:
-        return (
-            "RECORDING",
-            "live",
-            " ".join(
-                filter(None, (thrown_so_far, "The machine is armed." * (session.armed and session.setup.has_machine)))
-            ),
-        )
+        thrown_so_far = f"{session.drill.done} of {len(session.drill.throws)} thrown." if session.drill else ""
+        armed = "The machine is armed." if session.armed and session.setup.has_machine else ""
+        return _Banner("RECORDING", "live", f"{doubt}{thrown_so_far} {armed}".strip())
     if session.alarm:
-        return "STOPPED", "danger", f"{session.alarm}."
+        return _Banner("STOPPED", "danger", f"{doubt}{session.alarm}.")
     if drill and drill.awaits_ready and not drill.paused:
-        return "READY?", "live", f"Press Ready when {drill.coming[0]} is in place."
+        return _Banner("READY?", "live", f"Press Ready when {drill.coming[0]} is in place.")
     if session.armed and session.machine:
-        return "ARMED", "live", progress or "Throw one pass, or start a drill."
+        return _Banner("ARMED", "live", progress or "Throw one pass, or start a drill.")
     if session.armed:
-        return "LISTENING", "live", progress or "A loud sound starts a take."
+        return _Banner("LISTENING", "live", progress or "A loud sound starts a take.")
     if session.machine:
-        return "DISARMED", "idle", progress or "Arm when the field is clear."
-    return "READY", "idle", progress or f"Press {actions.key_text('record_now')} as the ball is thrown."
+        return _Banner("DISARMED", "idle", progress or "Arm when the field is clear.")
+    return _Banner("READY", "idle", progress or f"Press {actions.key_text('record_now')} as the ball is thrown.")
+
+
+def _drill_step(drill: Drill | None) -> str:
+    if drill is None:
+        return "Start drill"
+    if drill.paused:
+        return "Resume"
+    return "Ready" if drill.awaits_ready else "Pause"
 
 
 class Controls(QWidget):
-    """No button takes the keyboard, so Space and Enter can never press one."""
+    """The banner and the rig's buttons. No button takes the keyboard, so Space and Enter can never press one."""
 
     def __init__(self, actions: Actions) -> None:
         super().__init__()
@@ -60,33 +80,44 @@ class Controls(QWidget):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._banner = holder(column(self.word, self.detail, spacing=0, margin=6), "idle")
         self.buttons: dict[str, QPushButton] = {}
-        for name in _BUTTONS:
+        for name in chain.from_iterable(_BUTTONS):
             self.buttons[name] = each = button("", actions[name].trigger, role="stop" if name == "stop" else "large")
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        arm, throw, drill, end, now, stop = self.buttons.values()
-        self.setLayout(column(self._banner, row(arm, throw, now), row(drill, end), stop, spacing=6))
+        lines = [row(*(self.buttons[name] for name in names)) for names in _BUTTONS]
+        self.setLayout(column(self._banner, *lines, spacing=6))
+
+    def stop_is_in_reach(self) -> bool:
+        """Whether the operator can see the Stop button and click it."""
+        stop, window = self.buttons["stop"], self.window()
+        if not stop.isVisible() or window.isMinimized() or QApplication.activeModalWidget():
+            return False
+        place = QRect(stop.mapToGlobal(QPoint()), stop.size())
+        return not any(
+            dialog.isVisible() and dialog.frameGeometry().contains(place.center())
+            for dialog in QApplication.topLevelWidgets()
+            if isinstance(dialog, QDialog)
+        )
 
     def show_refusal(self, text: str) -> None:
         self._refusal, self._refused_s = text, time.monotonic()
 
     def show_session(self, session: Session) -> None:
-        word, look, detail = _state(session, self._actions)
-        self.word.setText(word)
-        self.detail.setText(self._refusal * (time.monotonic() - self._refused_s < _REFUSAL_S) or detail)
-        if self._banner.property("role") != look:
-            self._banner.setProperty("role", look)
+        banner = _banner(session, self._actions)
+        refusal = self._refusal if time.monotonic() - self._refused_s < _REFUSAL_S else ""
+        self.word.setText(banner.word)
+        self.detail.setText(refusal or banner.detail)
+        if self._banner.property("role") != banner.look:
+            self._banner.setProperty("role", banner.look)
             for part in (self._banner, self.word, self.detail):
                 part.style().polish(part)
         drill, machine = session.drill_under_way, session.setup.has_machine
-        step = (
-            "Start drill" if drill is None else "Resume" if drill.paused else "Ready" if drill.awaits_ready else "Pause"
-        )
         idle = not (session.throwing or session.recording)
+        too_soon_for_ready = drill is not None and drill.awaits_ready and not drill.paused and session.recording
         states = {
             "arm": ("Arm" if machine else "Listen", not (session.armed or session.problem)),
             "throw": ("Throw", session.armed and idle and drill is None),
             "record_now": ("Record", idle and not session.recording_problem),
-            "drill": (step, (session.armed or not machine) and not (step == "Ready" and session.recording)),
+            "drill": (_drill_step(drill), (session.armed or not machine) and not too_soon_for_ready),
             "end_drill": ("End drill", drill is not None),
             "stop": ("STOP", True),
         }

@@ -1,184 +1,215 @@
 """This session's throws: instant replay, the model's verdict, and a label by one key."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from app.actions import Handlers
-from app.label.attempt_list import LOOKS, verdict
+from app.label.attempt_list import LOOKS
+from app.record.live_verdicts import LiveVerdicts
 from app.workspace import Shell
-from pipeline.catch.attempts import Attempt, Change, Outcome
-from pipeline.catch.edits import set_seen_outcome, toggle_flag
-from pipeline.catch.suggesting import Verdict, with_key_frame
+from pipeline.catch.attempts import Change, Outcome
 from pipeline.errors import SidelineError
+from pipeline.rig.early_labels import EarlyLabel
 from pipeline.rig.takes import PendingTake
-from pipeline.store.runs import Prediction, Sport
+from pipeline.rig.throw_log import Throw, ThrowEdit, ThrowLog
+from pipeline.tasks import CATCHES
+from pipeline.texts import counted
 from widgets.parts import button, card, column, label, row
 from widgets.playhead import Playhead
 from widgets.row_list import RowList, RowText
 from widgets.video_player import VideoPlayer
 
+_REPLAY_LEAD_S = 0.7  # before the ball should arrive
+
 
 class LastThrows(QWidget):
+    """A view of a `ThrowLog`. The chosen row, the headline, the replay and the keys all follow its watched throw."""
+
     def __init__(self, shell: Shell) -> None:
         super().__init__()
         self._shell, self._document, self._project = shell, shell.document, shell.document.project
-        self._ids: list[str] = []
-        self.verdicts: dict[str, Prediction] = {}
-        self._expected: str | None = None
-        self._judging: set[str] = set()
-        self._labelled_early: dict[str, Outcome] = {}
-        self._labelled: set[str] = set()
+        self.log = ThrowLog(self._project)
+        self._verdicts = LiveVerdicts(shell, self.log, self)
+        self._has_model = False
         self.verdict = label(role="verdict")
         self.playhead = Playhead(self)
         self.player = VideoPlayer(self.playhead)
         self.player.set_muted(True)  # the microphone would record it
-        self.player.unload("The last throw is replayed here.")
         self.rows = RowList("Last throws", self._describe, "No throws yet.")
+        self.rows.setSelectionMode(RowList.SelectionMode.SingleSelection)
         self.tally = label(role="muted", wrap=True)
         outcomes = (
             button(f"{name.capitalize()}  {shell.actions.key_text(name)}", shell.actions[name].trigger)
             for name in ("catch", "drop")
         )
         self.setLayout(column(card("Last throws", self.verdict, self.rows, self.tally, row(*outcomes), grow=self.rows)))
-        self.rows.chosen.connect(self._replay)
-        self.rows.chosen.connect(self._refresh)
+        self.rows.chosen.connect(self._row_chosen)
+        self._verdicts.heard.connect(self._refresh)
         self._document.attempts_changed.connect(self._refresh)
-        self._refresh()
+        self._show_watched()
 
     def handlers(self) -> Handlers:
         return {
-            **{outcome.value: partial(self._label, outcome) for outcome in Outcome},
-            "flag": lambda: self._document.edit_attempts(toggle_flag(self._chosen), "Flag"),
+            **{outcome.value: partial(self._set_outcome, outcome) for outcome in Outcome},
+            "flag": self._toggle_flag,
             "play": self.playhead.toggle,
             "previous": lambda: self.rows.move_by(-1),
             "next": lambda: self.rows.move_by(1),
         }
 
-    @property
-    def _chosen(self) -> list[Attempt]:
-        return [self._project.attempts.by_id[id_] for id_ in self.rows.selected if id_ in self._project.attempts.by_id]
-
     def showEvent(self, _: QShowEvent) -> None:
-        task = "models.catch.verdicts:warm_up", self._project.root
-        self._document.resident.ask("warm up", *task, on_answer=lambda _: None, on_error=self._shell.say)
+        self._verdicts.warm_up()
 
-    def expect(self, pending: PendingTake | None) -> None:
-        """The take that is being recorded, if one is."""
-        if (attempt_id := pending.attempt_id if pending else None) == self._expected:
-            return
-        self._expected = attempt_id
-        if pending and (run := self._project.runs.fitting(Sport.CATCH, pending.simulated)):
-            self._judging.add(pending.attempt_id)
-            task = "models.catch.verdicts:judge_growing_take", self._project.root, run, attempt_id
-            self._document.resident.ask(
-                f"early {attempt_id}", *task, on_answer=self._show_early, on_error=self._shell.say
-            )
+    def use_rig(self, simulated: bool) -> None:
+        self.log.simulated = simulated
+        self._show_watched()
+
+    def begin(self, pending: PendingTake) -> None:
+        run = self._verdicts.run_in_use()
+        self._has_model = run is not None
+        throw = self.log.begin(pending, judging=self._has_model)
+        if run:
+            self._verdicts.ask_early(throw, run)
+        self._show_watched()
+
+    def file(self, attempt_id: str) -> None:
+        throw = self.log.file(attempt_id)
+        self._verdicts.ask_final(throw)
+        self._show_change(throw)
+
+    def lose(self, attempt_id: str, cause: str) -> None:
+        self.log.lose(attempt_id, cause)
+        self._show_change(self.log.get(attempt_id))
+
+    def withdraw(self, attempt_id: str) -> None:
+        self.log.withdraw(attempt_id)
+        self._show_watched()
+
+    def give_up_unfiled(self) -> None:
+        """The rig is gone, so a take that has not come by now never will."""
+        for throw in self.log.listed:
+            if throw.recording:
+                self.lose(throw.id, "The rig was disconnected before anything was recorded")
+
+    def watch(self, attempt_id: str) -> None:
+        """Go to that throw, if it is in the list."""
+        before = self.log.watched
+        self.log.watch(attempt_id)
+        if self.log.watched is not before:
+            self._show_watched()
+
+    def _row_chosen(self) -> None:
+        if self.rows.current:
+            self.watch(self.rows.current)
+
+    def _show_change(self, throw: Throw | None) -> None:
+        if throw is self.log.watched:
+            self._show_watched()
+        else:
+            self._refresh()
+
+    def _show_watched(self) -> None:
         self._refresh()
-
-    def _choose(self, attempt_id: str) -> None:
-        if attempt_id not in self._ids:
-            self._ids.append(attempt_id)
-        self._refresh()
-        self.rows.choose(attempt_id)
-
-    def _show_early(self, prediction: Prediction | None) -> None:
-        """Its row is chosen at once, so that the verdict, the replay and the keys are all about one throw."""
-        self._show(prediction)
-        if prediction and prediction.item == self._expected:
-            self._choose(prediction.item)
-
-    def add(self, attempt_id: str) -> None:
-        was_chosen = self.rows.current == attempt_id
-        self._choose(attempt_id)
-        if was_chosen:
-            self._replay()
-        if outcome := self._labelled_early.pop(attempt_id, None):
-            self._label(outcome)
-        task = "models.catch.verdicts:judge_take", self._project.root, attempt_id
-        judged, failed = partial(self._judged, attempt_id), partial(self._failed, attempt_id)
-        self._document.resident.ask(attempt_id, *task, on_answer=judged, on_error=failed)
-
-    def _judged(self, attempt_id: str, judged: Verdict) -> None:
-        self._judging.discard(attempt_id)
-        judged.store(self._project)
-        attempt = self._project.attempts.by_id.get(attempt_id)
-        if attempt and attempt.outcome and attempt_id in self._labelled:  # before it had a key frame to confirm
-            self._document.edit_attempts([Change(attempt, with_key_frame(self._project, attempt))], "Key frame")
-        self._show(judged.prediction)
-        self._document.suggestions_changed.emit([attempt_id])
-
-    def _failed(self, attempt_id: str, cause: str) -> None:
-        self._judging.discard(attempt_id)
-        self._shell.say(f"No verdict: {cause}")
-        self._refresh()
-
-    def _show(self, prediction: Prediction | None) -> None:
-        if prediction:
-            self.verdicts[prediction.item] = prediction
-        self._refresh()
+        self._replay(self.log.watched)
 
     def _refresh(self) -> None:
-        attempts = [attempt for id_ in self._ids if (attempt := self._project.attempts.by_id.get(id_))]
-        self.rows.set_keys(
-            [id_ for id_ in self._ids[::-1] if id_ in self._project.attempts.by_id or id_ == self._expected]
-        )
-        outcomes = [attempt.outcome for attempt in attempts]
-        judged = [each for id_, each in self.verdicts.items() if id_ in (self._expected, *self.rows.keys)]
-        calls = [None if each.unsure else each.positive for each in judged]
-        model = f"Model: {calls.count(True)} caught, {calls.count(False)} dropped, {calls.count(None)} unsure"
-        if not calls:
-            model = "" if self._judging or not attempts else "Verdicts need a model: see Train."
-        labelled = f"Labelled: {outcomes.count(Outcome.CATCH)} caught, {outcomes.count(Outcome.DROP)} dropped"
-        self.tally.setText(f"{model}\n{labelled}".strip())
-        self.verdict.setText(self._headline())
+        self.rows.set_keys([throw.id for throw in self.log.listed])
+        if (watched := self.log.watched) and self.rows.current != watched.id:
+            self.rows.choose(watched.id)
+        self.verdict.setText(self._headline(watched) if watched else "")
+        self.tally.setText(self._tally_text())
 
-    def _headline(self) -> str:
-        """While a ball is in the air, the last one's verdict would be taken for its own."""
-        id_ = self._expected if self._expected in self._judging else self.rows.current or ""
-        if not (id_ in self.verdicts or id_ in self._judging):
-            return ""
-        return f"Throw {self._number(id_)} · {verdict(self.verdicts[id_]) if id_ in self.verdicts else 'judging…'}"
+    def _verdict_text(self, throw: Throw) -> str:
+        verdict = self.log.verdict(throw)
+        return CATCHES.verdict(verdict) if verdict else ""
 
-    def _number(self, attempt_id: str) -> int:
-        return 1 + (self._ids.index(attempt_id) if attempt_id in self._ids else len(self._ids))
+    def _headline(self, throw: Throw) -> str:
+        waiting = "judging…" if throw.judging else "recording…" if throw.recording else ""
+        text = self._verdict_text(throw) or waiting
+        return f"Throw {throw.number} · {text}" if text else ""
+
+    def _tally_text(self) -> str:
+        tally, lines = self.log.tally(), []
+        if tally.model_caught or tally.model_dropped or tally.model_unsure:
+            lines.append(
+                f"Model: {tally.model_caught} caught, {tally.model_dropped} dropped, {tally.model_unsure} unsure"
+            )
+        elif self.rows.keys and not self._has_model:
+            lines.append("Verdicts need a model: see Train.")
+        kind = " (simulated)" if self.log.simulated else ""
+        lines.append(f"Labelled: {tally.caught} caught, {tally.dropped} dropped{kind}")
+        return "\n".join(lines)
 
     def _describe(self, key: str) -> RowText:
-        if (attempt := self._project.attempts.by_id.get(key)) is None:
-            icon, tone = LOOKS[self._labelled_early.get(key)]
-            return RowText(str(self._number(key)), "Still recording", icon, tone, verdict(self.verdicts[key]), "model")
-        title = f"{self._number(key)}  {attempt.athlete}"
-        dropped = self._project.recordings.by_id[attempt.recording].dropped_frames
-        detail = " · ".join(filter(None, (f"{dropped} frames lost" * bool(dropped), str(attempt.thrown or ""))))
-        return RowText(
-            title,
-            detail,
-            *LOOKS[attempt.outcome],
-            verdict(self.verdicts[key]) if key in self.verdicts else "",
-            "model",
-            flagged=attempt.flagged,
-        )
+        if (throw := self.log.get(key)) is None:
+            return RowText("", "", *LOOKS[None])
+        attempt, throw_label = self._project.attempts.by_id.get(key), self.log.label(throw)
+        title = f"{throw.number}  {attempt.athlete if attempt else throw.pending.athlete}"
+        if throw.lost_because:
+            return RowText(title, f"No take. {throw.lost_because}", "video-off-outline", "negative")
+        if attempt is None:
+            details = ["Still recording"]
+        else:
+            dropped = self._project.recordings.by_id[attempt.recording].dropped_frames
+            details = [f"{counted(dropped, 'frame')} lost" if dropped else "", str(attempt.thrown or "")]
+        icon, tone = LOOKS[throw_label.outcome]
+        detail = " · ".join(filter(None, details))
+        return RowText(title, detail, icon, tone, self._verdict_text(throw), "model", flagged=throw_label.flagged)
 
-    def _replay(self) -> None:
-        if self.rows.current and not self._chosen:
-            self.player.unload("It is replayed as soon as its take ends.")
-        for attempt in self._chosen[:1]:
-            recording = self._project.recordings.by_id[attempt.recording]
-            try:
-                self.player.load(self._project.recordings.source(recording.id), 0)
-            except SidelineError as error:
-                self.player.unload(str(error))
-                return
-            self.player.set_badges(["Replay"] + ["Simulated"] * recording.simulated)
-            thrown = attempt.thrown
-            self.playhead.seek_time((thrown.release_s or 0) + thrown.flight_s - 0.7 if thrown else 0)
-            self.playhead.play()
+    def _replay(self, throw: Throw | None) -> None:
+        if throw is None:
+            self.player.unload("The last throw is replayed here.")
+        elif throw.lost_because:
+            self.player.unload(f"Throw {throw.number} has no take. {throw.lost_because}.")
+        elif throw.recording:
+            self.player.unload(f"Throw {throw.number} is replayed as soon as its take ends.")
+        else:
+            self._play(throw)
 
-    def _label(self, outcome: Outcome) -> None:
-        """The chosen throw's, even if its take is still being recorded."""
-        if (id_ := self.rows.current) and not self._chosen:
-            self._labelled_early[id_] = outcome
-            self.rows.viewport().update()
-        self._labelled |= {attempt.id for attempt in self._chosen}
-        self._document.edit_attempts(set_seen_outcome(self._project, self._chosen, outcome), outcome.label)
+    def _play(self, throw: Throw) -> None:
+        attempt = self._project.attempts.by_id[throw.id]
+        try:
+            self.player.load(self._project.recordings.source(attempt.recording), 0)
+        except SidelineError as error:
+            self.player.unload(str(error))
+            return
+        self.player.set_badges(["Replay", "Simulated"] if throw.pending.simulated else ["Replay"])
+        thrown = attempt.thrown
+        self.playhead.seek_time((thrown.release_s or 0) + thrown.flight_s - _REPLAY_LEAD_S if thrown else 0)
+        self.playhead.play()
+
+    def _set_outcome(self, outcome: Outcome) -> None:
+        if throw := self.log.watched:
+            self._edit(throw, replace(self.log.label(throw), outcome=outcome), outcome.label)
+
+    def _toggle_flag(self) -> None:
+        if throw := self.log.watched:
+            before = self.log.label(throw)
+            self._edit(throw, replace(before, flagged=not before.flagged), "Flag")
+
+    def _edit(self, throw: Throw, throw_label: EarlyLabel, action: str) -> None:
+        if throw.lost_because:
+            self._shell.say(f"Throw {throw.number} has no take to label.")
+            return
+        edit = ThrowEdit(self._project, throw, replace(throw_label, author=self._document.preferences.author), action)
+        if edit.changes_anything:
+            self._announce(edit.store())
+            redo, undo = (partial(self._step_history, throw, step) for step in (edit.store, edit.unstore))
+            self._document.did(action, redo, undo)
+
+    def _step_history(self, throw: Throw, step: Callable[[], list[Change]]) -> None:
+        changes = step()
+        self._announce(changes)
+        self.watch(throw.id)
+        if changes:
+            self._document.reveal_attempts.emit([throw.id], "")
+
+    def _announce(self, changes: list[Change]) -> None:
+        if changes:
+            self._document.attempts_changed.emit(changes)
+        else:
+            self._refresh()

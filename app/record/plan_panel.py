@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from app.dialogs.form import FormDialog
 from pipeline.catch.passes import QUADRANTS, Pass
@@ -13,9 +13,9 @@ from pipeline.rig.presets import presets, save_presets
 from pipeline.rig.setup import INTERVALS_S, Limits, RigSetup
 from pipeline.rig.takes import PendingTake
 from pipeline.store.project import Project
-from pipeline.texts import distinct
+from pipeline.texts import distinct, folded
 from widgets.fields import number_field
-from widgets.parts import button, card, column, combo, label, refill, row, scrolling
+from widgets.parts import FieldLabel, button, card, column, combo, editable_combo, refill, row, scrolling
 
 _PASS_FIELDS = {
     "distance_m": ("Distance", "m"),
@@ -30,17 +30,18 @@ def _form(fields: dict[str, QWidget]) -> QFormLayout:
     form = QFormLayout()
     form.setVerticalSpacing(4)
     for name, field in fields.items():
-        form.addRow(label(name, "muted"), field)
+        form.addRow(FieldLabel(name, field, "muted"), field)
     return form
 
 
 class PlanPanel(QWidget):
+    """The fields from which the next take's details and the next drill's plan are read."""
+
     def __init__(self, project: Project) -> None:
         super().__init__()
         self._project = project
-        self.athlete = combo("Athlete", {})
-        self.athlete.setEditable(True)
-        self.athlete.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self._spellings: dict[str, str] = {}
+        self.athlete = editable_combo("Athlete")
         self._places = {
             name: QLineEdit(project.settings.get(f"last {name}", "")) for name in ("location", "background")
         }
@@ -57,15 +58,16 @@ class PlanPanel(QWidget):
         targets: dict[str, object] = {"Chest": "", "Four quadrants": "+".join(QUADRANTS)}
         self.target = combo("Target", targets | {name.capitalize(): name for name in QUADRANTS})
         who = _form({name.capitalize(): field for name, field in self._places.items()})
-        who.insertRow(0, row(self.athlete, button("Roster…", self.edit_roster), grow=self.athlete))
+        roster = button("Roster…", self.edit_roster)
+        who.insertRow(0, row(self.athlete, roster, grow=self.athlete))
         passes = _form({_PASS_FIELDS[name][0]: field for name, field in self.pass_fields.items()})
         passes.insertRow(0, row(self.preset, button("Save…", self.save_preset), grow=self.preset))
         drill = {"Throws": self.throws, "Every": self.interval, "For": self.who, "A turn is": self.turn}
         drill |= {"Aim at": self.target, "Reach": self.reach}
-        cards = card("Athlete", who), card("Pass", passes), card("Drill", _form(drill))
-        self.setLayout(column(scrolling(column(*cards, None, spacing=6))))
+        pass_card, drill_card = card("Pass", passes), card("Drill", _form(drill))
+        self.setLayout(column(scrolling(column(card("Athlete", who), pass_card, drill_card, None, spacing=6))))
         self.setFixedWidth(270)
-        self._fixed_in_drill = self.athlete, *cards[1:]
+        self._fixed_in_drill = self.athlete, roster, pass_card, drill_card
         numbers = *self.pass_fields.values(), self.throws, self.turn, self.interval, self.reach
         for field in (*numbers, self.athlete, self.preset, self.who, self.target):
             field.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -90,8 +92,18 @@ class PlanPanel(QWidget):
     def _roster(self) -> list[str]:
         return self._project.settings.get("roster", [])
 
-    def _offer(self) -> None:
+    def _offer_roster(self) -> None:
+        self._spellings = {folded(name): name for name in self._roster}
         refill(self.athlete, {name: name for name in self._roster})
+
+    @property
+    def _athlete_name(self) -> str:
+        """As typed or, for someone on the roster, as it is spelt there."""
+        typed = self.athlete.currentText().strip()
+        return typed if self.athlete.findText(typed) >= 0 else self._spellings.get(folded(typed), typed)
+
+    def _offer(self) -> None:
+        self._offer_roster()
         refill(self.preset, {each.name: each.name for each in presets(self._project)})
         self._show_preset()
 
@@ -113,12 +125,10 @@ class PlanPanel(QWidget):
 
     def next_take(self, simulated: bool) -> PendingTake:
         location, background = (field.text().strip() for field in self._places.values())
-        return PendingTake(self.aimed, self.athlete.currentText().strip(), location, background, simulated)
-
-    slip = next_take
+        return PendingTake(self.aimed, self._athlete_name, location, background, simulated)
 
     def drill(self) -> DrillPlan:
-        athletes = (self.who.currentData() and self._roster) or [self.athlete.currentText().strip()]
+        athletes = (self.who.currentData() and self._roster) or [self._athlete_name]
         quadrants = list(filter(None, self.target.currentData().split("+")))
         throws, turn = round(self.throws.value()), round(self.turn.value())
         return DrillPlan(self.aimed, throws, self.interval.value(), athletes, turn, quadrants, self.reach.value())
@@ -139,7 +149,7 @@ class PlanPanel(QWidget):
         names.setPlainText("\n".join(self._roster))
         if dialog.exec():
             self._project.settings.set("roster", distinct(names.toPlainText().splitlines()))
-            refill(self.athlete, {name: name for name in self._roster})
+            self._offer_roster()
 
     def save_preset(self) -> None:
         dialog = FormDialog(self, "Save the pass", "Aim it at the chest. A name that exists is replaced.", "Save")

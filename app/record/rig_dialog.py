@@ -15,7 +15,7 @@ from pipeline.rig.machine import port_names
 from pipeline.rig.microphone import microphone_names
 from pipeline.rig.setup import SECTIONS, RigSetup, load_setup, save_setup, setup_from
 from widgets.fields import number_field
-from widgets.parts import button, combo, label, row
+from widgets.parts import FieldLabel, button, combo, editable_combo, label, row
 
 _FILES = "Rig files (*.toml)"
 
@@ -35,6 +35,8 @@ _FOUND: dict[tuple[str, str], Callable[[], list[str]]] = {
 
 
 class RigDialog(FormDialog):
+    """It has a tab for each section of the rig file, and a field for each setting."""
+
     def __init__(self, parent: QWidget, setup: RigSetup) -> None:
         super().__init__(parent, "Rig set-up", "Devices are found by name, so a replug never swaps them.", "Connect")
         self.setMinimumWidth(620)
@@ -44,7 +46,7 @@ class RigDialog(FormDialog):
             form = QFormLayout(page := QWidget())
             for setting in fields(kind):
                 self.fields[section, setting.name] = field = _field(section, setting)
-                form.addRow(label(setting.metadata["label"]), field)
+                form.addRow(FieldLabel(setting.metadata["label"], field), field)
             if isinstance(choice := self.fields.get((section, "kind")), QComboBox):
                 choice.currentTextChanged.connect(partial(self._show_rows, section, form))
                 self._show_rows(section, form, choice.currentText())
@@ -66,7 +68,7 @@ class RigDialog(FormDialog):
         for (section, name), field in self.fields.items():
             value = getattr(getattr(setup, section), name)
             if isinstance(field, QComboBox):
-                field.setCurrentText(value or field.itemText(0) * (section == "camera"))
+                field.setCurrentText(field.itemText(0) if section == "camera" and not value else value)
             else:
                 field.setProperty(_value_name(field), value)
 
@@ -110,8 +112,7 @@ def _value_name(field: QWidget) -> str:
 def _field(section: str, setting: Field) -> QWidget:
     name, limits, unit = (setting.metadata[key] for key in ("label", "limits", "unit"))
     if find := _FOUND.get((section, setting.name)):
-        choice = combo(name, {})
-        choice.setEditable(True)
+        choice = editable_combo(name)
         with suppress(SidelineError):  # without PortAudio there are no microphones to offer
             choice.addItems(find())
         if not choice.count() and (typed := choice.lineEdit()):

@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QApplication, QMenu
 from app.actions import HABITUAL_KEYS
 from app.keymap import LAUNCHING
 from app.workspace import Shell
+from pipeline.rig.capture import Calibrated
+from pipeline.rig.ledger import TakeBegun, TakeEvent, TakeLost, TakeWithdrawn
 from pipeline.rig.session import TICK_S, Session
 from pipeline.rig.setup import RigSetup
 from pipeline.rig.takes import Take
@@ -17,7 +19,16 @@ _HANDOVER_S = 0.3  # no window has the focus while it passes from a dialog to it
 
 
 class RigLink(QObject):
+    """It ticks the session, files its takes, and passes on what happens as signals."""
+
+    ticking = Signal()
+    """Just before each tick, and so before each heartbeat."""
     ticked = Signal()
+    take_begun = Signal(object)
+    """With its `PendingTake`."""
+    take_lost = Signal(str, str)
+    """With its attempt's id and the cause."""
+    take_withdrawn = Signal(str)
     take_filed = Signal(str)
     """With its attempt's id."""
     calibrated = Signal(object)
@@ -71,17 +82,28 @@ class RigLink(QObject):
             self._focused_s = time.monotonic()
         elif session.machine and time.monotonic() - self._focused_s > _HANDOVER_S:
             session.stop("The window lost focus, so Esc could not have stopped a throw")
+        self.ticking.emit()
         try:
-            for result in session.tick():
-                if isinstance(result, Take):
-                    self._file(result)
-                else:
-                    self.calibrated.emit(result)
+            for event in session.tick():
+                self._pass_on(event)
         except Exception:
             session.stop("A take could not be filed")
             raise
         self._watch_keys(session.armed)
         self.ticked.emit()
+
+    def _pass_on(self, event: TakeEvent | Calibrated) -> None:
+        match event:
+            case TakeBegun():
+                self.take_begun.emit(event.pending)
+            case Take():
+                self._file(event)
+            case TakeLost():
+                self.take_lost.emit(event.attempt_id, event.cause)
+            case TakeWithdrawn():
+                self.take_withdrawn.emit(event.attempt_id)
+            case Calibrated():
+                self.calibrated.emit(event)
 
     def _file(self, take: Take) -> None:
         self._document.file_take(take)

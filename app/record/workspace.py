@@ -1,6 +1,5 @@
 """Wires the rig to its live view, its controls and the last throws."""
 
-import time
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -31,6 +30,8 @@ _TOOLS = {"calibrate": "Calibrate", "rig_setup": "Set up", "disconnect": "Discon
 
 
 class RecordWorkspace(Workspace):
+    """The workspace in which throws are made and recorded. Balls fly only while it is on screen."""
+
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         actions = shell.actions
@@ -39,6 +40,7 @@ class RecordWorkspace(Workspace):
         self.live, self.level = VideoView(), LevelView(WAVE_BLOCKS)
         self.health, self.warning = label(role="state_detail", wrap=True), label(role="warning", wrap=True)
         self._previewed, self._was_armed, self._alarm = 0, False, ""
+        self._in_drill = False
         tools = [tool_button(actions[name]) for name in _TOOLS]
         for tool, (name, text) in zip(tools, _TOOLS.items(), strict=True):
             actions[name].setIconText(text)
@@ -61,8 +63,12 @@ class RecordWorkspace(Workspace):
         )
         self.addWidget(self._empty)
         self.addWidget(self._content)
+        self.link.ticking.connect(self._pause_if_out_of_sight)
         self.link.ticked.connect(self._show_session)
-        self.link.take_filed.connect(self.throws.add)
+        self.link.take_begun.connect(self.throws.begin)
+        self.link.take_filed.connect(self.throws.file)
+        self.link.take_lost.connect(self.throws.lose)
+        self.link.take_withdrawn.connect(self.throws.withdraw)
         self.link.calibrated.connect(self._calibrated)
         self._reconnect.setVisible(saved_rig_path().exists())
 
@@ -72,23 +78,40 @@ class RecordWorkspace(Workspace):
             return always
         if session.setup.microphone.source and not session.setup.simulated:  # its result replaces the saved rig
             always = {**always, "calibrate": lambda: self._calibrate(session)}
+        planning: Handlers = {
+            "athlete": lambda: self.plan.athlete.setFocus(Qt.FocusReason.ShortcutFocusReason),
+            "roster": self.plan.edit_roster,
+            "save_pass": self.plan.save_preset,
+        }
         return {
             **always,
+            **({} if self._in_drill else planning),
             **self.throws.handlers(),
             "arm": lambda: self._arm(session),
             "throw": lambda: self._try(session, session.throw),
             "drill": lambda: self._try(session, lambda: self._step_drill(session)),
-            "athlete": lambda: self.plan.athlete.setFocus(Qt.FocusReason.ShortcutFocusReason),
-            "roster": self.plan.edit_roster,
-            "save_pass": self.plan.save_preset,
             "end_drill": session.end_drill,
-            "record_now": lambda: self._try(session, lambda: session.release(time.monotonic())),
+            "record_now": lambda: self._try(session, session.record_now),
             "stop": session.stop,
             "disconnect": lambda: self.connect_rig(None),
         }
 
     def home(self) -> QWidget:
         return self.throws.rows
+
+    def leave(self) -> None:
+        self._pause("Record was left")
+
+    def _pause_if_out_of_sight(self) -> None:
+        session = self.link.session
+        if session and session.in_play and not self.controls.stop_is_in_reach():
+            self._pause("Stop was out of reach")
+
+    def _pause(self, cause: str) -> None:
+        if (session := self.link.session) and session.in_play:
+            what = "The drill is paused" if session.drill_under_way else "The throw is called off"
+            session.pause()
+            self.shell.say(f"{what}, because {cause}.")
 
     def shut_down(self) -> None:
         self.link.disconnect_rig()
@@ -97,14 +120,13 @@ class RecordWorkspace(Workspace):
         self.throws.player.shut_down()
 
     def connect_rig(self, setup: RigSetup | None) -> None:
+        self.link.disconnect_rig()
+        self.throws.give_up_unfiled()
         if setup:
             self.link.connect_rig(setup)
-        else:
-            self.link.disconnect_rig()
-        if setup:
             self.plan.use_rig(setup)
-        self._previewed = 0
-        self.throws.expect(None)
+            self.throws.use_rig(setup.simulated)
+        self._previewed, self._in_drill = 0, False
         self._show_armed(False)
         self._reconnect.setVisible(saved_rig_path().exists())
         self.setCurrentWidget(self._content if setup else self._empty)
@@ -139,6 +161,7 @@ class RecordWorkspace(Workspace):
             self.controls.show_refusal("")
         except SidelineError as error:
             self.controls.show_refusal(f"{error}.")
+        self._show_drill(session)
 
     def _step_drill(self, session: Session) -> None:
         if drill := session.drill_under_way:
@@ -178,11 +201,17 @@ class RecordWorkspace(Workspace):
         session.next_take = self.plan.next_take(session.setup.simulated)
         self._show_armed(session.armed and session.machine is not None)
         self._sound_alarm(session)
-        self.throws.expect(session.newest if session.takes_due else None)
+        self._show_drill(session)
         if self.isVisible():
-            self.plan.show_drill(session.drill_under_way)
             self.controls.show_session(session)
             self._show_devices(session)
+
+    def _show_drill(self, session: Session) -> None:
+        """What a drill fixes is disabled in the panel and in the menus alike."""
+        self.plan.show_drill(drill := session.drill_under_way)
+        if self._in_drill != (drill is not None):
+            self._in_drill = drill is not None
+            self.handlers_changed.emit()
 
     def _sound_alarm(self, session: Session) -> None:
         """Armed or not, and from any workspace."""
@@ -200,8 +229,9 @@ class RecordWorkspace(Workspace):
         elif preview.number != self._previewed:
             self._previewed = preview.number
             self.live.show_picture(preview.picture())
-        self.live.set_badges(["● Recording" if session.recording else "Live"] + ["Simulated"] * setup.simulated)
-        silent = "No sound" if health.microphone_problem else "No microphone" * (not setup.microphone.source)
+        state = "● Recording" if session.recording else "Live"
+        self.live.set_badges([state, "Simulated"] if setup.simulated else [state])
+        silent = "No sound" if health.microphone_problem else "" if setup.microphone.source else "No microphone"
         self.level.show_peaks(health.peaks, silent)
         mode = f"{health.size[0]}×{health.size[1]} · {health.rate:.1f} fps · {health.dropped} dropped"
         machine = "no machine" if not session.machine else "machine lost" if session.machine.problem else "machine OK"
@@ -210,6 +240,6 @@ class RecordWorkspace(Workspace):
         differs = health.rate and (
             health.size != (asked.width, asked.height) or abs(health.rate / asked.rate - 1) > 0.1
         )
-        other_mode = f"The camera was asked for {asked.width}×{asked.height} at {asked.rate:g} fps" * bool(differs)
-        self.warning.setText(session.warning or other_mode)
+        other_mode = f"The camera was asked for {asked.width}×{asked.height} at {asked.rate:g} fps" if differs else ""
+        self.warning.setText(session.warning or session.advice or other_mode)
         self.warning.setVisible(bool(self.warning.text()))

@@ -3,9 +3,11 @@
 import multiprocessing
 import signal
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -21,26 +23,53 @@ from pipeline.rig.setup import RigSetup
 from pipeline.rig.take_writer import TakeOrder, TakeWriter
 
 _SPARE_S = 1.5  # of pre-roll, for a trigger that is slow to arrive
+_SESSION_SILENT_S = 0.7  # the session asks for health many times in this long, and the pre-roll lasts longer
+_SEE_BALL_LEAVE_S = 0.5
+
+
+class Request(Enum):
+    """The messages to the capture process that carry nothing else."""
+
+    HEALTH = auto()
+    CALIBRATE = auto()
+    CLOSE = auto()
+
+
+@dataclass(frozen=True)
+class Standby:
+    """A take to begin unasked if the session falls silent, since its ball may leave meanwhile. None cancels it."""
+
+    order: TakeOrder | None
 
 
 @dataclass(frozen=True)
 class SimulatorAt:
+    """Where the simulated controller listens."""
+
     url: str
 
 
 @dataclass(frozen=True)
 class Loud:
+    """A sound has passed the trigger's level."""
+
     time_s: float
 
 
 @dataclass(frozen=True)
 class Calibrated:
+    """How late the sound is, or why the claps did not tell."""
+
     late_s: float | None
     problem: str = ""
 
 
+Message = Request | TakeOrder | Standby | Pass
+"""A `Pass` tells the simulator which throw is coming."""
+
+
 class Capture:
-    """Send it "health", "calibrate", a `TakeOrder` or the coming `Pass`. Any thread may send."""
+    """The session's handle on the capture process. Any thread may send."""
 
     def __init__(self, root: Path, setup: RigSetup) -> None:
         context = multiprocessing.get_context("spawn")
@@ -52,7 +81,7 @@ class Capture:
         self.process.start()
         theirs.close()
 
-    def send(self, message: object) -> None:
+    def send(self, message: Message) -> None:
         with self._lock, suppress(OSError):  # a dead process shows in `process`
             self._pipe.send(message)
 
@@ -63,7 +92,7 @@ class Capture:
 
     def close(self) -> list[object]:
         """A take under way is ended and kept. Returns the last messages."""
-        self.send("close")
+        self.send(Request.CLOSE)
         last = list(self.messages(wait_s=10))
         self.process.kill()
         self.process.join()
@@ -74,8 +103,13 @@ def _serve(root: Path, setup: RigSetup, preview: Preview, pipe: Connection) -> N
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     server = _Server(root, setup, preview, pipe)
     with suppress(EOFError, OSError):  # the parent is gone, and the take is left for the next start to file
-        while (message := pipe.recv()) != "close":
-            server.handle(message)
+        while True:
+            if not pipe.poll(_SESSION_SILENT_S):
+                server.begin_standby()
+            elif (message := pipe.recv()) is Request.CLOSE:
+                break
+            else:
+                server.handle(message)
     server.close()
 
 
@@ -98,6 +132,8 @@ class _Server:
             self._feeds.append(Feed("microphone", microphone, keep_s, setup.microphone.late_s))
         self._monitor, self._loud_s = Monitor(preview), 0.0
         self._writers: list[TakeWriter] = []
+        self._standby: TakeOrder | None = None
+        self._begun: set[str] = set()
         for feed in self._feeds:
             feed.listen(self._monitor)
         if setup.trigger.kind == "sound":
@@ -107,11 +143,11 @@ class _Server:
         with self._lock, suppress(OSError):
             self._pipe.send(message)
 
-    def handle(self, message: object) -> None:
+    def handle(self, message: Message) -> None:
         match message:
-            case "health":
+            case Request.HEALTH:
                 self._send(self._monitor.health(self._feeds[0].problem, "".join(f.problem for f in self._feeds[1:])))
-            case "calibrate":
+            case Request.CALIBRATE:
                 listener = ClapListener(self._setup.microphone.rate)
                 for feed in self._feeds:
                     feed.listen(listener)
@@ -119,11 +155,26 @@ class _Server:
                 timer.daemon = True
                 timer.start()
             case TakeOrder():
-                writer = TakeWriter(self._root, self._setup, message, self._feeds, self._send)
-                self._writers = [*filter(TakeWriter.is_alive, self._writers), writer]
-                writer.start()
+                self._begin(message)
+            case Standby(order):
+                self._standby = order
             case Pass() if self._simulator:
                 self._simulator.expect(message)
+
+    def begin_standby(self) -> None:
+        if self._standby:
+            self._begin(self._standby)
+
+    def _begin(self, order: TakeOrder) -> None:
+        """A take that was begun on standby is not begun again when its order comes."""
+        attempt_id = order.pending.attempt_id
+        if self._standby and self._standby.pending.attempt_id == attempt_id:
+            self._standby = None
+        if attempt_id not in self._begun:
+            self._begun.add(attempt_id)
+            writer = TakeWriter(self._root, self._setup, order, self._feeds, self._send)
+            self._writers = [*filter(TakeWriter.is_alive, self._writers), writer]
+            writer.start()
 
     def _listen_for_level(self, item: Stamped) -> None:
         over = np.flatnonzero(np.abs(item.data) >= 10 ** (self._setup.trigger.level_db / 20))
@@ -140,8 +191,13 @@ class _Server:
             self._send(Calibrated(None, str(error)))
 
     def close(self) -> None:
+        end_s = time.monotonic()
+        if self._standby:  # the session was killed with a ball due
+            end_s += _SEE_BALL_LEAVE_S
+            self.begin_standby()
         for writer in self._writers:
-            writer.end_now()
+            writer.end_by(end_s)
+        for writer in self._writers:
             writer.join()
         for feed in self._feeds:
             feed.close()

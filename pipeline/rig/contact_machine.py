@@ -30,7 +30,10 @@ class _ContactBoard(Board):
             sounddevice, self._sounding = portaudio(), on
             wave = np.sin(2 * np.pi * TONE_HZ / _RATE * np.arange(_RATE * TONE_MS // 1000), dtype=np.float32)
             try:
-                sounddevice.play(0.8 * wave, _RATE) if on else sounddevice.stop()
+                if on:
+                    sounddevice.play(0.8 * wave, _RATE)
+                else:
+                    sounddevice.stop()
             except sounddevice.PortAudioError:
                 raise SidelineError("there is no speaker for the warning tone") from None
 
@@ -44,7 +47,7 @@ class _ContactBoard(Board):
 
 
 class ContactPort:
-    """Looks like a serial port with a controller on its other end."""
+    """It looks like a serial port with a controller on its other end."""
 
     in_waiting = 0
 

@@ -13,6 +13,8 @@ _NEAREST_SHARE = 0.4  # of the reach, so that every pass is clearly inside its q
 
 @dataclass(frozen=True)
 class DrillPlan:
+    """What the operator asks of a drill."""
+
     aimed: Pass
     """At the chest."""
     throws: int
@@ -38,6 +40,8 @@ def plan_throws(plan: DrillPlan, rng: np.random.Generator) -> list[tuple[str, Pa
 
 
 class Drill:
+    """A drill's throws in their order, and how far it has come."""
+
     def __init__(self, plan: DrillPlan) -> None:
         assert set(plan.quadrants) <= set(QUADRANTS)
         self.throws = plan_throws(plan, np.random.default_rng())

@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import fields
 from typing import Protocol
 
 import serial
@@ -16,12 +16,17 @@ from serial.tools.list_ports_common import ListPortInfo
 
 from pipeline.catch.passes import Pass
 from pipeline.errors import SidelineError, describe
+from pipeline.rig.ordered_ball import OLD_VERSION, BallFate, OrderedBall, Status
 from resources.firmware import controller
 from resources.firmware.wire import VERSION, Parser, frame
 
 LOST_S = controller.WATCHDOG_MS / 1000
 _RESEND_S = 0.15
 _REOPEN_S = 0.5
+_BEAT_S = 0.1
+_BEAT_IN_TONE_S = 0.05  # the ball waits for the first heartbeat after the tone
+_FRESH_S = 0.25  # the controller is heard several times in this long
+_ASK_FOR_STATUS = frame("BEAT", 0, 0)  # it is answered, but belongs to no session, so it keeps nothing armed
 log = logging.getLogger(__name__)
 _FAULTS = {
     controller.REFUSED: "The machine refused a command",
@@ -33,6 +38,8 @@ _FAULTS = {
 
 
 class Port(Protocol):
+    """The part of a serial port that the link uses."""
+
     @property
     def in_waiting(self) -> int: ...
     def read(self, size: int) -> bytes: ...
@@ -60,21 +67,8 @@ def open_serial(url: str, baud: int = 9600) -> serial.Serial:
         raise SidelineError(str(error)) from None
 
 
-@dataclass(frozen=True)
-class Status:
-    version: int
-    session: int
-    sequence: int
-    state: int
-    fault: int
-    epoch: int
-    throws: int
-    age_ms: int
-    """Since the last release."""
-
-
 class Machine:
-    """Reconnects by itself, always disarmed. A command is sent again only with its own sequence number."""
+    """The link reconnects by itself, always disarmed. A command is sent again only with its own sequence number."""
 
     def __init__(self, open_port: Callable[[], Port], on_release: Callable[[float], None]) -> None:
         """`on_release` is called on the link's thread, with the time of the release."""
@@ -82,9 +76,10 @@ class Machine:
         self._lock = threading.RLock()
         self._port: Port | None = None
         self._status: Status | None = None
+        self._ball: OrderedBall | None = None
         self._unanswered = b""
         self._session = self._sequence = 0
-        self._heard_s = self._sent_s = self._ordered_s = 0.0
+        self._heard_s = self._sent_s = self._ordered_s = self._beaten_s = 0.0
         self.problem = "The machine is connecting"
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._run, name="machine", daemon=True)
@@ -104,32 +99,64 @@ class Machine:
         """Why the controller last disarmed itself."""
         return _FAULTS.get(status.fault, "") if (status := self._status) else ""
 
-    def beat(self) -> None:
-        """Called from the operator's event loop, never from a thread that would outlive its freezing."""
-        if self._status:
-            self._write(frame("BEAT", self._session, 0))
+    @property
+    def has_old_firmware(self) -> bool:
+        return (status := self._status) is not None and status.version == OLD_VERSION
+
+    @property
+    def ball_fate(self) -> BallFate:
+        """What is known of the ball that was ordered last."""
+        with self._lock:
+            return self._ball.fate(self._status, time.monotonic()) if self._ball else BallFate.STAYED
+
+    def beat(self, on_due: Callable[[float], None] = lambda _: None) -> None:
+        """Call it often from the operator's event loop, never from a thread that would outlive its freezing.
+
+        `on_due` gets the expected time of a feed, just before the first heartbeat that could let that ball go.
+        """
+        with self._lock:
+            now_s, session = time.monotonic(), self._session
+            if self._status is None or now_s - self._heard_s > _FRESH_S:
+                return  # a ball must not leave unheard, as it would if only the line back were cut
+            announced = self._ball if self._status.state == controller.WARNING else None
+            if now_s - self._beaten_s < (_BEAT_IN_TONE_S if announced else _BEAT_S):
+                return
+            if announced and announced.holds_back_heartbeat(now_s):
+                return
+            feed_s = announced.note_heartbeat(now_s) if announced else None
+            self._beaten_s = now_s
+        if feed_s is not None:
+            on_due(feed_s)
+        self._write(frame("BEAT", session, 0))
 
     def arm(self) -> None:
-        self._command("ARM", lambda status: [status.epoch])
+        with self._lock:
+            self._order("ARM", [self._idle_status().epoch])
 
     def throw(self, thrown: Pass) -> None:
         values = thrown.azimuth_deg * 10, thrown.elevation_deg * 10, thrown.speed_m_s * 100, thrown.spin_rpm
-        self._command("THROW", lambda status: [status.epoch, status.throws + 1, *map(round, values)])
+        with self._lock:
+            status = self._idle_status()
+            self._ball = OrderedBall(status)
+            self._order("THROW", [status.epoch, status.throws + 1, *map(round, values)])
 
     def stop(self) -> None:
         with self._lock:
             self._order("STOP", [])
 
     def close(self) -> None:
+        """It waits a moment for the stop's answer, which tells of a ball that left just before."""
         self.stop()
+        deadline_s = time.monotonic() + LOST_S
+        while (self.busy or self.ball_fate is BallFate.DUE) and time.monotonic() < deadline_s:
+            time.sleep(0.005)
         self._closed.set()
         self._thread.join(2)
 
-    def _command(self, word: str, numbers: Callable[[Status], list[int]]) -> None:
-        with self._lock:
-            if self._status is None or self.busy:
-                raise SidelineError(self.problem or "The machine has not answered yet")
-            self._order(word, numbers(self._status))
+    def _idle_status(self) -> Status:
+        if self._status is None or self.busy:
+            raise SidelineError(self.problem or "The machine has not answered yet")
+        return self._status
 
     def _order(self, word: str, numbers: list[int]) -> None:
         self._sequence += 1
@@ -158,10 +185,15 @@ class Machine:
         parser = Parser()
         self._port = port
         self._lose("The machine has not answered the handshake")
+        read_s, is_backlog = time.monotonic(), False
         try:
             while not self._closed.is_set():
-                for word, numbers in parser.feed(port.read(max(port.in_waiting, 1))):
-                    if word == "STATE" and len(numbers) == len(Status.__dataclass_fields__):
+                received = port.read(max(port.in_waiting, 1))
+                # What piled up while this program was frozen would date a release wrongly. A new status is asked for.
+                is_backlog = bool(received) and (is_backlog or time.monotonic() - read_s > _FRESH_S)
+                read_s = time.monotonic()
+                for word, numbers in parser.feed(received):
+                    if word == "STATE" and len(numbers) == len(fields(Status)) and not is_backlog:
                         self._hear(Status(*numbers))
                 self._keep_up()
         finally:
@@ -175,16 +207,18 @@ class Machine:
             self._session, self._sequence = 1 + secrets.randbelow(2**29), 0
 
     def _hear(self, status: Status) -> None:
+        released = False
         with self._lock:
-            before = self._status
-            if status.version != VERSION:
+            if status.version not in (OLD_VERSION, VERSION):
                 self._lose(f"The machine speaks version {status.version} of the protocol, not {VERSION}")
             elif status.session == self._session:
                 self._status, self._heard_s, self.problem = status, time.monotonic(), ""
-                self._unanswered *= status.sequence < self._sequence
-            elif before:
+                if status.sequence >= self._sequence:
+                    self._unanswered = b""
+                released = self._ball is not None and self._ball.hear(status, self._heard_s)
+            elif self._status:
                 self._lose("The machine has restarted")
-        if before and self._status and status.throws > before.throws:
+        if released:
             self._on_release(self._heard_s - status.age_ms / 1000)
 
     def _keep_up(self) -> None:
@@ -192,6 +226,10 @@ class Machine:
             now_s = time.monotonic()
             if self._status and (now_s - self._heard_s > LOST_S or (self.busy and now_s - self._ordered_s > LOST_S)):
                 self._lose("The link to the machine is lost")
-            if now_s - self._sent_s > _RESEND_S and (self.busy or not self._status):
+            if self.busy or not self._status:
+                if now_s - self._sent_s > _RESEND_S:
+                    self._sent_s = now_s
+                    self._write(self._unanswered or frame("HELLO", self._session))
+            elif now_s - max(self._heard_s, self._sent_s) > _RESEND_S:
                 self._sent_s = now_s
-                self._write(self._unanswered or frame("HELLO", self._session))
+                self._write(_ASK_FOR_STATUS)

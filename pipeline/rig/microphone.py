@@ -44,6 +44,8 @@ def microphone_names() -> list[str]:
 
 
 class Microphone:
+    """One microphone, found by its name each time that it is opened."""
+
     def __init__(self, setup: MicrophoneSetup) -> None:
         self._rate, self._source = setup.rate, setup.source
 

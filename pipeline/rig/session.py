@@ -3,27 +3,30 @@
 import shutil
 import threading
 import time
-import uuid
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from pipeline.errors import SidelineError
-from pipeline.rig.capture import Calibrated, Capture, Loud, SimulatorAt
+from pipeline.rig.capture import Calibrated, Capture, Loud, Request, SimulatorAt
 from pipeline.rig.contact_machine import ContactPort
 from pipeline.rig.drill import Drill, DrillPlan
+from pipeline.rig.ledger import TakeEvent, TakeLedger
 from pipeline.rig.machine import LOST_S, Machine, open_serial
 from pipeline.rig.monitor import Health
+from pipeline.rig.ordered_ball import BallFate
 from pipeline.rig.setup import RigSetup
-from pipeline.rig.take_writer import TakeFailed, TakeOrder
+from pipeline.rig.take_writer import TakeFailed
 from pipeline.rig.takes import PendingTake, Take, interrupted_takes
 from pipeline.rig.triggers import ContactTrigger
 from resources.firmware.controller import ARMED, DISARMED, FEEDING, TONE_MS
 
 TICK_S = 0.033
 MIN_FREE_BYTES = 300_000_000
-_BEAT_S = 0.1
+_CHECK_DISK_S = 0.1
+_STALL_S = 0.25
 _STARTING_S = 8
+_SUSPECT_STILL_S = 5  # a live sensor's noise shows at each key frame of a stream, and those come sooner than this
 _ANSWER_WITHIN_S = 0.9
 
 
@@ -35,6 +38,8 @@ def _free_bytes(root: Path) -> int:
 
 
 class Session:
+    """A connected rig, with the rules for when it may throw and when it must stop."""
+
     def __init__(self, root: Path, setup: RigSetup) -> None:
         self._root, self.setup = root, setup
         self.next_take = PendingTake(simulated=setup.simulated)
@@ -44,22 +49,21 @@ class Session:
         self.alarm = ""
         """Why it last stopped by itself."""
         self.drill: Drill | None = None
-        self.takes_due = 0
-        self.newest: PendingTake | None = None
-        """Of the take that began last."""
         self._lock = threading.RLock()
-        self._ordered: tuple[PendingTake, Drill | None] | None = None
-        self._released_s = self._recording_until_s = -1e9
-        self._ticked_s = self._beaten_s = time.monotonic()
+        self._ball_ordered = False
+        self._ticked_s = self._disk_checked_s = time.monotonic()
         self._starting_until_s = self._ticked_s + _STARTING_S
         self._asked_s: float | None = None
         self.capture = Capture(root, setup)
+        self._ledger = TakeLedger(root, setup.timing, lambda order: self.capture.send(order))
         self.machine: Machine | None = None
+        self._release_after_feed_s = self._release_after_report_s = 0.0
         if setup.machine.kind == "contact" and not setup.simulated:
-            delay_s = setup.trigger.release_after_s - setup.machine.pulse_s  # it reports as the pulse ends
-            self.machine = Machine(partial(ContactPort, setup.machine), lambda at_s: self._thrown(at_s + delay_s))
+            self._release_after_feed_s = setup.trigger.release_after_s
+            self._release_after_report_s = setup.trigger.release_after_s - setup.machine.pulse_s  # the pulse's end
+            self.machine = Machine(partial(ContactPort, setup.machine), self._ball_reported)
         elif setup.machine.kind == "serial" and not setup.simulated:
-            self.machine = Machine(partial(open_serial, setup.machine.port, setup.machine.baud), self._thrown)
+            self.machine = Machine(partial(open_serial, setup.machine.port, setup.machine.baud), self._ball_reported)
         self.trigger = ContactTrigger(setup.trigger, self.release) if setup.trigger.kind in ("gpio", "serial") else None
 
     @property
@@ -72,12 +76,31 @@ class Session:
         return self.drill if self.drill and not self.drill.finished else None
 
     @property
+    def newest(self) -> PendingTake | None:
+        """The take that began last."""
+        return self._ledger.newest
+
+    @property
+    def takes_due(self) -> int:
+        return self._ledger.takes_due
+
+    @property
     def recording(self) -> bool:
-        return time.monotonic() < self._recording_until_s
+        return time.monotonic() < self._ledger.recording_until_s
 
     @property
     def throwing(self) -> bool:
-        return self._ordered is not None and self.armed
+        return self.armed and self._ball_ordered and self._ledger.ball_fate is not BallFate.LEFT
+
+    @property
+    def in_play(self) -> bool:
+        """Whether a throw is announced, or a drill is neither paused nor over."""
+        return self.throwing or (self.drill_under_way is not None and not self.drill_under_way.paused)
+
+    @property
+    def ball_in_doubt(self) -> bool:
+        """Whether the last ball may have left although the machine has not said so."""
+        return self._ledger.ball_fate is BallFate.UNKNOWN
 
     @property
     def recording_problem(self) -> str:
@@ -86,18 +109,27 @@ class Session:
         if self.free_bytes < MIN_FREE_BYTES:
             return f"The disk is full or missing: under {MIN_FREE_BYTES // 10**6} MB are free"
         silent = self._asked_s is not None and self._ticked_s - self._asked_s > _ANSWER_WITHIN_S
-        return self.health.camera_problem or "Capture does not answer" * silent
+        return self.health.camera_problem or ("Capture does not answer" if silent else "")
 
     @property
     def problem(self) -> str:
         """Why it cannot be armed, if it cannot."""
-        waiting = "The machine is connecting" * self.setup.has_machine
+        waiting = "The machine is connecting" if self.setup.has_machine else ""
         return self.recording_problem or (self.machine.problem if self.machine else waiting)
 
     @property
     def warning(self) -> str:
         """A failed device that recording can go on without."""
         return self.health.microphone_problem or (self.trigger.problem if self.trigger else "")
+
+    @property
+    def advice(self) -> str:
+        """Something to see to, although every device works."""
+        if self.health.unchanged_s > _SUSPECT_STILL_S:
+            return f"The picture has not changed for {_SUSPECT_STILL_S} s. Wave at the camera to check it"
+        if self.machine and self.machine.has_old_firmware:
+            return "The controller has old firmware, which can feed just after a cut link. Update it"
+        return ""
 
     def arm(self) -> None:
         """Without a machine, this only lets sound start a take."""
@@ -106,7 +138,7 @@ class Session:
         if not self.armed:
             if self.machine:
                 self.machine.arm()
-            self.armed, self.alarm, self._ordered = True, "", None
+            self.armed, self.alarm, self._ball_ordered = True, "", False
 
     def stop(self, alarm: str = "") -> None:
         """Disarm and pause. A take under way is finished, since its ball is in the air."""
@@ -131,7 +163,8 @@ class Session:
         self.capture.send(pending.thrown)
         with self._lock:
             self.machine.throw(pending.thrown)
-            self._ordered = pending, drill
+            self._ledger.order(pending, drill)
+            self._ball_ordered = True
 
     def start_drill(self, plan: DrillPlan) -> None:
         if plan.quadrants and self.setup.machine.kind == "contact":
@@ -174,70 +207,74 @@ class Session:
             return replace(self.next_take, athlete=athlete, thrown=thrown), self.drill
         return self.next_take, None
 
+    def record_now(self) -> None:
+        """Start a take at the operator's word, or say why not."""
+        if self.recording_problem:
+            raise SidelineError(self.recording_problem)
+        if self.recording:
+            raise SidelineError("A take is already being recorded")
+        if self.throwing:
+            raise SidelineError("The machine is about to throw, and that starts its own take")
+        self.release(time.monotonic())
+
     def release(self, time_s: float) -> None:
         """A trigger, on any thread. It cannot stand for a throw that the machine has yet to make."""
         with self._lock:
             if self.machine is None:
-                self._record(time_s, *self._coming())
-            elif not self.throwing:
-                self._record(time_s, self.next_take, None)
-            elif self.machine.state == FEEDING:
-                self._thrown(time_s)
+                pending, drill = self._coming()
+                self._ledger.trigger(pending, drill, time_s)
+            elif self.throwing:
+                if self.machine.state == FEEDING:
+                    self._ledger.ball_left(time_s)
+            elif self._ledger.ball_fate is BallFate.DUE:  # the stop came too late for it
+                self._ledger.ball_left(time_s)
+            else:
+                self._ledger.trigger(self.next_take, None, time_s)
 
-    def _thrown(self, time_s: float) -> None:
-        """Even after a stop, which can come too late for the ball."""
+    def _ball_due(self, feed_s: float) -> None:
+        self._ledger.expect_ball(feed_s + self._release_after_feed_s)
+
+    def _ball_reported(self, report_s: float) -> None:
         with self._lock:
-            self._record(time_s, *self._ordered or (self.next_take, None))
-            self._ordered = None
+            self._ledger.ball_left(report_s + self._release_after_report_s)
 
-    def _record(self, time_s: float, pending: PendingTake, drill: Drill | None) -> None:
-        """Several triggers of one throw make one take."""
-        if time_s >= self._recording_until_s:
-            timing = self.setup.timing
-            self._released_s, self._recording_until_s = time_s, time_s + pending.thrown.flight_s + timing.after_s
-            self.newest = pending = replace(pending, attempt_id=str(uuid.uuid4()))
-            self.capture.send(TakeOrder(pending, time_s - timing.before_s, time_s, self._recording_until_s))
-            self.takes_due += 1
-            if drill:
-                drill.count_throw()
-
-    def tick(self) -> list[Take | Calibrated]:
+    def tick(self) -> list[TakeEvent | Calibrated]:
         """Call every TICK_S from the loop that the operator's commands come through."""
         now_s = time.monotonic()
-        if self.armed and self.machine and now_s - self._ticked_s > LOST_S:
+        gap_s, self._ticked_s = now_s - self._ticked_s, now_s
+        if self.armed and self.machine and gap_s > LOST_S:
             self.stop("The program froze")
-        self._ticked_s = now_s
-        results = [result for message in self.capture.messages() if (result := self._handle(message))]
-        if now_s - self._beaten_s >= _BEAT_S:
-            self._beaten_s, self.free_bytes = now_s, _free_bytes(self._root)
-            if self.machine:
-                self.machine.beat()
+        calibrations = [result for message in self.capture.messages() if (result := self._handle(message))]
+        if now_s - self._disk_checked_s >= _CHECK_DISK_S:
+            self._disk_checked_s, self.free_bytes = now_s, _free_bytes(self._root)
         if self._asked_s is None:  # questions to a hung process would fill the pipe, and then hang this one
             self._asked_s = now_s
-            self.capture.send("health")
+            self.capture.send(Request.HEALTH)
         if not (self.problem or self.warning):
             self._starting_until_s = 0
         if self.armed or (self.drill and self.drill.running):
             self._watch()
-        if self.armed and self.machine and self.machine.state == ARMED and not self.machine.busy:
-            self._run_drill(now_s)
-        return results
+        if self.machine:
+            if not (self.throwing and gap_s > _STALL_S):  # an Esc pressed during the stall is handled first
+                self.machine.beat(self._ball_due)
+            self._ledger.follow(self.machine.ball_fate)
+            if self.armed and self.machine.state == ARMED and not self.machine.busy:
+                self._run_drill(now_s)
+        return [*self._ledger.events(), *calibrations]
 
-    def _handle(self, message: object) -> Take | Calibrated | None:
+    def _handle(self, message: object) -> Calibrated | None:
         match message:
             case Health():
                 self.health, self._asked_s = message, None
             case SimulatorAt(url):
-                self.machine = Machine(partial(open_serial, url, self.setup.machine.baud), self._thrown)
+                self.machine = Machine(partial(open_serial, url, self.setup.machine.baud), self._ball_reported)
             case Loud(time_s) if self.armed and not self.throwing:  # the warning tone is loud too
                 self.release(time_s)
-            case Take() | TakeFailed():
-                with self._lock:
-                    self.takes_due -= 1
-                if isinstance(message, Take):
-                    return message
+            case Take():
+                self._ledger.receive(message)
+            case TakeFailed():
+                self._ledger.receive(message)
                 self.stop(message.cause)
-                return message.kept
             case Calibrated():
                 return message
         return None
@@ -255,7 +292,7 @@ class Session:
             if self.drill.finished:
                 self.stop()
                 self.drill = None
-            elif self.drill.running and now_s >= self._released_s + self.drill.interval_s - TONE_MS / 1000:
+            elif self.drill.running and now_s >= self._ledger.released_s + self.drill.interval_s - TONE_MS / 1000:
                 try:
                     self._throw(*self._coming())
                 except SidelineError as error:
@@ -266,9 +303,13 @@ class Session:
         self.stop()
         if self.machine:
             self.machine.close()
+            fate = self.machine.ball_fate
+            self._ledger.follow(BallFate.UNKNOWN if fate is BallFate.DUE else fate)  # nobody can ask any more
         if self.trigger:
             self.trigger.close()
-        last = [message.kept if isinstance(message, TakeFailed) else message for message in self.capture.close()]
-        takes = [message for message in last if isinstance(message, Take)]
+        for message in self.capture.close():
+            if isinstance(message, Take | TakeFailed):
+                self._ledger.receive(message)
+        takes = [event for event in self._ledger.events(closing=True) if isinstance(event, Take)]
         known = {take.attempt.id for take in takes}
         return takes + [take for take in interrupted_takes(self._root) if take.attempt.id not in known]

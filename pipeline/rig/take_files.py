@@ -17,7 +17,7 @@ _FRAGMENTS = {
     "frag_duration": "150000",
     "flush_packets": "1",
 }
-_SLIP_S = 0.008  # smaller differences between a block's time and its count are jitter
+_JITTER_S = 0.008  # smaller differences between a block's time and its count are jitter
 
 
 class VideoFile:
@@ -58,7 +58,7 @@ class SoundFile:
 
     def add(self, samples: np.ndarray, time_s: float) -> None:
         offset = round(time_s * self._rate) - self._written
-        if self._written and abs(offset) < _SLIP_S * self._rate:
+        if self._written and abs(offset) < _JITTER_S * self._rate:
             offset = 0
         samples = np.pad(samples, (offset, 0)) if offset > 0 else samples[-offset:]
         self._wave.writeframes((samples.clip(-1, 1) * 32767).astype("<i2").tobytes())

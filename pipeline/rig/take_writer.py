@@ -22,6 +22,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class TakeOrder:
+    """What to record, and from when until when."""
+
     pending: PendingTake
     start_s: float
     release_s: float
@@ -31,12 +33,17 @@ class TakeOrder:
 
 @dataclass(frozen=True)
 class TakeFailed:
+    """A take that could not be written to its end."""
+
+    attempt_id: str
     cause: str
     kept: Take | None
     """What there is of it."""
 
 
 class TakeWriter(threading.Thread):
+    """A thread that writes one take and then hands it, or its failure, to `done`."""
+
     def __init__(
         self,
         root: Path,
@@ -50,12 +57,12 @@ class TakeWriter(threading.Thread):
         self._root, self._setup, self._order, self._feeds, self._done = root, setup, order, feeds, done
         self._items: queue.SimpleQueue[Stamped] = queue.SimpleQueue()
         self._pending, self._end_s = order.pending, order.end_s
-        self._last_s = order.start_s
+        self._first_s = self._last_s = order.start_s
         for feed in feeds:
             feed.listen(self._items.put, order.start_s - 0.2)
 
-    def end_now(self) -> None:
-        self._end_s = min(self._end_s, time.monotonic())
+    def end_by(self, time_s: float) -> None:
+        self._end_s = min(self._end_s, time_s)
 
     def run(self) -> None:
         cause, path, take = "", None, None
@@ -70,14 +77,21 @@ class TakeWriter(threading.Thread):
         try:
             if path is None or not path.exists():
                 raise SidelineError(self._feeds[0].problem or "The camera sent no picture")
-            cut = self._order.end_s - self._last_s > _STRAGGLERS_S
-            note = f"Cut short. {cause or self._feeds[0].problem or 'Recording was ended'}." * cut
-            take = finish_take(path, self._pending, note)
+            take = finish_take(path, self._pending, self._note(cause))
         except (SidelineError, OSError) as error:
             cause = cause or f"A take was lost: {describe(error)}"
             if path and not path.exists():
                 path.with_suffix(PENDING_SUFFIX).unlink(missing_ok=True)
-        self._done(TakeFailed(cause, take) if cause or take is None else take)
+        self._done(TakeFailed(self._pending.attempt_id, cause, take) if cause or take is None else take)
+
+    def _note(self, cause: str) -> str:
+        """What is missing from the take, if anything is."""
+        notes = []
+        if self._first_s - self._order.release_s > _STRAGGLERS_S:
+            notes.append("It starts after the ball had left.")
+        if self._order.end_s - self._last_s > _STRAGGLERS_S:
+            notes.append(f"Cut short. {cause or self._feeds[0].problem or 'Recording was ended'}.")
+        return " ".join(notes)
 
     def _arrivals(self) -> Iterator[Stamped]:
         """Until every feed has passed the end, or has had time to."""
@@ -105,6 +119,7 @@ class TakeWriter(threading.Thread):
                 self._last_s = self._last_s if item.is_sound else item.time_s
 
     def _begin(self, path: Path, first: Stamped, files: ExitStack) -> tuple[VideoFile, SoundFile]:
+        self._first_s = first.time_s
         thrown = replace(self._pending.thrown, release_s=round(self._order.release_s - first.time_s, 4))
         self._pending = replace(self._pending, thrown=thrown)
         self._pending.write(path)

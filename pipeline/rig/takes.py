@@ -22,6 +22,7 @@ from pipeline.store.project import Project
 from pipeline.texts import folded
 
 PENDING_SUFFIX = ".take"
+_DOUBT_NOTE = "The machine did not confirm this throw, so there may be no ball in it."
 log = logging.getLogger(__name__)
 
 
@@ -35,8 +36,8 @@ class PendingTake:
     background: str = ""
     simulated: bool = False
     attempt_id: str = field(default_factory=lambda: str(uuid.uuid4()))
-    note: str = ""
-    """Something that the annotator should check. It flags the attempt."""
+    in_doubt: bool = False
+    """Whether the take was begun without word from the machine that its ball had left."""
 
     def write(self, video: Path) -> None:
         with replacing(video.with_suffix(PENDING_SUFFIX)) as partial:
@@ -54,6 +55,15 @@ class Take:
 
     clip: Clip
     attempt: Attempt
+    in_doubt: bool = False
+
+    def confirmed(self, later_by_s: float) -> "Take":
+        """The take of a doubtful throw, once the machine has said how much later than expected its ball left."""
+        thrown = self.attempt.thrown
+        assert thrown and thrown.release_s is not None
+        thrown = replace(thrown, release_s=round(thrown.release_s + later_by_s, 4))
+        note = self.attempt.note.removesuffix(_DOUBT_NOTE).strip()
+        return Take(self.clip, replace(self.attempt, thrown=thrown, note=note, flagged=bool(note)))
 
     def store(self, project: Project, author: str = "rig") -> None:
         recording = self.clip.recording
@@ -140,7 +150,8 @@ def finish_take(video: Path, pending: PendingTake, note: str = "") -> Take:
         content_hash(video), video.name, video, probe, pending.simulated, sound if sound.exists() else None
     )
     recording = replace(recording, dropped_frames=count_drops(probe.index.times_s))
-    note = f"{note} {pending.note}".strip()
+    if pending.in_doubt:
+        note = f"{note} {_DOUBT_NOTE}".strip()
     attempt = Attempt(
         recording.id,
         pending.attempt_id,
@@ -151,7 +162,7 @@ def finish_take(video: Path, pending: PendingTake, note: str = "") -> Take:
         note=note,
         thrown=pending.thrown,
     )
-    return Take(Clip(recording, probe.index), attempt)
+    return Take(Clip(recording, probe.index), attempt, pending.in_doubt)
 
 
 def interrupted_takes(root: Path) -> Iterator[Take]:
@@ -174,6 +185,3 @@ def recover_takes(project: Project) -> int:
     still_pending = {pending.attempt_id for pending in pending_takes(project.root).values()}
     forget_early_labels(project, early_labels(project).keys() - still_pending)
     return len(takes)
-
-
-Slip = PendingTake  # until its last callers have moved

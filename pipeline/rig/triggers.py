@@ -47,6 +47,8 @@ def _contact(setup: TriggerSetup) -> Iterator[Callable[[], bool]]:
 
 
 class ContactTrigger:
+    """It watches a contact on a thread of its own, and opens it again when it fails."""
+
     def __init__(self, setup: TriggerSetup, on_release: Callable[[float], None]) -> None:
         self._setup, self._on_release = setup, on_release
         self.problem = ""

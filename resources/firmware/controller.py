@@ -9,6 +9,8 @@ DISARMED, ARMED, AIMING, WARNING, FEEDING = range(5)
 FINE, REFUSED, OUT_OF_RANGE, WATCHDOG, EMERGENCY, JAMMED = range(6)
 WATCHDOG_MS = 700
 TONE_MS = 1000
+GO_AHEAD_WITHIN_MS = 400
+"""How long after the tone's second the feeder waits for a heartbeat."""
 AIM_WITHIN_MS = 8000
 FEED_WITHIN_MS = 1500
 LIMITS = ((-450, 450), (-50, 450), (500, 3000), (0, 800))
@@ -41,22 +43,27 @@ class Board:
 
 
 class Controller:
+    """It obeys the protocol's commands, and disarms on any fault."""
+
     def __init__(self, board: Board, limits: tuple = LIMITS) -> None:
         self._board, self._limits, self._parser = board, limits, Parser()
         self._session = self._sequence = self._throws = 0
         self._now = self._heard = self._entered = self._released = 0
+        self._fed = 0
+        self._ball_due = False  # from the start of a feed until its ball is counted or given up, even if disarmed
         self._epoch = 0  # changes at every disarming, so that a command from before one is void
         self._disarm(FINE)
 
     def step(self, now_ms: int, received: bytes) -> bytes:
         """Call every few milliseconds with what has arrived. Returns what to send."""
         self._now = now_ms
-        before, asked = self.state, False
+        before, asked = (self.state, self._throws), False
         self._guard()
         for word, numbers in self._parser.feed(received):
             asked = self._obey(word, numbers) or asked
+        self._count_ball()
         self._advance()
-        if not asked and self.state == before:
+        if not asked and (self.state, self._throws) == before:
             return b""
         age = min(now_ms - self._released, 60000)
         return frame(
@@ -110,17 +117,32 @@ class Controller:
         else:
             self._disarm(OUT_OF_RANGE)
 
+    def _count_ball(self) -> None:
+        if not self._ball_due:
+            return
+        if self._board.ball_left():
+            self._ball_due, self._throws, self._released = False, self._throws + 1, self._now
+            if self.state == FEEDING:
+                self._enter(ARMED)
+        elif self._now - self._fed > FEED_WITHIN_MS:
+            self._ball_due = False
+            if self.state == FEEDING:
+                self._disarm(JAMMED)
+
     def _advance(self) -> None:
         spent = self._now - self._entered
-        if self.state == AIMING and self._board.ready():
-            self._enter(WARNING)
-        elif self.state == WARNING and spent >= TONE_MS:
-            self._enter(FEEDING)
-        elif self.state == FEEDING and self._board.ball_left():
-            self._throws, self._released = self._throws + 1, self._now
-            self._enter(ARMED)
-        elif (self.state == AIMING and spent > AIM_WITHIN_MS) or (self.state == FEEDING and spent > FEED_WITHIN_MS):
-            self._disarm(JAMMED)
+        if self.state == AIMING:
+            if self._board.ready() and not self._ball_due:
+                self._enter(WARNING)
+            elif spent > AIM_WITHIN_MS:
+                self._disarm(JAMMED)
+        elif self.state == WARNING:
+            # Only a heartbeat that arrives after the whole tone shows that nobody is trying to stop the throw.
+            if spent > TONE_MS + GO_AHEAD_WITHIN_MS:
+                self._disarm(WATCHDOG)
+            elif self._heard - self._entered >= TONE_MS:
+                self._ball_due, self._fed = True, self._now
+                self._enter(FEEDING)
 
     def _enter(self, state: int) -> None:
         self.state, self._entered = state, self._now

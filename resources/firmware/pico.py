@@ -35,7 +35,8 @@ class PicoBoard(Board):
         self._buzzer.value(on)
 
     def feed(self, on: bool) -> None:
-        self._passed = False
+        if on:  # a ball that is on its way when the feeder stops must still be noticed
+            self._passed = False
         self._feed.value(on)
 
     def ready(self) -> bool:

@@ -1,6 +1,6 @@
 """The frames of the machine's protocol, for both ends: `$WORD 1 2 3*CRC` and a line feed."""
 
-VERSION = 1
+VERSION = 2
 LONGEST = 120
 
 

@@ -13,6 +13,7 @@ import cv2
 from pipeline.catch.passes import Pass
 from pipeline.rig.session import TICK_S
 from pipeline.rig.setup import Timing
+from pipeline.rig.takes import Take
 from resources.firmware.controller import Board, Controller
 from tests.support.videos import numbered_picture
 
@@ -33,11 +34,15 @@ class Driver:
     """Stands in for the operator's loop."""
 
     def __init__(self, session):
-        self.session, self.takes = session, []
+        self.session, self.events = session, []
 
     def tick(self):
         time.sleep(TICK_S)
-        self.takes += self.session.tick()
+        self.events += self.session.tick()
+
+    @property
+    def takes(self):
+        return [event for event in self.events if isinstance(event, Take)]
 
     def until(self, condition):
         return until(condition, self.tick)

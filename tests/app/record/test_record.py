@@ -108,14 +108,13 @@ def test_esc_stops_from_another_workspace_a_text_field_a_menu_and_a_dialog(user,
         QTest.keyClick(widget, Qt.Key.Key_Escape)
         assert not session.armed
 
-    places = [
-        lambda: (user.press("Ctrl+2"), escape(user.window.windowHandle())),
-        lambda: (user.record.plan.athlete.setFocus(), escape(user.window.windowHandle())),
-        lambda: (menu.popup(QPoint()), escape(menu), menu.close()),
-        lambda: (user.will_answer(escape), user.press("?")),
-    ]
-    for press_esc in places:
-        announce(user, bench)
+    for in_tone, press_esc in [
+        (False, lambda: (user.press("Ctrl+2"), escape(user.window.windowHandle()))),
+        (False, lambda: (user.will_answer(escape), user.press("?"))),
+        (True, lambda: (user.record.plan.athlete.setFocus(), escape(user.window.windowHandle()))),
+        (True, lambda: (menu.popup(QPoint()), escape(menu), menu.close())),
+    ]:
+        announce(user, bench) if in_tone else arm(user)
         press_esc()
         assert_called_off(bench)
         assert session.alarm == ""

@@ -18,7 +18,7 @@ def throw_one(window, root, timing):
     user.press("Ctrl+1")
     user.workspace.connect_rig(replace(SIMULATED, camera=CAMERA, timing=timing))
     session = user.workspace.link.session
-    wait_until(lambda: not (session.problem or session.machine.busy or user.workspace.document.resident.busy), 90)
+    wait_until(lambda: not (session.problem or session.machine.busy or user.workspace.document.verdict_worker.busy), 90)
     user.will_answer("Arm")
     user.press("F2")
     wait_until(lambda: session.armed and not session.machine.busy)
@@ -32,7 +32,7 @@ def test_a_verdict_comes_while_the_take_is_still_recorded_and_a_key_then_labels_
     forbid_heavy_imports(monkeypatch)
     user, throws, id_ = throw_one(window, trained_throws(tmp_path_factory), Timing(after_s=20))
     wait_until(lambda: throws.verdict.text() == "Throw 1 · judging…")
-    early = wait_until(lambda: throws.verdicts.get(id_))
+    early = wait_until(lambda: throws.log.get(id_).prediction)
     assert id_ not in user.project.attempts.by_id
     assert ("catch" if early.positive else "drop") in throws.verdict.text().lower()
     assert throws.tally.text().splitlines()[0].count("1") == 1
@@ -49,9 +49,9 @@ def test_without_a_model_a_label_key_still_takes_the_suggested_frame_and_a_weak_
     user, throws, id_ = throw_one(window, empty, Timing(after_s=0.7))
     suggestion = wait_until(lambda: user.project.suggestions.by_attempt.get(id_))
     assert throws.verdict.text() == "" and "need a model" in throws.tally.text()
-    throws.verdicts[id_] = Prediction(id_, suggestion.frame, 0.6, Basis.NEW, True)
+    throws.log.hear(id_, Prediction(id_, suggestion.frame, 0.6, Basis.NEW, True), final=True)
     user.press("D")
     attempt = user.project.attempts.by_id[id_]
     assert (attempt.key_frame, attempt.outcome) == (suggestion.frame, Outcome.DROP)
     assert throws.verdict.text() == "Throw 1 · unsure: catch?"
-    assert throws.tally.text() == "Model: 0 caught, 0 dropped, 1 unsure\nLabelled: 0 caught, 1 dropped"
+    assert throws.tally.text() == "Model: 0 caught, 0 dropped, 1 unsure\nLabelled: 0 caught, 1 dropped (simulated)"

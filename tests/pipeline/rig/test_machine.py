@@ -106,10 +106,10 @@ def test_a_controller_that_restarts_is_found_disarmed(link, bench):
 
 
 def test_another_version_of_the_protocol_is_named(bench):
-    bench.outbound = lambda _: frame("STATE", 2, 0, 0, 0, 0, 0, 0, 0)
+    bench.outbound = lambda _: frame("STATE", 3, 0, 0, 0, 0, 0, 0, 0)
     with closing(Link(partial(open_serial, str(bench.port)))) as link:
         link.until(lambda: "version" in link.machine.problem)
-        assert link.machine.problem == "The machine speaks version 2 of the protocol, not 1"
+        assert link.machine.problem == "The machine speaks version 3 of the protocol, not 2"
 
 
 def test_an_unforeseen_error_in_a_driver_is_shown_and_survived(bench):

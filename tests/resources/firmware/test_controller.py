@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.rig.machine import Status
+from pipeline.rig.ordered_ball import Status
 from resources.firmware import controller as rules
 from resources.firmware.controller import ARMED, DISARMED, TONE_MS, WATCHDOG_MS, Controller
 from resources.firmware.wire import Parser, frame
