@@ -53,7 +53,7 @@ def export_reel(root: Path, attempt_ids: Sequence[str], path: Path, progress: Pr
                 _add_attempt(film, attempt, recording, sources[recording.id], caption)
                 shown += 1
             except FileError as error:
-                passed_over.append(str(FileError(Path(recording.name), error.cause)))
+                passed_over.append(str(error))
         if not shown:
             raise nothing_readable(passed_over)
     return Written(f"A reel of {counted(shown, 'attempt')}", distinct(passed_over))

@@ -12,8 +12,10 @@ from pipeline.media.scan import Packets
 
 STREAM_FORMATS = ("mpegts", "mpeg", "flv")
 """These have no table of contents, so files can be joined end to end, and reading can start at any byte."""
-_MATROSKA = "matroska,webm"
+MATROSKA = "matroska,webm"
 
+_NEAR_PACKETS = 75
+_RECENT_PACKETS = 200
 _REORDERED = 16  # no codec shows a frame further than this from its place in the file
 _STEP_BACK_S = 0.2  # less than this between keyframes is a camera's jitter
 _JOIN_S = 1.0  # in a stream, a longer gap that ends at a keyframe is a join, and others are lost packets
@@ -34,7 +36,7 @@ def restart_shifts(pictures: Packets, format_name: str) -> np.ndarray:
     decoded = _filled(pictures.dts)
     for start, end in pairwise([*starts, len(pictures)]):
         before = slice(max(start - _REORDERED, 0), start)
-        step = _usual_step(shown[: start + 1][-200:], pictures.tick_s)
+        step = _usual_step(shown[: start + 1][-_RECENT_PACKETS:], pictures.tick_s)
         if pictures.is_key[start]:
             first = np.nanmin(shown[start:end][:_REORDERED])
             shift = np.nanmax(shown[before] + shifts[before], initial=-np.inf) + step - first
@@ -46,7 +48,7 @@ def restart_shifts(pictures: Packets, format_name: str) -> np.ndarray:
 
 def _restarts(pictures: Packets, format_name: str) -> list[int]:
     """The packets at which the stamps stop being in order."""
-    if format_name == _MATROSKA:  # it has no decoding times, but a keyframe is shown after the packets before it
+    if format_name == MATROSKA:  # it has no decoding times, but a keyframe is shown after the packets before it
         is_restart = pictures.is_key[1:] & (np.diff(pictures.pts) < 0)
     elif format_name in STREAM_FORMATS:
         decoded = _filled(pictures.dts)
@@ -85,11 +87,11 @@ def find_gaps(
 
 def _sound_plays(start_s: float, end_s: float, sound: Packets, pictures: Packets, packet: int) -> bool:
     """Whether the sound that lies near picture `packet` in the file fills most of the time from start to end."""
-    reach = round(_INTERLEAVE_S * ASSUMED_RATE)
-    first, last = pictures.positions[np.clip([packet - reach, packet + reach], 0, len(pictures) - 1)]
+    first, last = pictures.positions[np.clip([packet - _NEAR_PACKETS, packet + _NEAR_PACKETS], 0, len(pictures) - 1)]
     near = slice(sound.positions.searchsorted(first), sound.positions.searchsorted(last, side="right"))
     times_s = sound.pts[near] * sound.tick_s
-    heard_s = sound.durations[near][(start_s < times_s) & (times_s < end_s)].sum() * sound.tick_s
+    heard = np.count_nonzero((start_s < times_s) & (times_s < end_s))
+    heard_s = heard * sound.usual_duration * sound.tick_s
     return bool(heard_s > (end_s - start_s) / 2)
 
 
@@ -103,7 +105,7 @@ def sound_shifts(
 ) -> list[list[int]]:
     """`FrameIndex.sound_shifts`. Where the sound's clock jumps with the picture's, both move by the same time."""
     starts_s = _filled(sound.pts) * sound.tick_s
-    ends_s = starts_s + sound.durations * sound.tick_s
+    ends_s = starts_s + np.minimum(sound.durations, 2 * sound.usual_duration) * sound.tick_s
     steps_s = np.diff(starts_s)
     breaks = (np.flatnonzero((steps_s < 0) | (starts_s[1:] - ends_s[:-1] > _SOUND_JUMP_S)) + 1).tolist()
     if not len(sound) or not (breaks or gaps or shifts.any()):

@@ -53,10 +53,19 @@ def sound_track(container: InputContainer) -> av.AudioStream | None:
 def read_packets(container: InputContainer, *tracks: Stream) -> Iterator[av.Packet]:
     """The packets of `tracks` from where the container stands. Bytes that make no sense are passed over."""
     errors = 0
+    is_transport_stream = container.format.name == "mpegts"
+    reached: dict[int, int] = {}
     while errors < _MOST_ERRORS_IN_A_ROW:
         try:
             for packet in container.demux(*tracks):
                 errors = 0
+                if not packet.size and packet.dts is None and packet.pos is None:
+                    return  # PyAV's end marker. It fails on its way to the next if damage has made a new track appear.
+                if is_transport_stream and (position := packet.pos) is not None:
+                    # Where joined parts number their tracks differently, a part's last packet comes at the very end.
+                    if position < reached.get(packet.stream_index, 0):
+                        continue
+                    reached[packet.stream_index] = position
                 if packet.size:
                     yield packet
             return

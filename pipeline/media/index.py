@@ -38,6 +38,8 @@ class FrameIndex:
     """The frames that are known to be damaged."""
     starts_broken: bool = False
     """Whether the first keyframe is lost, so that the frames after it must be shown without it."""
+    restamped: bool = False
+    """Whether packets are given stamps as they are read, since the file stores no times of showing."""
     key_positions: list[int] = field(default_factory=list)
     """The byte at which each keyframe lies, for a file in which a stamp cannot be sought."""
     picture_shifts: list[list[int]] = field(default_factory=list)

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from pipeline.errors import FileError
 from pipeline.media.clock import shifts_by_position
 from pipeline.media.container import open_media, read_packets
 from pipeline.media.index import ASSUMED_RATE, FrameIndex
-from pipeline.media.packets import RAW_FORMATS, shifted, stamped_by_position
+from pipeline.media.packets import RAW_FORMATS, restamped, shifted
 from pipeline.media.scan import Packets
 
 _FRAMES_CHECKED = 8
@@ -28,20 +28,36 @@ class _Numbering:
     key_stamps: np.ndarray
 
 
-def number_frames(path: Path, track: int, pictures: Packets, shifts: np.ndarray) -> tuple[FrameIndex, av.VideoFrame]:
+def number_frames(
+    path: Path, video: av.VideoStream, pictures: Packets, shifts: np.ndarray
+) -> tuple[FrameIndex, av.VideoFrame]:
     """An index that knows the frames but not how they are shown, and the first picture."""
-    pts = pictures.pts + shifts
-    is_damaged = _is_damaged(pictures)
-    decoding = _Decoding(path, track, shifts_by_position(pictures, shifts), bool(pictures.is_broken[:1].any()))
+    container = video.container
+    is_raw, is_damaged = container.format.name in RAW_FORMATS, _is_damaged(pictures)
+    # FFmpeg guesses an AVI file's times of showing. That helps only where it finds frames out of order, and whole.
+    by_decoding_time = container.format.name == "avi" and (is_damaged.any() or not (np.diff(pictures.pts) < 0).any())
+    pts = (pictures.dts if by_decoding_time else pictures.pts) + shifts
+    decoding = _Decoding(
+        path,
+        track=container.streams.video.index(video),
+        shifts=shifts_by_position(pictures, shifts),
+        starts_broken=bool(pictures.is_broken[:1].any()),
+        restamps=bool(is_raw or by_decoding_time),
+    )
     with closing(decoding.frames()) as frames:
         first = list(islice(frames, _FRAMES_CHECKED))
     if not first:
         raise FileError(path, "holds no picture that can be decoded")
     is_damaged |= np.isin(pts, decoding.refused)
-    numbering = _by_stamps(pictures, pts, is_damaged)
+    numbering = None if is_raw else _by_stamps(pictures, pts, is_damaged)
     is_counted = numbering is None or not _bears_out(first, numbering.stamps, is_damaged.any())
     if numbering is None or is_counted:
-        numbering = _by_counting(decoding, pictures.tick_s)
+        stated_rate = video.codec_context.framerate if is_raw else None
+        step = max(round(1 / ((stated_rate or video.guessed_rate or ASSUMED_RATE) * pictures.tick_s)), 1)
+        numbering = _by_counting(decoding, step, bool(is_damaged.any()))
+        if is_raw:
+            numbering = replace(numbering, stamps=np.arange(len(numbering.stamps)) * step)
+            pts = np.arange(len(pictures)) * step
     damaged = np.searchsorted(numbering.stamps, pts[is_damaged & ~pictures.is_hidden])
     index = FrameIndex(
         numbering.stamps,
@@ -52,12 +68,13 @@ def number_frames(path: Path, track: int, pictures: Packets, shifts: np.ndarray)
         quarter_turns=0,
         flipped=False,
         pixel_aspect=1.0,
-        track=track,
+        track=decoding.track,
         damaged=np.unique(np.minimum(damaged, len(numbering.stamps) - 1)).tolist(),
         picture_shifts=decoding.shifts,
         starts_broken=decoding.starts_broken,
+        restamped=decoding.restamps,
     )
-    if decoding.is_raw:
+    if is_raw:
         index = replace(index, key_positions=index.key_stamps.tolist())
     elif decoding.shifts:
         position_of = dict(
@@ -96,46 +113,47 @@ def _bears_out(first: list[av.VideoFrame], stamps: np.ndarray, has_damage: bool)
     return decoded == stamps[:_FRAMES_CHECKED].tolist()
 
 
-def _by_counting(decoding: "_Decoding", tick_s: float) -> _Numbering:
-    frames = [(frame.pts, frame.key_frame) for frame in decoding.frames(threaded=True)]
-    if decoding.refused:  # threads lose the frames that they hold beside a damaged one
+def _by_counting(decoding: "_Decoding", step: int, has_damage: bool) -> _Numbering:
+    """`step` is the ticks from one frame to the next, for frames that have no stamps."""
+    frames = [] if has_damage else [(frame.pts, frame.key_frame) for frame in decoding.frames(threaded=True)]
+    if has_damage or decoding.refused:  # threads lose the frames that they hold beside a damaged one
         frames = [(frame.pts, frame.key_frame) for frame in decoding.frames()]
     own = [stamp for stamp, _ in frames]
     order = np.arange(len(own))
-    steady = order * max(round(1 / (decoding.rate * tick_s)), 1)
     if None in own:
-        return _Numbering(steady, np.zeros(1, np.int64), np.zeros(1, np.int64))
+        return _Numbering(order * step, np.zeros(1, np.int64), np.zeros(1, np.int64))
     raw = np.array(own, np.int64)
     values, uses = np.unique(raw, return_counts=True)
     usable = np.array([is_key for _, is_key in frames]) & np.isin(raw, values[uses == 1])
     usable[0] = True
     keyframes = np.flatnonzero(usable)
     increasing = np.maximum.accumulate(np.sort(raw) - order) + order
-    return _Numbering(steady if decoding.is_raw else increasing, keyframes, raw[keyframes])
+    return _Numbering(increasing, keyframes, raw[keyframes])
 
 
+@dataclass(frozen=True)
 class _Decoding:
-    """Decodes a video from its start, and keeps what it learns on the way."""
+    """This decodes a video from its start, just as a reader of its index will."""
 
-    def __init__(self, path: Path, track: int, shifts: list[list[int]], starts_broken: bool) -> None:
-        self._path, self._track = path, track
-        self.shifts, self.starts_broken = shifts, starts_broken
-        self.is_raw = False
-        self.rate = float(ASSUMED_RATE)
-        self.refused: list[int] = []
-        """The stamps of the packets that the decoder would not take."""
+    path: Path
+    track: int
+    shifts: list[list[int]]
+    starts_broken: bool
+    restamps: bool
+    refused: list[int] = field(default_factory=list)
+    """The stamps of the packets that the decoder would not take."""
 
     def frames(self, threaded: bool = False) -> Generator[av.VideoFrame]:
-        with open_media(self._path) as container:
-            video = container.streams.video[self._track]
-            self.is_raw = container.format.name in RAW_FORMATS
-            self.rate = float(video.guessed_rate or ASSUMED_RATE)
+        with open_media(self.path) as container:
+            video = container.streams.video[self.track]
             if threaded:
                 video.thread_type = "AUTO"
             if self.starts_broken:
                 video.codec_context.flags2 |= Flags2.show_all
             packets = shifted(read_packets(container, video), self.shifts)
-            for packet in chain(stamped_by_position(packets) if self.is_raw else packets, [None]):
+            if self.restamps:
+                packets = restamped(packets, container.format.name)
+            for packet in chain(packets, [None]):
                 try:
                     yield from video.decode(packet)
                 except av.FFmpegError:

@@ -49,8 +49,11 @@ def shifted(packets: Iterable[av.Packet], shifts: list[list[int]]) -> Iterator[a
             yield packet
 
 
-def stamped_by_position(packets: Iterable[av.Packet]) -> Iterator[av.Packet]:
-    """Gives a raw stream's packets their places in the file as stamps, by which a keyframe can be known again."""
+def restamped(packets: Iterable[av.Packet], format_name: str) -> Iterator[av.Packet]:
+    """Stamps the packets of a file that has no times of showing, so that a keyframe can be known again.
+
+    A raw stream's get their places in the file, and an AVI file's their times of decoding.
+    """
     for packet in packets:
-        packet.pts = packet.pos
+        packet.pts = packet.pos if format_name in RAW_FORMATS else packet.dts
         yield packet

@@ -22,6 +22,12 @@ from pipeline.texts import counted
 
 MAX_PIXELS = 8192 * 4352
 _CUT_SHORT = "is cut short; copy it from the camera again"
+_SIGNATURES = (b"\x1a\x45\xdf\xa3", b"FLV\x01")
+"""How Matroska and FLV files begin."""
+_FORMATS_WITHOUT_CONTENTS = (*clock.STREAM_FORMATS, clock.MATROSKA)
+"""These have no list of their frames, so FFmpeg drops a damaged stretch without a word."""
+_MOST_UNREAD_SHARE = 0.25  # a table of contents or tags at the end take far less
+_LEAST_FRAMES_JUDGED = 50
 _NEARLY_SQUARE = 0.005  # encoders leave such ratios when they round a size to even numbers
 _MOST_STRETCH = 4
 _STEADY_SHARE = 0.9  # of the steps between frames, in a video whose rate is constant
@@ -54,7 +60,7 @@ def probe_video(path: Path) -> Probe:
             raise FileError(path, _CUT_SHORT)
         format_name = container.format.name
         shifts = clock.restart_shifts(pictures, format_name)
-        index, first = number_frames(path, container.streams.video.index(video), pictures, shifts)
+        index, first = number_frames(path, video, pictures, shifts)
         gaps = clock.find_gaps(index.stamps, pictures, shifts, sound, format_name)
         turns, flipped = _orientation(first)
         width, height = round(first.width * _pixel_aspect(video)), first.height
@@ -71,7 +77,11 @@ def probe_video(path: Path) -> Probe:
         if (slowdown := slowdown_of(video.metadata | container.metadata, index.frame_s)) != 1:
             stretch = sound_stretch_of(slowdown, index.duration_s, sound.end_s - index.start_s)
             index = replace(index, slowdown=slowdown, sound_stretch=stretch)
-        notes = _notes(index, sound, format_name)
+        if format_name == "avi" and not index.restamped:
+            # Its sound starts with its first packet, which FFmpeg's guess puts before the first frame.
+            lag_s = index.start_s - float(pictures.dts[0]) * pictures.tick_s
+            index = replace(index, sound_shifts=[[0, round(lag_s / sound.tick_s)]] if len(sound) and lag_s > 0 else [])
+        notes = _notes(index, sound, format_name) + _unread_note(path, pictures, sound, format_name)
         is_heard = sound_track(container) is not None
         return Probe(index, width, height, is_heard, _filmed_on(path, container), container.metadata, notes)
 
@@ -88,8 +98,12 @@ def _open(path: Path) -> InputContainer:
         return open_media(path)
     except (av.InvalidDataError, av.EOFError, av.ArgumentError):
         with path.open("rb") as file:
-            starts_like_mp4 = file.read(8)[4:] == b"ftyp"
-        raise FileError(path, _CUT_SHORT if starts_like_mp4 else "is not a video") from None
+            start = file.read(12)
+        if start[4:8] == b"ftyp":
+            raise FileError(path, _CUT_SHORT) from None
+        if start.startswith(_SIGNATURES) or start.endswith(b"AVI "):
+            raise FileError(path, "is damaged at its very start; copy it from the camera again") from None
+        raise FileError(path, "is not a video") from None
 
 
 def _pixel_aspect(video: av.VideoStream) -> float:
@@ -115,8 +129,8 @@ def _notes(index: FrameIndex, sound: Packets, format_name: str) -> tuple[str, ..
         notes.append(f"1 frame is damaged (frame {index.damaged[0]}), and those just after it may look wrong")
     elif index.damaged:
         notes.append(f"{len(index.damaged):,} frames are damaged, from frame {index.damaged[0]}")
-    # MP4 lists every frame that was stored, so a longer step there is the camera's own timing.
-    if "mov" not in format_name and not index.damaged and (lost := _lost_frames(index)):
+    # MP4 and AVI list every frame that was stored, so a longer step there is the camera's own timing.
+    if format_name in _FORMATS_WITHOUT_CONTENTS and not index.damaged and (lost := _lost_frames(index)):
         notes.append(f"{counted(lost, 'frame')} {'is' if lost == 1 else 'are'} damaged or missing, and left out")
     if sound.is_broken.any():
         notes.append(f"its sound is damaged in {counted(int(sound.is_broken.sum()), 'packet')}")
@@ -125,6 +139,14 @@ def _notes(index: FrameIndex, sound: Packets, format_name: str) -> tuple[str, ..
     if index.slowdown != 1:
         notes.append(f"is slow motion, at 1/{index.slowdown:.3g} of real speed; models and reels take it in real time")
     return tuple(notes)
+
+
+def _unread_note(path: Path, pictures: Packets, sound: Packets, format_name: str) -> tuple[str, ...]:
+    """FFmpeg can take damage, or a second file's header, for the end of a file that has no table of contents."""
+    if format_name not in _FORMATS_WITHOUT_CONTENTS or len(pictures) < _LEAST_FRAMES_JUDGED:
+        return ()
+    unread = 1 - max(pictures.positions.max(), sound.positions.max(initial=0)) / path.stat().st_size
+    return (f"its last {unread:.0%} holds nothing that can be read",) if unread > _MOST_UNREAD_SHARE else ()
 
 
 def _lost_frames(index: FrameIndex) -> int:

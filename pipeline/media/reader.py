@@ -13,7 +13,7 @@ from pipeline.errors import FileError
 from pipeline.media.container import media_errors, open_media, read_packets
 from pipeline.media.converter import FrameConverter
 from pipeline.media.index import Source
-from pipeline.media.packets import RAW_FORMATS, can_go_back, packets_from_keyframe, shifted, stamped_by_position
+from pipeline.media.packets import can_go_back, packets_from_keyframe, restamped, shifted
 
 _MOST_LOST_AT_END = 8
 """Damage that importing could not see may cost this many last frames. More means that the file has changed."""
@@ -158,8 +158,8 @@ class FrameReader:
     def _decoded(self, container: InputContainer, packets: Iterator[av.Packet]) -> Iterator[av.VideoFrame]:
         index, track = self.source.index, self._track(container)
         may_skip = not (index.counted or self._one_by_one) and track.codec_context.name == "h264"
-        if index.key_positions and container.format.name in RAW_FORMATS:
-            packets = stamped_by_position(packets)
+        if index.restamped:
+            packets = restamped(packets, container.format.name)
         for packet in chain(shifted(packets, index.picture_shifts), [None]):
             if may_skip:  # on the way to a frame, pictures that nothing refers to need no decoding
                 early = packet is not None and packet.pts is not None and packet.pts < self._wanted_stamp

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from math import nan
 from pathlib import Path
 
@@ -47,6 +48,11 @@ class Packets:
 
     def __len__(self) -> int:
         return len(self.pts)
+
+    @cached_property
+    def usual_duration(self) -> float:
+        """In ticks. MP4 counts a gap as part of the packet before it, so one packet's own duration can mislead."""
+        return float(np.median(self.durations)) if len(self) else 0.0
 
     @property
     def end_s(self) -> float:

@@ -18,6 +18,7 @@ _WARM_UP_S = 0.05  # compressed sound needs its previous packets
 _LEADS_S = (0.3, 3.0)
 """How far before the wanted sound a seek aims."""
 _GAP_S = 0.02  # smaller jumps between stamps are rounding, not missing sound
+_JOINED_GAP_S = 0.003  # where parts are joined, a small jump is real
 _LOUDEST = 1000  # times full scale
 _CHUNKED_FORMATS = ("mpegts", "mpeg")
 
@@ -40,9 +41,10 @@ def sound_blocks(source: Source, start_s: float, rate: int) -> Generator[np.ndar
     """Consecutive mono blocks from `start_s` until the sound ends. Gaps come as silence."""
     given = 0
     placed = False
+    slack_s = _JOINED_GAP_S if source.index.picture_shifts or source.index.gaps else _GAP_S
     for time_s, block in _timed_blocks(source, start_s, rate):
         offset = round((time_s - start_s) * rate) - given
-        if placed and abs(offset) < _GAP_S * rate:
+        if placed and abs(offset) < slack_s * rate:
             offset = 0
         for silent in range(offset, 0, -rate):
             yield np.zeros(min(silent, rate), np.float32)

@@ -16,7 +16,7 @@ _WHITE_NITS = 203  # a white shirt in HDR, by ITU-R BT.2408
 _HLG_PEAK_NITS = 1000
 _HLG_GAMMA = 1.2
 _SCREEN_GAMMA = 2.4  # ITU-R BT.1886
-_KNEE = 0.6
+_KNEE = 0.5
 """Light up to this share of white is shown as it is, and all that is brighter shares the rest of the range."""
 _BT2020_LUMINANCE = (0.2627, 0.6780, 0.0593)
 _BT2020_TO_BT709 = ((1.6605, -0.5876, -0.0728), (-0.1246, 1.1329, -0.0083), (-0.0182, -0.1006, 1.1187))
@@ -47,14 +47,17 @@ def _on_screen(light: list[np.ndarray], transfer: int, primaries: int) -> np.nda
     if primaries != ColorPrimaries.BT709:
         light = [_mixed(light, weights) for weights in _BT2020_TO_BT709]
     if transfer in (ColorTrc.ARIB_STD_B67, ColorTrc.SMPTE2084):
-        # All three channels are dimmed alike, which keeps a bright colour's hue.
-        red, green, blue = light
-        brightest = np.maximum(np.maximum(red, green), np.maximum(blue, _KNEE))
-        gain = (1 - (1 - _KNEE) ** 2 / (brightest + (1 - 2 * _KNEE))) / brightest
-        light = [channel * gain for channel in light]
+        light = [_compressed(channel) for channel in light]
     # The square root is quick, and spreads the dark values well enough for a table of bytes to finish the curve.
     roots = [cv2.convertScaleAbs(np.sqrt(np.maximum(channel, 0)), alpha=255) for channel in light]
     return cv2.LUT(cv2.merge(roots), _screen_table())
+
+
+def _compressed(light: np.ndarray) -> np.ndarray:
+    """Bends light above the knee smoothly towards 1. Done to each channel, it lets highlights go white as on film."""
+    room = 1 - _KNEE
+    above = np.maximum(light, _KNEE) - _KNEE
+    return np.minimum(light, 1 - room**2 / (above + room))
 
 
 def _mixed(light: list[np.ndarray], weights: tuple[float, float, float]) -> np.ndarray:
