@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QFrame, QLineEdit
 
 from app.document import Document
@@ -93,16 +94,21 @@ class PossessionList(QFrame):
         return -1 if surprise is None else surprise
 
     def reload(self) -> None:
-        refill(self.match, {match.name: match.id for match in self._matches.by_id.values()})
+        ids, name = {match.name: match.id for match in self._matches.by_id.values()}, self.match.currentText()
+        refill(self.match, dict(ids))
+        if name in ids:  # a new version has the name of the old, but another id
+            with QSignalBlocker(self.match):
+                self.match.setCurrentText(name)
         self._offer_teams()
         self._fill(keep=self._what_became_of(self.current))
 
     def _what_became_of(self, shown: Possession | None) -> str | None:
-        """An edit, an undo or other rules can give the play on the screen another id. The list stays with that play."""
-        if not shown or shown.span.match not in self._matches.by_id:
+        """An edit, other rules or a new version can give the play on the screen another id. The list stays with it."""
+        if not shown or not self.match.count():
             return None
+        match_id = shown.span.match if shown.span.match in self._matches.by_id else self.match.currentData()
         try:
-            everything = self._matches.possessions(shown.span.match)
+            everything = self._matches.possessions(match_id)
         except SidelineError:
             return None
         if shown.id in everything:
@@ -122,9 +128,8 @@ class PossessionList(QFrame):
         """With a title, the list holds these alone."""
         self._pinned = ids if title else None
         self._pin.setText(no_mnemonic(title))
-        self.match.blockSignals(True)
-        self.match.setCurrentIndex(self.match.findData(match_of(ids[0])))
-        self.match.blockSignals(False)
+        with QSignalBlocker(self.match):
+            self.match.setCurrentIndex(self.match.findData(match_of(ids[0])))
         self._offer_teams()
         self._fill(keep=ids[0])
         if ids[0] in self._shown:

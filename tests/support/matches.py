@@ -1,5 +1,7 @@
 """Matches to test with: scripted tables, DVideo files and the providers' samples."""
 
+from functools import cache
+
 import numpy as np
 import polars as pl
 
@@ -97,3 +99,23 @@ def write_dvideo(stem, events, frames=600, direction=1):
     np.savetxt(paths[0], np.column_stack([np.arange(1, frames + 1), xy.reshape(frames, -1)]), "%.4f")
     np.savetxt(paths[1], [(*event, 1) for event in events], ["%5d", *["%.4f"] * 5])
     return paths
+
+
+@cache
+def played_rows(seed=1, seconds=120):
+    """A simulated first half at 10 Hz as a plain table, in which players and ball move at the pace of soccer."""
+    rows = simulate_match(seed, seconds * 0.8).rows.filter(period=1)
+    return rows.select(
+        "period",
+        time_s=(pl.col("time_s") * 1.25).round(1),
+        team=pl.col("team").replace_strict({0: "home", 1: "away", 2: "ball"}),
+        player=pl.col("player").cast(pl.String),
+        x=pl.col("x").cast(pl.Float64).round(2),
+        y=pl.col("y").cast(pl.Float64).round(2),
+        possession=pl.col("owner").replace_strict({0: "home", 1: "away"}),
+    )
+
+
+def arrival_of(project, rows, name="match"):
+    rows.write_csv(path := project.root.parent / f"{name}.csv")
+    return import_match(project.root, [path], TableUnits(), "", Progress()).add_to(project, "tester")

@@ -21,13 +21,10 @@ _STRAYS = 0.005
 _WELL_OUTSIDE_M, _MOST_WELL_OUTSIDE = 8.0, 0.15
 """There is room here for substitutes, and for a stand-in value such as −9999."""
 _PAST_THE_LINE_M = 2.0
-_MOST_PAST_THE_LINE = {1500: 0.06, 7000: 0.022}
-"""The share of a quick ball's positions, once it has travelled so many metres: some five minutes of play, and a half.
-In nine real matches it is at most 0.013. It is at least 0.026 with them in yards, and 0.087 on a 120 × 80 grid."""
 _QUICK = 0.6
 """The quantile of its steps above which a ball is quick. A dead ball, which often lies outside, is slow."""
 _LONGEST_STEP_M = 15.0
-_BOTH_TEAMS = 20
+_BOTH_TEAMS = 21
 _CLEARLY_LONGER, _NEARLY_ALL = 1.2, 0.9
 _LONG_FRAMES = 2500
 _WHOLE_HALF_FRAMES = 15_000
@@ -36,8 +33,29 @@ _LEAST_REACH = 0.65
 _DEGREES_ACROSS = 0.01
 _SPOT_M = 2.5
 _CLEARLY_CENTRED_M = 10.0
+_ALIKE_AREA = 0.85
+_RUN_OFF_M = 5.5
 
 _IN_THE_WINDOW = "or use File ▸ Import a table with other units"
+
+
+@dataclass(frozen=True)
+class _Limit:
+    """Once the ball has travelled so far, at most this share of its quick positions is so far outside the pitch."""
+
+    travelled_m: float
+    outside_m: float
+    share: float
+
+
+_BALL_LIMITS = (
+    # About a minute of play. The worst such stretch in nine real matches has 0.08.
+    _Limit(travelled_m=300, outside_m=7, share=0.1),
+    # Five minutes. The worst has 0.046, and whole matches on a 120 × 80 grid have at least 0.087.
+    _Limit(travelled_m=1500, outside_m=_PAST_THE_LINE_M, share=0.06),
+    # A half. Whole matches have at most 0.013, and at least 0.026 if they are in yards.
+    _Limit(travelled_m=9000, outside_m=_PAST_THE_LINE_M, share=0.022),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,12 +95,12 @@ def _sample(rows: pl.DataFrame) -> _Sample:
     ball = seen.filter(pl.col("team") == BALL, pl.col("in_play").fill_null(True)).sort("period", "time_s")
     players, xy = seen.filter(pl.col("team") != BALL), pl.col("x", "y")
     extents = players.group_by("period", "time_s").agg(xy.max() - xy.min(), pl.len())
-    extents = extents.filter(pl.col("len") >= _BOTH_TEAMS)
+    shows_both_teams = extents.select(pl.col("len").median().fill_null(0) >= _BOTH_TEAMS).item()
     return _Sample(
         xy=chosen.select(xy).to_numpy(),
         ball=ball.select(xy).to_numpy(),
         has_players=players.height > 0,
-        team_extent=extents.select(xy.median()).to_numpy()[0] if extents.height else None,
+        team_extent=extents.select(xy.median()).to_numpy()[0] if shows_both_teams else None,
         frames=frames,
     )
 
@@ -144,10 +162,10 @@ def _runs_past_the_lines(ball: np.ndarray, pitch: Pitch) -> bool:
     ball = ball[_outside_m(ball, pitch) < OFF_PITCH_M]
     steps_m = np.linalg.norm(np.diff(ball, axis=0), axis=1)
     travelled_m = steps_m[steps_m < _LONGEST_STEP_M].sum()
-    if not (limits := [share for far_m, share in _MOST_PAST_THE_LINE.items() if travelled_m >= far_m]):
+    if not (limits := [limit for limit in _BALL_LIMITS if travelled_m >= limit.travelled_m]):
         return False
-    quick = ball[1:][steps_m >= np.quantile(steps_m, _QUICK)]
-    return bool(np.mean(_outside_m(quick, pitch) > _PAST_THE_LINE_M) > min(limits))
+    outside_m = _outside_m(ball[1:][steps_m >= np.quantile(steps_m, _QUICK)], pitch)
+    return any(np.mean(outside_m > limit.outside_m) > limit.share for limit in limits)
 
 
 def _is_too_small(sample: _Sample, xy: np.ndarray, pitch: Pitch) -> bool:
@@ -180,18 +198,20 @@ def _what_is_wrong(sample: _Sample, units: TableUnits) -> str:
     problem = f"{found}, which does not fit {measure} from the {units.origin} of a {units.pitch} pitch"
     general = f"Give its pitch, origin and unit (--pitch, --origin, --unit, --grid, --swap-axes), {_IN_THE_WINDOW}"
     if likely := _likeliest(sample, units):
-        return f"{problem}. It would fit {_options(likely)}. {general}"
+        return f"{problem}. It would fit {' or '.join(map(_options, likely))}. {general}"
     return f"{problem}. {general}"
 
 
-def _likeliest(sample: _Sample, stated: TableUnits) -> TableUnits | None:
-    """Of the usual ways to measure a pitch, the first under which play fits it."""
+def _likeliest(sample: _Sample, stated: TableUnits) -> list[TableUnits]:
+    """The usual way to measure a pitch under which play fills it best, with any that are too like it to tell apart."""
     plain = TableUnits(stated.pitch, "centre" if _straddles_zero(sample.xy) else "corner")
-    in_units, on_grids = [replace(plain, unit=unit) for unit in UNITS_M], [replace(plain, grid=grid) for grid in GRIDS]
-    # Metres first, then from the largest unit down, since a unit that is too small makes anything fit.
-    scales = sorted([*in_units, *on_grids], key=lambda units: (units != plain, -_scale_m(units).prod()))
-    candidates = (replace(scale, swap_axes=swap) for swap in (False, True) for scale in scales)
-    return next((units for units in candidates if _fits(sample, units)), None)
+    usual = [*(replace(plain, unit=unit) for unit in UNITS_M), *(replace(plain, grid=grid) for grid in GRIDS)]
+    fitting = [units for units in usual if _fits(sample, units)]
+    fitting += [replace(units, swap_axes=True) for units in usual if _are_axes_swapped(sample, units)]
+    ends, pitch = np.array(_range(sample.xy)), stated.pitch
+    fitting = [units for units in fitting if _outside_m(_metres(ends, units), pitch).max() < _RUN_OFF_M] or fitting
+    largest = max((_scale_m(units).prod() for units in fitting), default=0)  # a small enough unit fits anything
+    return [units for units in fitting if _scale_m(units).prod() > _ALIKE_AREA * largest]
 
 
 def _straddles_zero(xy: np.ndarray) -> bool:

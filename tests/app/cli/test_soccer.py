@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from pipeline.store.project import Project
-from tests.support.matches import KLOPPY, add_simulated, add_table, ball_rows, joined, player_rows
+from tests.support.matches import KLOPPY, add_simulated, add_table, ball_rows, joined, played_rows, player_rows
 
 ROWS = joined(player_rows(13), ball_rows(("home", 6, 0), ("home", 6, 30), ("away", 0.5, 0)))
 
@@ -73,3 +73,15 @@ def test_open_matches_are_listed_with_credit(cli, tmp_path):
 def test_a_mistake_exits_1_with_one_line(cli, root, command, cause):
     [line] = cli(*(str(word).replace("{}", str(root)) for word in command), status=1).stderr.splitlines()
     assert cause in line
+
+
+def test_a_table_is_refused_with_options_that_then_import_it_as_a_new_version(cli, tmp_path):
+    rows, path = played_rows(seconds=60), tmp_path / "final.csv"
+    rows.write_csv(path)
+    cli("import", "match", tmp_path / "p", path)
+    shares = {"x": pl.col("x") / 105 + 0.5, "y": pl.col("y") / 68 + 0.5, "time_s": (pl.col("time_s") * 10).round()}
+    rows.filter(pl.col("time_s") < 55).with_columns(**shares).write_csv(path)
+    assert "--grid 1x1 --origin corner" in cli("import", "match", tmp_path / "p", path, status=1).stderr
+    options = "--grid", "1x1", "--origin", "corner", "--frame-rate", 10
+    assert "new version of final" in cli("import", "match", tmp_path / "p", path, *options).stdout
+    assert {row["match"] for row in listed(cli, tmp_path / "p", "possessions")} == {"final"}

@@ -259,3 +259,88 @@ def test_a_missing_match_file_is_named_in_the_list(window, tmp_path):
         project.matches.file(add_table(project, ball_rows(*SPELLS)).id).path.unlink()
     (user := window(project.root)).press("Ctrl+3")
     assert "import the match again" in user.workspace.list.count.text()
+
+
+def listed(user):
+    matches = user.project.matches
+    found = (matches.possession(key) for key in user.workspace.list.rows.keys)
+    return [(each.span.team, each.start_s, each.end_s) for each in found if each.span.period == 1]
+
+
+def test_a_false_turnover_is_joined_with_both_sides_in_one_undo_step(user):
+    user.press("B")
+    user.type("early")
+    user.press("Return", "PgDown", "E")
+    before = listed(user)
+    user.press("Shift+T")
+    assert listed(user) == [(0, 0, 24.9), (1, 25, 25.9)]
+    assert (shown(user).span.tags, shown(user).span.excluded, user.workspace.stage.playhead.time_s) == (
+        ("early",),
+        False,
+        12,
+    )
+    user.press("Ctrl+Z")
+    assert (listed(user), shown(user).start_s, shown(user).span.excluded) == (before, 12, True)
+    user.press("Ctrl+Shift+Z")
+    assert shown(user).end_s == 24.9
+
+
+def test_a_possession_is_split_at_the_playhead_and_joined_again(user):
+    before = listed(user)
+    user.press("Shift+Right", "Shift+S")
+    assert (listed(user), shown(user).start_s) == ([(0, 0, 0.9), (0, 1, 11.9), *before[1:]], 1)
+    user.press("PgUp", "Shift+J")
+    assert listed(user) == before
+    user.press("Ctrl+Z")
+    assert len(listed(user)) == len(before) + 1
+    user.press("Ctrl+Z")
+    assert (listed(user), shown(user).corrected) == (before, False)
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [(["Shift+S"], "inside the possession"), (["Shift+T"], "between two"), ([*["PgDown"] * 3, "Shift+J"], "the last")],
+)
+def test_a_join_or_split_that_cannot_be_is_refused_in_the_strip(user, keys, cause):
+    user.press(*keys)
+    assert cause in user.window.strip.message.text()
+    assert not user.window.view.shell.document.undo_stack.count()
+
+
+def test_the_list_stays_with_the_play_on_the_screen_when_other_rules_regroup_it(window, tmp_path):
+    with Project(tmp_path / "p", create=True) as project:
+        add_table(project, ball_rows(("away", 12, 0), ("home", 3, 0), (None, 3, 0), ("home", 3, 0)))
+    (user := at_replay(window, project.root)).press("PgDown", "PgDown")
+    from_menu(user, "possession_rules", filling([5], "Apply"))
+    assert (shown(user).start_s, shown(user).end_s, user.workspace.stage.playhead.time_s) == (12, 20.9, 18)
+
+
+def test_playing_through_waits_for_a_tag_to_be_typed(user):
+    user.press("End", *["Left"] * 3, "B")
+    user.type("pre")
+    user.window.commands["play_through"].trigger()
+    wait_until(lambda: not user.workspace.stage.playhead.playing)
+    user.type("ss")
+    user.press("Return")
+    assert (shown(user).start_s, shown(user).span.tags) == (0, ("press",))
+
+
+def test_an_import_that_ends_while_the_user_works_leaves_the_keys_where_they_are(user, tmp_path):
+    ball_rows(("away", 40, 5)).write_csv(tmp_path / "other.csv")
+    drop(user, tmp_path / "other.csv")
+    pause(0.02)  # for the import to start
+    user.press("PgDown")
+    watched = shown(user).id
+    user.wait_for_jobs()
+    user.press("E")
+    assert (len(user.project.matches.by_id), shown(user).id, shown(user).span.excluded) == (2, watched, True)
+
+
+def test_a_new_version_takes_the_place_of_the_one_on_the_screen_and_says_what_changed(user, tmp_path):
+    user.press("PgDown", "E")
+    joined(player_rows(26), ball_rows(*SPELLS)).write_csv(tmp_path / "again.csv")
+    drop(user, tmp_path / "again.csv")
+    assert "period 2 is gone" in wait_until(lambda: user.messages)[0]
+    user.press("Ctrl+Z")
+    assert list(user.project.matches.by_id) == [shown(user).span.match]
+    assert (shown(user).start_s, shown(user).span.excluded) == (12, True)

@@ -72,3 +72,19 @@ def test_a_malformed_file_is_named_with_its_cause(project, first_half, which, te
     first_half[which].write_text(text)
     with pytest.raises(SidelineError, match=f"{first_half[which].name}.*{cause}"):
         add_match(project, *first_half)
+
+
+@pytest.mark.parametrize("restart", [9, 10, 11], ids=["goal kick", "throw-in", "corner"])
+def test_the_wait_before_a_restart_is_nobodys(project, tmp_path, restart):
+    events = [(1, 3, 25, 36, 1), (61, 10, 90, 40, 3), (481, 17, 105, 40, restart), (541, 18, 80, 40, 0)]
+    match = add_match(project, *write_dvideo(tmp_path / "T1", events))
+    found = possessions_of(project, match)
+    assert [(p.span.team, p.span.first, p.span.last, p.success) for p in found] == [
+        (0, 0, 59, None),
+        (1, 480, 599, None),
+    ]
+    file = project.matches.file(match.id)
+    assert [[file.facts.players[i].number for i in row[2:]] for row in file.period(1).passes] == [
+        ["3", "10"],
+        ["17", "18"],
+    ]

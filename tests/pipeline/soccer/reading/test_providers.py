@@ -83,8 +83,7 @@ def test_the_other_layouts_are_recognised(project, names, source, frames):
 def test_an_odd_folder_and_a_byte_order_mark_give_the_same_match(project, tmp_path, names):
     (folder := tmp_path / "<a{1}>").mkdir()
     expected = add_match(project, *samples(names)).id
-    by_the_minute = names.startswith(("hawkeye", "signality"))  # their many files are read by name, and never edited
-    for mark in (b"",) if by_the_minute else (b"", BOM_UTF8):
+    for mark in (b"", BOM_UTF8):
         for path in samples(names):
             (folder / path.name).write_bytes(mark + path.read_bytes().removeprefix(BOM_UTF8))
         assert add_match(project, folder).id == expected
@@ -95,6 +94,9 @@ def test_the_demos_real_match_changes_ends_and_has_possessions_to_train_on(proje
     assert match.directions == {1: -1, 2: 1}
     assert all(12 <= period.players_in_view <= 14 for period in project.matches.file(match.id).facts.periods)
     assert sum(p.players_in_view and not p.why_unused for p in possessions_of(project, match)) > 50
+    for period in map(project.matches.file(match.id).period, (1, 2)):
+        assert len(period.passes) > 200
+        assert np.diff(period.times_s[period.passes[:, :2]]).max() <= 6
 
 
 def test_a_ball_that_the_file_lacks_is_a_gap_and_not_the_centre_spot(project):
