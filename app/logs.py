@@ -17,3 +17,10 @@ def start_logging() -> None:
     layout = f"%(asctime)s {os.getpid()} %(levelname)s %(name)s: %(message)s"
     logging.basicConfig(level=logging.INFO, format=layout, handlers=[handler])
     logging.captureWarnings(True)
+
+
+def empty_log() -> None:
+    """Any line may hold a name or a file's. The file itself stays, since another Sideline may be writing to it."""
+    for older in log_path().parent.glob(f"{log_path().name}.*"):
+        older.unlink()
+    log_path().write_bytes(b"")

@@ -91,8 +91,11 @@ def record(walk):
     user.press("F2")
     wait_until(lambda: session.armed and not session.machine.busy)
     resident = user.window.view.shell.document.verdict_worker
-    walk.press("a throw, until it is filed and judged", "F5", lambda: throws.rows.keys and not resident.busy)
-    assert throws.verdicts
+    filed = user.project.attempts.by_id
+    walk.press(
+        "a throw, until it is filed and judged", "F5", lambda: throws.rows.current in filed and not resident.busy
+    )
+    assert throws.log.watched.prediction
     assert not session.alarm, session.alarm
 
 

@@ -13,6 +13,7 @@ from app.logs import log_path
 from models.weights_folder import WEIGHTS_VARIABLE
 from pipeline.cluster import CLUSTER_VARIABLE
 from pipeline.errors import SidelineError, describe
+from pipeline.installation import describe_missing
 from pipeline.store.database import DamagedDatabaseError
 
 
@@ -38,6 +39,8 @@ def run_command(arguments: Namespace) -> int:
         cause, status = f"{error}; `sideline restore PROJECT` goes back to the last backup", 1
     except (SidelineError, OSError) as error:
         cause, status = describe(error), 1
+    except ModuleNotFoundError as error:
+        cause, status = describe_missing(error), 1
     except Exception as error:
         logging.getLogger(__name__).exception("%s failed", arguments.function)
         cause, status = f"unexpected {type(error).__name__} (details in {log_path()})", 1

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from app.author import login_name
 from app.cli.console import ConsoleProgress, aligned, exit_status
-from pipeline.catch.clips import import_clips
+from pipeline.catch.clip_import import import_clips
 from pipeline.exchange.paper_names import check_template
 from pipeline.exchange.reading import MAPPABLE, Translation, label_files, preview, read_rows, title_of
 from pipeline.exchange.sportscode_possessions import matches_of, plan_possessions
+from pipeline.footage.copies import repeated_footage
 from pipeline.store.project import Project, is_project
 
 
@@ -26,10 +27,16 @@ def clips(arguments: Namespace) -> int:
         read_rows(arguments.labels, how, [])  # first, so that a wrong sheet is refused before a long copy
     with Project(arguments.project, create=True) as project:
         with ConsoleProgress(lambda clip: clip.store(project)) as progress:
-            report = import_clips(project.root, arguments.paths, arguments.link, progress)
-        print(report)
+            report = import_clips(project.root, arguments.paths, arguments.link, arguments.picture_rate, progress)
+        print(report, *report.notes, sep="\n")
         source = arguments.labels or (how.template and arguments.paths[0])
-        return exit_status(report.problems + (_apply(project, [source], how, report.recordings) if source else []))
+        problems = report.problems + (_apply(project, [source], how, report.recordings) if source else [])
+    if report.added:
+        with ConsoleProgress() as progress:
+            repeats = repeated_footage(project.root, set(report.added), progress)
+        for line in repeats:
+            print(line)
+    return exit_status(problems)
 
 
 def labels(arguments: Namespace) -> int:

@@ -25,7 +25,7 @@ def relink(arguments: Namespace) -> int:
 
 
 def restore(arguments: Namespace) -> None:
-    print(f"Restored the last backup. The database that it replaces is kept as {restore_backup(arguments.project)}")
+    print(restore_backup(arguments.project))
 
 
 def delete(arguments: Namespace) -> None:

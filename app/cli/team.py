@@ -4,25 +4,21 @@ from argparse import Namespace
 
 from app.author import login_name
 from app.cli.console import ConsoleProgress, aligned, exit_status, run_job
-from pipeline.catch.label_sheet import confirmed
+from app.cli.exporting import selection_of
+from app.logs import empty_log
 from pipeline.errors import SidelineError
+from pipeline.exchange.written import Written
 from pipeline.store.project import Project
 from pipeline.team import bundles, removal
 from pipeline.team.agreement import HEADER, agreement_rows
 from pipeline.team.conflicts import Settlement, conflicts
 from pipeline.team.performance import reportable, write_rates
 from pipeline.team.receiving import receive
-from pipeline.texts import folded
+from pipeline.team.removal_plan import plan_removal
 
 
 def _chosen(project: Project, arguments: Namespace) -> list[str]:
-    return [
-        attempt.id
-        for attempt in confirmed(project)
-        if folded(arguments.athlete or "") in ("", folded(attempt.athlete))
-        and arguments.outcome in (None, attempt.outcome)
-        and arguments.session in (None, project.recordings.by_id[attempt.recording].session)
-    ]
+    return [attempt.id for attempt in selection_of(arguments).attempts(project)]
 
 
 def export_athletes(project: Project, arguments: Namespace) -> str:
@@ -34,15 +30,15 @@ def export_athletes(project: Project, arguments: Namespace) -> str:
     )
 
 
-def export_reel(project: Project, arguments: Namespace) -> str:
+def export_reel(project: Project, arguments: Namespace) -> Written:
     from pipeline.exchange.reel import export_reel
 
     with ConsoleProgress() as progress:
         return export_reel(project.root, _chosen(project, arguments), arguments.out, progress)
 
 
-def export_bundle(project: Project, arguments: Namespace) -> str:
-    keys = _chosen(project, arguments) if arguments.athlete or arguments.outcome or arguments.session else None
+def export_bundle(project: Project, arguments: Namespace) -> Written:
+    keys = None if selection_of(arguments).is_everything else _chosen(project, arguments)
     with ConsoleProgress() as progress:
         labels, media = not arguments.no_labels, not arguments.no_media
         return bundles.export_bundle(project.root, keys, labels, media, arguments.out, progress)
@@ -75,7 +71,8 @@ def settle(arguments: Namespace) -> None:
 
 def remove_athlete(arguments: Namespace) -> None:
     with Project(arguments.project) as project:
-        plan = removal.plan_removal(project, arguments.athlete)
+        plan = plan_removal(project, arguments.athlete)
         if arguments.yes:
+            empty_log()
             removal.remove_athlete(project, plan)
     print(f"Removed: {plan}" if arguments.yes else f"With --yes, these go for good: {plan}")

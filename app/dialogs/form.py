@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
 
-from widgets.parts import column, label
+from widgets.parts import FieldLabel, column, label
 from widgets.tab_order import step_focus, tab_stops
 
 
@@ -24,7 +24,7 @@ class FormDialog(QDialog):
         self.accept_button.setDefault(True)  # only now, since it has no effect on a button outside the dialog
 
     def add(self, name: str, field: QWidget) -> None:
-        self.form.addRow(label(name), field)
+        self.form.addRow(FieldLabel(name, field), field)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

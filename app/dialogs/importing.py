@@ -7,13 +7,20 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from app.dialogs.form import FormDialog
+from pipeline.catch.finding import picture_folders_under
+from widgets.fields import number_field
 from widgets.parts import combo
+
+_USUAL_RATE = 30
 
 
 @dataclass(frozen=True)
 class ClipChoices:
+    """The user's answers."""
+
     link: bool
     sheet: Path | None
+    picture_rate: float | None
 
 
 def ask_clip_choices(parent: QWidget, paths: Sequence[Path], sheets: Sequence[Path]) -> ClipChoices | None:
@@ -27,6 +34,10 @@ def ask_clip_choices(parent: QWidget, paths: Sequence[Path], sheets: Sequence[Pa
     sheet = combo("Label sheet", {**{path.name: str(path) for path in sheets}, "None": ""})
     if sheets:
         dialog.add("Label sheet", sheet)
+    rate = number_field("Frames a second", _USUAL_RATE, 1, 1000, "fps", 3)
+    if has_pictures := any(picture_folders_under(path) for path in paths if path.is_dir()):
+        dialog.add("The pictures were taken at", rate)
     if not dialog.exec():
         return None
-    return ClipChoices(link.currentData(), Path(sheet.currentData()) if sheet.currentData() else None)
+    chosen_sheet = Path(sheet.currentData()) if sheet.currentData() else None
+    return ClipChoices(link.currentData(), chosen_sheet, rate.value() if has_pictures else None)

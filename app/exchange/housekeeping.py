@@ -7,14 +7,17 @@ from PySide6.QtWidgets import QLineEdit, QListWidget
 
 from app.dialogs.form import FormDialog
 from app.dialogs.messages import confirm, tell
+from app.logs import empty_log
 from app.workspace import Shell
 from pipeline.errors import SidelineError
+from pipeline.rig.takes import unfiled_takes
 from pipeline.store.bin import Kind, empty_bin, list_bin, put_in_bin
 from pipeline.store.project import Project
 from pipeline.team.performance import athlete_names
-from pipeline.team.removal import plan_removal, remove_athlete
+from pipeline.team.removal import remove_athlete
+from pipeline.team.removal_plan import plan_removal
 from pipeline.team.undeleting import undelete
-from pipeline.texts import first_few, folded
+from pipeline.texts import counted, first_few, folded
 from widgets.parts import button, combo, label
 
 
@@ -65,18 +68,23 @@ def show_bin(shell: Shell) -> None:
             empty_bin(shell.document.project, author)
             dialog.reject()
 
+    def restore(opened: Project) -> None:
+        if conflicts := undelete(opened, [items[row].id for row in chosen()], author):
+            shell.say(f"{counted(conflicts, 'conflict')} with newer labels. Settle them in Review ▸ Annotators.")
+
     emptier = button("Empty the bin…", empty, "delete-forever-outline")
     emptier.setAutoDefault(False)
     emptier.setEnabled(bool(items))
     dialog.form.addRow(emptier)
     if dialog.exec() and chosen():
-        shell.reopen(lambda opened: undelete(opened, [items[row].id for row in chosen()], author))
+        shell.reopen(restore)
 
 
 def ask_removal(shell: Shell) -> None:
     project = shell.document.project
     named = athlete_names(project.attempts.by_id.values())
-    names = sorted({*named.values(), *project.settings.get("roster", [])}, key=str.casefold)
+    in_takes = (take.pending.athlete for take in unfiled_takes(project))
+    names = sorted({*named.values(), *project.settings.get("roster", []), *in_takes} - {""}, key=str.casefold)
     if not names:
         raise SidelineError("No attempt names an athlete")
     advice = "For an athlete who asks to be forgotten. It skips the bin, and cannot be undone."
@@ -86,11 +94,12 @@ def ask_removal(shell: Shell) -> None:
         summary.setText(first_few(str(plan_removal(project, athlete.currentData())).splitlines(), 10))
 
     def remove(opened: Project) -> None:
+        empty_log()
         remove_athlete(opened, plan := plan_removal(opened, name))
         first, _, rest = str(plan).partition("\n")
         tell(
             shell.window,
-            f"Removed: {first}" + " The details list what is kept or flagged." * bool(rest),
+            f"Removed: {first} The details list what is kept or flagged." if rest else f"Removed: {first}",
             rest,
             warning=False,
         )

@@ -13,16 +13,23 @@ from app.exchange.sharing import keep_template, template_field
 from app.jobs.process import JobProcess
 from app.jobs.queue import Job, Lane
 from app.workspace import Shell
-from pipeline.catch.clips import VIDEO_SUFFIXES, Clip, ClipImport, import_clips
-from pipeline.catch.label_sheet import SHEET_SUFFIXES, export_sheet, sheets_in
+from pipeline.catch.clip_import import ClipImport, import_clips
+from pipeline.catch.clips import Clip
+from pipeline.catch.finding import VIDEO_SUFFIXES
+from pipeline.catch.label_sheet import sheets_in
 from pipeline.catch.relink import Relinking, find_missing
-from pipeline.texts import counted
+from pipeline.exchange import LABEL_SUFFIXES
+from pipeline.exchange.writing import export_labels
+from pipeline.footage.copies import repeated_footage
 
 _VIDEOS = f"Videos (*{' *'.join(sorted(VIDEO_SUFFIXES))})"
+_LABELS = f"Labels (*{' *'.join(LABEL_SUFFIXES)})"
 _SHEETS = "Label sheets (*.csv *.tsv *.xlsx)"
 
 
 class CatchFiles:
+    """The File menu's commands on videos and label sheets."""
+
     def __init__(self, shell: Shell) -> None:
         self._shell = shell
         self._window, self._document, self._project = shell.window, shell.document, shell.document.project
@@ -42,7 +49,7 @@ class CatchFiles:
             self.import_paths([path])
 
     def _ask_sheet(self) -> None:
-        self.import_sheets(files_to_open(self._window, "Import labels", "Labels (*.csv *.tsv *.xlsx *.xml *.json)"))
+        self.import_sheets(files_to_open(self._window, "Import labels", _LABELS))
 
     def _ask_relink(self) -> None:
         if path := folder_to_open(self._window, "Where is the media now?"):
@@ -50,16 +57,14 @@ class CatchFiles:
 
     def import_paths(self, paths: Sequence[Path]) -> None:
         """Videos, folders and label sheets, in any mix."""
-        sheets = [
-            path for path in paths if path.suffix.lower() in (*SHEET_SUFFIXES, ".xml", ".json") and path.is_file()
-        ]
+        sheets = [path for path in paths if path.suffix.lower() in LABEL_SUFFIXES and path.is_file()]
         media = [path for path in paths if path not in sheets]
         if not media:
             self.import_sheets(sheets)
             return
         offered = sheets or [sheet for path in media if path.is_dir() for sheet in sheets_in(path)]
         if choices := ask_clip_choices(self._window, media, offered):
-            process = JobProcess(import_clips, self._project.root, media, choices.link)
+            process = JobProcess(import_clips, self._project.root, media, choices.link, choices.picture_rate)
             finish = partial(self._clips_imported, choices.sheet)
             self._shell.jobs.add(Job("Import", Lane.FILES, process, finish, self._store_clip))
 
@@ -68,7 +73,7 @@ class CatchFiles:
         self._document.recordings_changed.emit()
 
     def _clips_imported(self, sheet: Path | None, report: ClipImport) -> None:
-        self._report(str(report), report.problems)
+        self._report_import(report)
         if sheet:
             self.import_sheets([sheet], report.recordings)
 
@@ -88,10 +93,10 @@ class CatchFiles:
             template = keep_template(self._shell, field)
 
             def finish(report: ClipImport) -> None:
-                self._report(str(report), report.problems)
+                self._report_import(report)
                 self.import_sheets([folder], report.recordings, template)
 
-            process = JobProcess(import_clips, self._project.root, [folder], False)
+            process = JobProcess(import_clips, self._project.root, [folder], False, None)
             self._shell.jobs.add(Job("Import", Lane.FILES, process, finish, self._store_clip))
 
     def relink(self, folder: Path) -> None:
@@ -104,15 +109,14 @@ class CatchFiles:
 
     def _export(self) -> None:
         if path := file_to_save(self._window, "Export labels", "labels.csv", _SHEETS):
-            process = JobProcess(export_sheet, self._project.root, path)
-            self._shell.jobs.add(
-                Job(
-                    "Export",
-                    Lane.FILES,
-                    process,
-                    lambda n: self._shell.say(f"{counted(n, 'attempt')} written to {path}"),
-                )
-            )
+            self._shell.export(path, JobProcess(export_labels, self._project.root, path))
+
+    def _report_import(self, report: ClipImport) -> None:
+        self._report(str(report), [*report.problems, *report.notes])
+        if report.added and len(self._project.recordings.by_id) > 1:
+            process = JobProcess(repeated_footage, self._project.root, set(report.added))
+            tell_repeats = partial(tell_problems, self._window, "Some footage is in the project twice")
+            self._shell.jobs.add(Job("Look for repeated footage", Lane.CHECKS, process, tell_repeats, expendable=True))
 
     def _report(self, summary: str, problems: Sequence[str]) -> None:
         self._shell.say(summary)

@@ -13,11 +13,10 @@ class Arrivals:
     """A list, kept on disk, of the files that one import or merge is about to copy in."""
 
     def __init__(self, project_root: Path) -> None:
-        self._list = project_root / "media" / f"{_LIST_PREFIX}{uuid.uuid4().hex[:8]}"
+        self._list = project_root / f"{_LIST_PREFIX}{uuid.uuid4().hex[:8]}"
 
     def announce(self, path: Path) -> None:
         """Call this before the file exists."""
-        self._list.parent.mkdir(exist_ok=True)
         with self._list.open("a", encoding="utf-8") as file:
             file.write(f"{path.name}\n")
 
@@ -28,15 +27,21 @@ class Arrivals:
 
 
 def settle_all_arrivals(database: Database) -> None:
-    """For the process that has just taken the project's lock, when no copying can be under way."""
-    if lists := list((database.path.parent / "media").glob(f"{_LIST_PREFIX}*")):
+    """For the process that holds the project's lock, as it opens or closes it, when no copying is under way."""
+    if lists := list(database.path.parent.glob(f"{_LIST_PREFIX}*")):
         in_use = media_in_use(database)
         for each in lists:
             _settle(each, in_use)
 
 
+def keep_all_arrivals(project_root: Path) -> None:
+    """For when the database goes back in time, and no longer says which of the files were filed."""
+    for each in project_root.glob(f"{_LIST_PREFIX}*"):
+        each.unlink()
+
+
 def _settle(list_path: Path, in_use: set[Path]) -> None:
-    media = list_path.parent
+    media = list_path.parent / "media"
     # A last line that a kill cut short could name another file, so only whole lines count.
     names = list_path.read_text(encoding="utf-8", errors="replace").split("\n")[:-1]
     unfiled = [media / name for name in names if media / name not in in_use]

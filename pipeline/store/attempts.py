@@ -50,6 +50,13 @@ class Attempts:
         """Whether one of their attempts was edited after they were planned."""
         return any(self.by_id.get(change.attempt.id) != change.before for change in changes)
 
+    def forget(self, ids: Sequence[str]) -> None:
+        """Keep the ids of a removed athlete's attempts and recordings, so that no merge brings them in again."""
+        self._database.insert("forgotten", [{"id": id_} for id_ in ids])
+
+    def forgotten(self) -> set[str]:
+        return {id_ for (id_,) in self._database.rows("SELECT id FROM forgotten")}
+
     @property
     def subclasses(self) -> tuple[str, ...]:
         """The subclasses on offer."""

@@ -3,6 +3,7 @@
 import logging
 import sqlite3
 import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -11,7 +12,7 @@ from filelock import FileLock, Timeout
 from pipeline.errors import SidelineError
 from pipeline.files import remove_partial_files
 from pipeline.store import backups
-from pipeline.store.arrivals import settle_all_arrivals
+from pipeline.store.arrivals import keep_all_arrivals, settle_all_arrivals
 from pipeline.store.attempts import Attempts
 from pipeline.store.database import DamagedDatabaseError, Database
 from pipeline.store.matches import Matches
@@ -72,7 +73,7 @@ class Project:
     def back_up(self) -> None:
         """Start a backup in the background, if anything changed since the last one."""
         if self.database.changes != self._changes_backed_up:
-            self._wait_for_backup()
+            self.wait_for_backup()
             self._changes_backed_up = self.database.changes
             self._backup = threading.Thread(target=self._copy_database, name="backup")
             self._backup.start()
@@ -83,14 +84,17 @@ class Project:
         except (OSError, sqlite3.Error):
             log.exception("No backup was made of %s", self.root)
 
-    def _wait_for_backup(self) -> None:
+    def wait_for_backup(self) -> None:
         if self._backup:
             self._backup.join()
 
     def close(self) -> None:
         self.back_up()
-        self._wait_for_backup()
+        self.wait_for_backup()
         self.recordings.checks.save()
+        if self.database.writable:
+            with suppress(OSError, SidelineError):  # the next opening tries again
+                settle_all_arrivals(self.database)
         self.database.close()
         self._unlock()
 
@@ -99,12 +103,13 @@ class Project:
             self._lock.release()
 
 
-def restore_backup(root: Path) -> Path:
-    """Go back to the newest backup. Returns where the database that it replaces is kept."""
+def restore_backup(root: Path) -> backups.Restored:
+    """Go back to the newest backup that differs from the project as it is."""
     if not is_project(root):
         raise SidelineError(f"{root} is not a Sideline project")
     lock = _lock(root)
     try:
+        keep_all_arrivals(root)
         return backups.restore_latest(root.resolve() / DATABASE_NAME)
     finally:
         lock.release()

@@ -3,14 +3,13 @@
 import json
 import math
 import re
-import shutil
 import tempfile
 import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from datetime import date
 from operator import attrgetter, index
 from pathlib import Path
@@ -19,51 +18,72 @@ from typing import IO, Any
 from pipeline.catch.attempts import Attempt, Recording
 from pipeline.catch.label_sheet import TEXT_COLUMNS, confirmed
 from pipeline.errors import FileError, SidelineError
-from pipeline.files import replacing, safe_name
+from pipeline.exchange.written import Written, nothing_readable
+from pipeline.files import PARTIAL_PREFIX, replacing, safe_name
+from pipeline.media.streams import copy_streams
 from pipeline.progress import Progress
 from pipeline.store.attempt_fields import from_fields, to_fields
 from pipeline.store.history import Lineage, new_revision
 from pipeline.store.project import Project
 from pipeline.store.upgrades import format_1
-from pipeline.team.location_tags import blank_location
+from pipeline.team.bare_copies import write_bare_video
 from pipeline.texts import counted
 
 _MANIFEST = "bundle.json"
 _FORMAT = 2
 _MAX_MANIFEST_BYTES = 500_000_000
-_RECORDING_FIELDS = [field.name for field in fields(Recording) if field.name != "origin"]
-"""The folders that a video was imported from are no business of the receiver's."""
+_SHARED_FIELDS = (
+    *("id", "name", "size_bytes", "sound_hash", "has_sound", "frames", "width", "height", "duration_s", "session"),
+    *("dropped_frames", "simulated", "video_streams", "slowdown"),
+)
+"""Of a recording. Where its files are, and the folders that they came from, are no business of the receiver's."""
 _texts = attrgetter("id", "recording", "author", "sheet_row", *TEXT_COLUMNS)
 _pass_numbers = attrgetter("azimuth_deg", "elevation_deg", "speed_m_s", "spin_rpm", "distance_m")
 
 
 def export_bundle(
     root: Path, keys: Sequence[str] | None, labels: bool, media: bool, path: Path, progress: Progress
-) -> str:
+) -> Written:
     """`keys` are attempts, or recordings that have none; None is everything."""
-    with Project(root, writable=False) as project:
-        chosen = set(keys or ())
-        attempts = [a for a in confirmed(project) if keys is None or a.id in chosen or a.recording in chosen]
-        chosen |= {project.attempts.by_id[key].recording for key in keys or () if key in project.attempts.by_id}
-        recordings = [r for r in project.recordings.by_id.values() if keys is None or r.id in chosen]
-        if not recordings:
-            raise SidelineError("There is no recording to put in a bundle")
+    with Project(root, writable=False) as project, replacing(path) as partial, zipfile.ZipFile(partial, "w") as archive:
+        recordings, attempts = _chosen(project, keys)
+        passed_over: list[str] = []
+        if media:
+            recordings = list(_pack_all(project, recordings, archive, passed_over, progress))
+            if not recordings:
+                raise nothing_readable(passed_over)
+        packed = {recording.id for recording in recordings}
+        attempts = [attempt for attempt in attempts if attempt.recording in packed]
         if not labels:  # where a recording has several, even their number would be a hint
             counts = Counter(attempt.recording for attempt in project.attempts.by_id.values())
             attempts = [Attempt(a.recording, a.id, thrown=a.thrown) for a in attempts if counts[a.recording] == 1]
-        with replacing(path) as partial, zipfile.ZipFile(partial, "w") as archive:
-            for recording in progress.over(recordings, "Packing recording") if media else ():
-                _pack(project, recording, archive, partial.parent)
-            listed = [
-                {name: getattr(r, name) for name in _RECORDING_FIELDS}
-                | {"path": "", "sound_path": r.sound_path and "wav"}
-                for r in recordings
-            ]
-            manifest = {"format": _FORMAT, "subclasses": project.attempts.subclasses, "recordings": listed}
-            manifest["attempts"] = [to_fields(attempt) for attempt in attempts]
-            text = json.dumps(manifest | _lineage_fields(project, attempts, labels))
-            archive.writestr(_MANIFEST, text, zipfile.ZIP_DEFLATED, 1)
-    return f"{counted(len(recordings), 'recording')}, {'with' if labels else 'without'} their labels,"
+        manifest = {
+            "format": _FORMAT,
+            "subclasses": project.attempts.subclasses,
+            "recordings": [_recording_fields(recording) for recording in recordings],
+            "attempts": [to_fields(attempt) for attempt in attempts],
+            **_lineage_fields(project, attempts, labels),
+        }
+        archive.writestr(_MANIFEST, json.dumps(manifest), zipfile.ZIP_DEFLATED, 1)
+    what = f"{counted(len(recordings), 'recording')}, {'with' if labels else 'without'} their labels,"
+    return Written(what, passed_over)
+
+
+def _chosen(project: Project, keys: Sequence[str] | None) -> tuple[list[Recording], list[Attempt]]:
+    recordings, attempts = list(project.recordings.by_id.values()), confirmed(project)
+    if keys is not None:
+        chosen = set(keys)
+        attempts = [attempt for attempt in attempts if attempt.id in chosen or attempt.recording in chosen]
+        chosen |= {project.attempts.by_id[key].recording for key in keys if key in project.attempts.by_id}
+        recordings = [recording for recording in recordings if recording.id in chosen]
+    if not recordings:
+        raise SidelineError("There is no recording to put in a bundle")
+    return recordings, attempts
+
+
+def _recording_fields(recording: Recording) -> dict[str, object]:
+    paths = {"path": "", "sound_path": "wav" if recording.sound_path else None}
+    return {name: getattr(recording, name) for name in _SHARED_FIELDS} | paths
 
 
 def _lineage_fields(project: Project, attempts: Sequence[Attempt], labels: bool) -> dict[str, object]:
@@ -86,13 +106,28 @@ def _read_labels(manifest: dict[str, Any]) -> tuple[list[Attempt], Lineage | Non
     return [from_fields(values) for values in manifest["attempts"]], lineage
 
 
-def _pack(project: Project, recording: Recording, archive: zipfile.ZipFile, beside: Path) -> None:
-    source = project.recordings.source(recording.id)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=beside) as folder:
-        blank_location(copy := Path(shutil.copyfile(source.video, Path(folder, "video"))))
-        archive.write(copy, f"media/{recording.id}")
-    if recording.sound_path and source.sound:
-        archive.write(source.sound, f"media/{recording.id}.wav")
+def _member(recording: Recording, is_sound: bool) -> str:
+    return f"media/{recording.id}.wav" if is_sound else f"media/{recording.id}"
+
+
+def _pack_all(
+    project: Project, recordings: list[Recording], archive: zipfile.ZipFile, passed_over: list[str], progress: Progress
+) -> Iterator[Recording]:
+    """Yields those that could be read."""
+    with tempfile.TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=Path(archive.filename or "").parent) as folder:
+        video, wav = Path(folder, "video"), Path(folder, "sound")
+        for recording in progress.over(recordings, "Packing recording"):
+            try:
+                source = project.recordings.source(recording.id)
+                write_bare_video(recording, source, video)
+                if recording.sound_path and source.sound:
+                    copy_streams(source.sound, wav, tags={})
+                    archive.write(wav, _member(recording, is_sound=True))
+            except FileError as error:
+                passed_over.append(str(error))
+                continue
+            archive.write(video, _member(recording, is_sound=False))
+            yield recording
 
 
 @dataclass(frozen=True)
@@ -106,7 +141,7 @@ class Offer:
     subclasses: list[str]
     open_media: Callable[[Recording, bool], IO[bytes]]
     """Its video or, if true, its WAV file."""
-    notes: tuple[str, ...] = ()
+    notes: Sequence[str] = ()
 
 
 @contextmanager
@@ -137,7 +172,7 @@ def read_bundle(path: Path) -> Iterator[Offer]:
         raise FileError(path, "is not a Sideline bundle or project, or is damaged") from None
 
     def open_media(recording: Recording, is_sound: bool) -> IO[bytes]:
-        name = f"media/{recording.id}{'.wav' * is_sound}"
+        name = _member(recording, is_sound)
         if name not in archive.NameToInfo or archive.getinfo(name).compress_type != zipfile.ZIP_STORED:
             raise FileError(Path(safe_name(recording.name)), "is in neither the project nor the bundle")
         return archive.open(name)
@@ -148,8 +183,8 @@ def read_bundle(path: Path) -> Iterator[Offer]:
 
 def _check_kinds(recordings: list[Recording], attempts: list[Attempt], subclasses: list[str]) -> None:
     """Raises ValueError or TypeError for a value that would break whatever reads it later."""
-    texts = [*subclasses, *(recording.name for recording in recordings)]
-    numbers: list[Any] = []
+    texts = [*subclasses, *(recording.name + recording.video_streams + recording.origin for recording in recordings)]
+    numbers: list[Any] = [recording.slowdown for recording in recordings]
     for recording in recordings:
         date.fromisoformat(recording.session)
     for attempt in attempts:

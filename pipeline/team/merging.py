@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
-from pipeline.catch.attempts import Attempt, Change, by_recording
+from pipeline.catch.attempts import Attempt, Change, Recording, by_recording
 from pipeline.catch.clips import Clip
 from pipeline.catch.label_sheet import TEXT_COLUMNS
 from pipeline.catch.pairing import pair_nearest
@@ -125,14 +125,14 @@ def _filled(ours: Attempt, theirs: Attempt) -> Attempt:
 
 
 def plan_merge(
-    project: Project, offered: Sequence[Attempt], lineage: Lineage, durations_s: Mapping[str, float]
+    project: Project, offered: Sequence[Attempt], lineage: Lineage, recordings: Mapping[str, Recording]
 ) -> Merge:
-    """`lineage` is theirs. `durations_s` has every recording that the project has or is about to have."""
-    known = project.attempts.history.own_revisions() | project.opinions.revisions()
+    """`lineage` is theirs. `recordings` are all that the project has or is about to have."""
+    known = project.attempts.history.own_revisions() | project.opinions.revisions() | project.attempts.forgotten()
     merge = Merge(withdrawn=[each for each in project.opinions.open() if each.revision in lineage.superseded])
     ours_in = by_recording(project.attempts.by_id.values())
     for recording, theirs_here in by_recording(offered).items():
-        is_short = durations_s[recording] <= ONE_ATTEMPT_S
+        is_short = recordings[recording].duration_s / recordings[recording].slowdown <= ONE_ATTEMPT_S
         # A recording that was here once, and was deleted with its labels, gets them all again.
         is_new = recording not in project.recordings.by_id
         for theirs, ours in _pairs(project, theirs_here, ours_in[recording], is_short):

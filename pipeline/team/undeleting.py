@@ -13,11 +13,10 @@ def undelete(project: Project, ids: Sequence[str], author: str) -> int:
     """Returns how many old labels conflict with newer ones, and wait to be settled."""
     with project.database.transaction():
         old_attempts, second_files = take_out_of_bin(project, ids, author)
-        durations_s = {id_: recording.duration_s for id_, recording in project.recordings.by_id.items()}
         revisions = {attempt.id: new_revision() for attempt in old_attempts}
         # Like settlements, they are no second annotator's work, and do not count in the agreement.
         lineage = Lineage(current=revisions, settlements=set(revisions.values()))
-        merge = plan_merge(project, old_attempts, lineage, durations_s)
+        merge = plan_merge(project, old_attempts, lineage, project.recordings.by_id)
         merge.store(project, author)
     delete_own_files(project.root, second_files)
     return merge.conflicts

@@ -15,7 +15,7 @@ from queue import SimpleQueue
 
 from models.training import train
 from pipeline.catch.attempts import Change
-from pipeline.catch.clips import import_clips
+from pipeline.catch.clip_import import import_clips
 from pipeline.progress import Progress
 from pipeline.rig.feed import Feed
 from pipeline.rig.setup import CameraSetup, RigSetup
@@ -45,7 +45,7 @@ def labelling(project, _, confirm):
 
 
 def importing(project, source, confirm):
-    import_clips(project.root, [source], False, _Filing(project, confirm))
+    import_clips(project.root, [source], False, None, _Filing(project, confirm))
 
 
 def merging(project, source, confirm):

@@ -1,6 +1,6 @@
 """Projects with something in them."""
 
-from pipeline.catch.clips import import_clips
+from pipeline.catch.clip_import import import_clips
 from pipeline.catch.label_sheet import in_order
 from pipeline.exchange.reading import Translation, preview
 from pipeline.progress import Progress
@@ -15,8 +15,8 @@ class Storing(Progress):
         clip.store(self._project)
 
 
-def add_clips(project, *paths, link=False):
-    return import_clips(project.root, paths, link, Storing(project))
+def add_clips(project, *paths, link=False, rate=None):
+    return import_clips(project.root, paths, link, rate, Storing(project))
 
 
 def add_sheet(project, path, **renames):

@@ -16,3 +16,6 @@ def add_clip_import(kinds: Commands) -> None:
         "--names", dest="template", nargs="?", const=DEFAULT_TEMPLATE, help="take labels from file names"
     )
     add_renaming(clips)
+    clips.add_argument(
+        "--rate", dest="picture_rate", type=float, metavar="FPS", help="for a folder of numbered pictures"
+    )

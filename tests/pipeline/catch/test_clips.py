@@ -1,4 +1,6 @@
+import os
 import shutil
+import time
 import unicodedata
 
 import pytest
@@ -6,9 +8,10 @@ import pytest
 from pipeline.catch.relink import find_missing
 from pipeline.errors import FileError
 from pipeline.media.reader import read_picture
+from pipeline.media.writer import write_png
 from pipeline.progress import Progress
 from tests.support.projects import add_clips, add_sheet
-from tests.support.videos import clicks, make_video, number_in, write_wav
+from tests.support.videos import clicks, make_video, number_in, numbered_picture, write_wav
 
 
 def names(project):
@@ -66,7 +69,7 @@ def test_a_recording_is_known_by_content_and_namesakes_stay_apart(project, tmp_p
     first = make_video(tmp_path / "a" / "IMG_0001.MOV", 5)
     second = make_video(tmp_path / "b" / "IMG_0001.MOV", 5, first_number=50)
     report = add_clips(project, first, second, shutil.copyfile(first, tmp_path / "copy.mov"))
-    assert (report.added, report.known) == (2, 1)
+    assert (len(report.added), report.known) == (2, 1)
     assert {name: first_number(project, name) for name in names(project)} == {"IMG_0001.MOV": 0, "IMG_0001 (2).MOV": 50}
 
 
@@ -94,8 +97,10 @@ def test_one_folder_relinks_renamed_videos_and_their_sound(project, tmp_path):
 
 def test_the_same_name_with_other_content_is_refused(project, tmp_path):
     add_clips(project, video := make_video(tmp_path / "old" / "a.mp4", 5), link=True)
+    other = bytearray(video.read_bytes())
+    other[other.index(b"moov") - 20] ^= 0xFF  # in the last picture
     (tmp_path / "new").mkdir()
-    (tmp_path / "new" / "a.mp4").write_bytes(video.read_bytes()[:-1] + b"!")
+    (tmp_path / "new" / "a.mp4").write_bytes(other)
     make_video(video, 50)
     with pytest.raises(FileError, match="no longer the file that was imported"):
         first_number(project, "a.mp4")
@@ -107,3 +112,44 @@ def test_importing_a_lost_recording_again_puts_it_back(project, tmp_path):
     add_clips(project, video := make_video(tmp_path / "a.mp4", 5))
     (project.root / "media" / "a.mp4").unlink()
     assert (add_clips(project, video).known, names(project), first_number(project, "a.mp4")) == (1, ["a.mp4"], 0)
+
+
+@pytest.mark.parametrize("link", [True, False])
+@pytest.mark.parametrize("ending", [".mp4", ".wav"])
+def test_a_file_replaced_by_another_of_the_same_size_and_date_is_noticed(project, tmp_path, link, ending):
+    write_wav(make_video(tmp_path / "card" / "a.mp4").with_suffix(".wav"), clicks([0.5], 2))
+    add_clips(project, tmp_path / "card", link=link)
+    assert project.recordings.missing() == []
+    file = (tmp_path / "card" if link else project.root / "media") / f"a{ending}"
+    data, before = bytearray(file.read_bytes()), file.stat()
+    data[len(data) // 2] ^= 0xFF
+    time.sleep(0.02)  # the system's clock for files moves in steps
+    file.write_bytes(data)
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    with pytest.raises(FileError, match=f"a{ending}: is no longer the file"):
+        project.recordings.source(*project.recordings.by_id)
+
+
+def test_a_folder_import_finds_videos_whatever_their_ending(project, tmp_path):
+    make_video(tmp_path / "card" / "raw.hevc", 5, codec="libx265", options={"x265-params": "log-level=none"})
+    make_video(tmp_path / "card" / "b.mp4", 5, first_number=9).rename(tmp_path / "card" / "recovered.000")
+    (tmp_path / "card" / "notes.txt").write_text("Not a video")
+    assert add_clips(project, tmp_path / "card").problems == []
+    assert names(project) == ["raw.hevc", "recovered.000"]
+
+
+def test_numbered_pictures_are_one_recording_at_the_rate_that_is_given(project, tmp_path):
+    for number in range(12):
+        write_png(tmp_path / "burst" / f"frame{number}.png", numbered_picture(number))
+    assert "with --rate" in add_clips(project, tmp_path / "burst").problems[0]
+    reports = [add_clips(project, tmp_path / "burst", rate=120) for _ in range(2)]
+    assert [(len(report.added), report.known) for report in reports] == [(1, 0), (0, 1)]
+    source = project.recordings.source(project.recordings.named("burst.mp4").id)
+    assert (number_in(read_picture(source, 10)), source.index.duration_s) == (10, pytest.approx(0.1))
+
+
+def test_a_cards_numbered_photos_are_not_taken_for_a_video_beside_real_ones(project, tmp_path):
+    for number in range(3):
+        write_png(tmp_path / "DCIM" / "photos" / f"IMG_{number}.png", numbered_picture(number))
+    make_video(tmp_path / "DCIM" / "videos" / "a.mp4", 5)
+    assert (add_clips(project, tmp_path / "DCIM").problems, names(project)) == ([], ["a.mp4"])

@@ -73,9 +73,24 @@ def test_a_damaged_database_is_kept_and_the_backup_brings_the_labels_back(labell
     with pytest.raises(DamagedDatabaseError):
         Project(labelled)
     assert database.read_bytes() == damaged
-    assert restore_backup(labelled).read_bytes() == damaged
+    assert restore_backup(labelled).kept.read_bytes() == damaged
     with Project(labelled) as project:
         assert len(attempts_of(project)) == 24
+
+
+def test_each_restore_takes_back_one_more_visit_until_none_is_left(labelled):
+    def notes():
+        with Project(labelled) as project:
+            return {attempt.note for attempt in attempts_of(project)}
+
+    for note in ("first", "second"):
+        with Project(labelled) as project:
+            project.attempts.apply(edits.set_fields(attempts_of(project), note=note), "Import", "tester")
+    for expected in ("first", ""):
+        restore_backup(labelled)
+        assert notes() == {expected}
+    with pytest.raises(SidelineError, match="no usable backup from before"):
+        restore_backup(labelled)
 
 
 def test_a_damaged_backup_is_passed_over_for_the_one_before(labelled):

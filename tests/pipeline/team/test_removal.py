@@ -1,4 +1,5 @@
 import json
+import shutil
 import zipfile
 
 import numpy as np
@@ -7,9 +8,11 @@ import pytest
 from pipeline.cache import Cache
 from pipeline.catch.attempts import Change, Outcome
 from pipeline.errors import SidelineError
+from pipeline.rig.takes import PendingTake
 from pipeline.store.bin import Kind, empty_bin, list_bin, put_in_bin
-from pipeline.store.project import Project
-from pipeline.team.removal import plan_removal, remove_athlete
+from pipeline.store.project import Project, restore_backup
+from pipeline.team.removal import remove_athlete
+from pipeline.team.removal_plan import plan_removal
 from pipeline.team.undeleting import undelete
 from tests.support.projects import add_clips, attempts_of
 from tests.support.teams import add_labels, bundle, edit, mark, merge, said
@@ -111,3 +114,67 @@ def test_an_unknown_or_empty_name_removes_nothing(ours, name):
     mark(ours, "take0.mp4", 10)
     with pytest.raises(SidelineError, match="no athlete named"):
         plan_removal(ours, name)
+
+
+def test_a_take_that_a_kill_cut_short_goes_too(empty, practice):
+    (media := empty / "media").mkdir()
+    for name, athlete, take in (("theirs.mp4", NAME, "take0.mp4"), ("other.mp4", "07", "take1.mp4")):
+        PendingTake(athlete=athlete).write(shutil.copyfile(practice / take, media / name))
+    assert "1 interrupted take" in str(remove(empty))
+    assert sorted(path.name for path in media.iterdir()) == ["other.mp4", "other.take"]
+
+
+def test_stray_copies_of_their_videos_go_and_unknown_strays_are_listed(season, practice):
+    shutil.copyfile(practice / "take0.mp4", season / "media" / "take0 (2).mp4")
+    shutil.copyfile(practice / "take5.mp4", season / "media" / "unknown.mp4")
+    assert "nothing says who is in it" in str(remove(season))
+    assert sorted(path.name for path in season.rglob("*.mp4")) == ["take1.mp4", "take3.mp4", "unknown.mp4"]
+
+
+def test_a_video_that_going_back_to_a_backup_left_behind_goes(empty, practice):
+    with Project(empty) as project:
+        add_clips(project, practice / "take0.mp4")
+    with Project(empty) as project:
+        add_clips(project, practice / "take1.mp4")
+        mark(project, "take1.mp4", 10, athlete=NAME)
+    restore_backup(empty)
+    remove(empty)
+    assert ([path.name for path in empty.rglob("*.mp4")], files_with(empty, NAME.encode())) == (["take0.mp4"], [])
+
+
+def test_a_recording_that_is_both_in_the_bin_and_merged_again_loses_both_files(ours, theirs):
+    attempt = mark(ours, "take0.mp4", 10, athlete=NAME)
+    merge(theirs, ours.root)
+    put_in_bin(ours, Kind.RECORDING, {attempt.recording: "take0.mp4"})
+    merge(ours, theirs.root)
+    remove_athlete(ours, plan_removal(ours, NAME))
+    assert sorted(path.name for path in ours.root.glob("media/*")) == ["take1.mp4", "take2.mp4"]
+
+
+def test_the_name_leaves_other_attempts_notes_and_the_names_of_kept_videos(empty, practice, tmp_path):
+    with Project(empty) as project:
+        add_clips(project, shutil.copyfile(practice / "take0.mp4", tmp_path / f"{NAME}_drill.mp4"))
+        mark(project, f"{NAME}_drill.mp4", 10, athlete=NAME)
+        mark(project, f"{NAME}_drill.mp4", 50, athlete="07", note=f"tipped by {NAME.lower()}, not Wideout-812")
+    remove(empty)
+    with Project(empty) as project:
+        assert said(project, "note") == [("tipped by removed, not Wideout-812",)]
+        [recording] = project.recordings.by_id.values()
+        assert (recording.name, recording.path) == ("removed_drill.mp4", "media/removed_drill.mp4")
+        assert project.recordings.missing() == []
+    assert files_with(empty, f"{NAME}_".encode()) == files_with(empty, f"{NAME},".encode()) == []
+
+
+def test_a_shirt_number_is_not_taken_out_of_other_texts(ours):
+    mark(ours, "take0.mp4", 10, athlete="12")
+    mark(ours, "take1.mp4", 10, athlete="07", note="from 12 m")
+    remove_athlete(ours, plan_removal(ours, "12"))
+    assert said(ours, "note") == [("from 12 m",)]
+
+
+def test_an_old_bundle_does_not_bring_the_athlete_back(season, theirs):
+    remove(season)
+    with Project(season) as project:
+        assert "was removed" in merge(project, theirs.root).problems[0]
+    assert sorted(path.name for path in season.rglob("*.mp4")) == ["take1.mp4", "take3.mp4"]
+    assert files_with(season, NAME.encode()) == []

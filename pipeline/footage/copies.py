@@ -1,0 +1,171 @@
+"""Which of a project's recordings hold the same footage.
+
+Sound is compared wherever there is some, since it decodes hundreds of times faster than pictures do. Pictures are
+compared where a recording is silent. Either only proposes an overlap, which is then checked in the pictures.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pipeline.catch.attempts import Recording, by_recording
+from pipeline.errors import FileError
+from pipeline.footage.landmarks import STEP_S, Landmarks, picture_landmarks, sound_landmarks
+from pipeline.footage.memory import FootageMemory, Pair
+from pipeline.footage.overlaps import likely_overlaps, shows_the_same
+from pipeline.media.index import Source
+from pipeline.progress import Progress
+from pipeline.store.project import Project
+from pipeline.threads import in_threads
+
+WHOLE_WITHIN_PIXELS = 4e9
+"""About a minute of 1080p30. Of a larger recording, only the pictures at its ends and around its attempts count."""
+_PIECE_S = 4
+_END_PIECES = 2
+_LEAST_AUDIBLE_SHARE = 0.5
+_SAME_SHAPE_WITHIN = 0.05
+_SAVE_EVERY = 500
+
+
+@dataclass(frozen=True)
+class _Stretch:
+    """A recording's sound or, with a span, that part of its pictures."""
+
+    recording: Recording
+    span_s: tuple[float, float] | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.recording.id} {self.span_s or self.recording.sound_hash}"
+
+    def landmarks(self, source: Source) -> Landmarks:
+        return picture_landmarks(source, *self.span_s) if self.span_s else sound_landmarks(source)
+
+
+def same_footage(project: Project, progress: Progress) -> dict[str, str]:
+    """From each recording's id to an id that all its copies share. What the cache lacks is decoded."""
+    recordings = list(project.recordings.by_id.values())
+    if len(recordings) > 1 and not all(map(_is_take, recordings)):
+        memory = FootageMemory(project.root)
+        _check_overlaps(project, _landmarks(project, recordings, memory, progress.part(0, 0.8)), memory, progress)
+    return known_footage(project)
+
+
+def known_footage(project: Project, also: Collection[str] = ()) -> dict[str, str]:
+    """The same as `same_footage`, as far as it has been worked out. It decodes nothing.
+
+    `also` are further ids to give a group, such as those of recordings that have been deleted.
+    """
+    same = [pair for pair, is_same in FootageMemory(project.root).verdicts().items() if is_same]
+    return _groups([*project.recordings.by_id, *also], same)
+
+
+def repeated_footage(root: Path, new_ids: Collection[str], progress: Progress) -> list[str]:
+    """A sentence for each of the new recordings that repeats an earlier one."""
+    with Project(root, writable=False) as project:
+        names = {id_: recording.name for id_, recording in project.recordings.by_id.items()}
+        groups = same_footage(project, progress)
+    pairs = {(id_, group) for id_, group in groups.items() if id_ != group and id_ in new_ids}
+    return [
+        f"{names[id_]} holds the same footage as {names[group]}, so training keeps the two on one side of every split"
+        for id_, group in sorted(pairs, key=lambda pair: names[pair[0]])
+    ]
+
+
+def _is_take(recording: Recording) -> bool:
+    """Only the rig counts dropped frames, and it never records a moment twice."""
+    return recording.dropped_frames is not None
+
+
+def _groups(ids: Collection[str], same: Iterable[Pair]) -> dict[str, str]:
+    """Each group is named for its earliest recording. A deleted one still joins those that it overlapped."""
+    neighbours = defaultdict(list)
+    for first, second in same:
+        neighbours[first].append(second)
+        neighbours[second].append(first)
+    groups: dict[str, str] = {}
+    for id_ in ids:
+        reached = [id_]
+        while reached:
+            if (member := reached.pop()) not in groups:
+                groups[member] = id_
+                reached += neighbours.get(member, ())
+    return {id_: groups[id_] for id_ in ids}
+
+
+def _landmarks(
+    project: Project, recordings: Sequence[Recording], memory: FootageMemory, progress: Progress
+) -> dict[str, Landmarks]:
+    known = memory.landmarks()
+    stretches = [_Stretch(recording) for recording in recordings if recording.has_sound]
+    _make_missing(project, stretches, known, memory, progress.part(0, 0.3))
+    audible = {each.recording.id for each in stretches if _is_audible(each.recording, known.get(each.name))}
+    silent_shapes = {round(r.width / r.height, 2) for r in recordings if r.id not in audible}
+    attempts = by_recording(project.attempts.by_id.values())
+    for recording in recordings:
+        if any(abs(recording.width / recording.height / shape - 1) < _SAME_SHAPE_WITHIN for shape in silent_shapes):
+            marked_s = [attempt.key_time_s for attempt in attempts[recording.id] if attempt.key_time_s is not None]
+            stretches += _picture_stretches(recording, marked_s)
+    _make_missing(project, stretches, known, memory, progress.part(0.3, 1))
+    parts = defaultdict(list)
+    for stretch in stretches:
+        if stretch.name in known:
+            parts[stretch.recording.id].append(known[stretch.name])
+    return {recording.id: Landmarks.joined(parts[recording.id]) for recording in recordings}
+
+
+def _is_audible(recording: Recording, heard: Landmarks | None) -> bool:
+    return heard is not None and len(heard) * STEP_S > _LEAST_AUDIBLE_SHARE * recording.duration_s
+
+
+def _picture_stretches(recording: Recording, key_times_s: Sequence[float]) -> list[_Stretch]:
+    if recording.width * recording.height * recording.frames <= WHOLE_WITHIN_PIXELS:
+        return [_Stretch(recording, (0, recording.duration_s))]
+    pieces = range(int(recording.duration_s // _PIECE_S) + 1)
+    wanted = {*pieces[:_END_PIECES], *pieces[-_END_PIECES:]}
+    wanted |= {int(edge_s // _PIECE_S) for time_s in key_times_s for edge_s in recording.window_s(time_s)}
+    return [_Stretch(recording, (n * _PIECE_S, (n + 1) * _PIECE_S)) for n in sorted(wanted) if n in pieces]
+
+
+def _make_missing(
+    project: Project, stretches: list[_Stretch], known: dict[str, Landmarks], memory: FootageMemory, progress: Progress
+) -> None:
+    """Add them to `known`. A recording that cannot be read is passed over, since nothing can train on it either."""
+    missing = [
+        (stretch, project.recordings.source(stretch.recording.id))
+        for stretch in stretches
+        if stretch.name not in known and project.recordings.is_present(stretch.recording)
+    ]
+    fresh: dict[str, Landmarks] = {}
+    results = in_threads(lambda item: _Stretch.landmarks(*item), missing, progress, "Looking for repeated footage,")
+    for (stretch, _), result in results:
+        try:
+            known[stretch.name] = fresh[stretch.name] = result.result()
+        except FileError:
+            continue
+        if len(fresh) == _SAVE_EVERY:
+            memory.add_landmarks(fresh)
+            fresh = {}
+    memory.add_landmarks(fresh)
+
+
+def _check_overlaps(
+    project: Project, landmarks: dict[str, Landmarks], memory: FootageMemory, progress: Progress
+) -> None:
+    recordings, checked = project.recordings, memory.verdicts()
+    groups = known_footage(project)
+    overlaps = [
+        overlap
+        for overlap in likely_overlaps(landmarks)
+        if (overlap.first, overlap.second) not in checked
+        and not (_is_take(recordings.by_id[overlap.first]) and _is_take(recordings.by_id[overlap.second]))
+    ]
+    for overlap in progress.part(0.8, 1).over(overlaps, "Comparing footage,"):
+        if groups[overlap.first] == groups[overlap.second]:
+            continue
+        try:
+            is_same = shows_the_same(overlap, recordings.source(overlap.first), recordings.source(overlap.second))
+        except FileError:
+            continue
+        memory.add_verdict((overlap.first, overlap.second), is_same)

@@ -1,0 +1,83 @@
+"""A file's picture and sound apart from everything else in it, such as the place where it was filmed."""
+
+import hashlib
+import re
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.stream import Stream
+
+from pipeline.media.container import media_errors, open_media, picture_track, read_packets, sound_track
+
+_CAMCORDER_DATA = re.compile(rb"\x17\xee\x8c\x60\xf8\x4d\x11\xd9\x8c\xd6\x08\x00\x20\x0c\x9a\x66MDPM(.)", re.DOTALL)
+"""AVCHD camcorders write their GPS fix into every picture, after this mark and a count of entries."""
+_ENTRY_BYTES = 5
+_SEARCHED_BYTES = 4096
+_ESCAPE = b"\x00\x00\x03"
+
+_MUXERS = {"matroska,webm": "matroska", "mpeg": "vob", "mpegvideo": "mpeg2video"}
+"""Where FFmpeg's writer of a format is not named like its reader."""
+
+
+def _muxer_for(container: InputContainer) -> str:
+    if container.format.name.startswith("mov,"):
+        brand = container.metadata.get("major_brand", "qt")
+        return {"qt": "mov", "3g": "3gp"}.get(brand[:2], "mp4")
+    return _MUXERS.get(container.format.name, container.format.name)
+
+
+def read_tags(path: Path) -> dict[str, str]:
+    with media_errors(path), open_media(path) as container:
+        return dict(container.metadata)
+
+
+def _tracks(container: InputContainer) -> list[Stream]:
+    return [track for track in (picture_track(container), sound_track(container)) if track is not None]
+
+
+def _bare_packets(container: InputContainer) -> Iterator[av.Packet]:
+    for packet in read_packets(container, *_tracks(container)):
+        if packet.stream.type == "video":
+            _blank_camcorder_data(memoryview(packet))
+        yield packet
+
+
+def _blank_camcorder_data(data: memoryview) -> None:
+    """In place. H.264's escapes stay as they are, so that the entries keep their length."""
+    if found := _CAMCORDER_DATA.search(data[:_SEARCHED_BYTES]):
+        at, left = found.end(), found[1][0] * _ENTRY_BYTES
+        while left > 0 and at < len(data):
+            if data[at : at + len(_ESCAPE)] == _ESCAPE:
+                at, left = at + len(_ESCAPE), left - len(_ESCAPE) + 1
+            else:
+                data[at] = 0xFF
+                at, left = at + 1, left - 1
+
+
+def streams_hash(path: Path) -> str:
+    """A hash that a file shares with the copy that `copy_streams` makes of it."""
+    hashes = {"video": hashlib.sha256(), "audio": hashlib.sha256()}  # apart, since a copy interleaves them anew
+    with media_errors(path), open_media(path) as container:
+        for packet in _bare_packets(container):
+            hashes[packet.stream.type].update(zlib.crc32(packet).to_bytes(4))
+    return hashlib.sha256(b"".join(each.digest() for each in hashes.values())).hexdigest()
+
+
+def copy_streams(path: Path, copy: Path, tags: dict[str, str]) -> None:
+    """Write the picture and sound, undecoded, into a new container of the same kind that holds only `tags`."""
+    with media_errors(path), open_media(path) as container:
+        muxer = _muxer_for(container)
+        options = {"fflags": "+bitexact"}  # the same file gives the same copy
+        if muxer in ("mov", "mp4", "3gp"):
+            options["movflags"] = "use_metadata_tags"
+        with av.open(str(copy.absolute()), "w", format=muxer, container_options=options) as output:
+            output.metadata.update(tags)
+            copies = {track.index: output.add_stream_from_template(track, opaque=True) for track in _tracks(container)}
+            for track in copies.values():
+                track.metadata.clear()
+            for packet in _bare_packets(container):
+                packet.stream = copies[packet.stream.index]
+                output.mux(packet)

@@ -1,0 +1,85 @@
+import shutil
+from itertools import count
+
+import av
+import numpy as np
+import pytest
+
+from pipeline.footage.copies import known_footage, repeated_footage, same_footage
+from pipeline.progress import Progress
+from pipeline.rig.setup import CameraSetup
+from pipeline.rig.simulator.takes import simulate_take
+from tests.support.projects import add_clips
+
+
+def encoded_again(source, target, start_s=0.0, end_s=60.0, scale=0.5, with_sound=True):
+    """Smaller, coarser and perhaps trimmed, as a messaging app or an editor leaves it."""
+    with av.open(str(source)) as given, av.open(str(target), "w") as output:
+        picture = given.streams.video[0]
+        video = output.add_stream("libx264", picture.average_rate, {"crf": "30", "preset": "ultrafast"})
+        video.width, video.height = (round(side * scale) // 2 * 2 for side in (picture.width, picture.height))
+        sound = output.add_stream("aac", 32_000, layout="mono") if with_sound and given.streams.audio else None
+        numbers = count()
+        for frame in given.decode(*given.streams.video, *(given.streams.audio if sound else ())):
+            is_picture = isinstance(frame, av.VideoFrame)
+            # An AVI file's own stamps can be out of order, so pictures are counted.
+            time_s = next(numbers) / picture.average_rate if is_picture else frame.time
+            if time_s > end_s:
+                break
+            if time_s >= start_s:
+                frame.pts = round((time_s - start_s) / frame.time_base)
+                output.mux((video if is_picture else sound).encode(frame))
+        for stream in filter(None, (video, sound)):
+            output.mux(stream.encode())
+    return target
+
+
+def groups_by_name(project):
+    names = {id_: recording.name for id_, recording in project.recordings.by_id.items()}
+    return {names[id_]: names[group] for id_, group in same_footage(project, Progress()).items() if id_ != group}
+
+
+def test_real_recordings_are_known_again_by_their_sound_when_smaller_or_trimmed(project, shared_data, tmp_path):
+    first, second, *others = sorted((shared_data / "hits").glob("*.mp4"))[:5]
+    add_clips(project, first, second, *others, link=True)
+    copies = encoded_again(first, tmp_path / "a.mp4", end_s=5), encoded_again(second, tmp_path / "b.mp4", 3.37, 6)
+    added = add_clips(project, *copies).added
+    assert repeated_footage(project.root, added, Progress()) == [
+        f"{copy.name} holds the same footage as {original.name}, so training keeps the two on one side of every split"
+        for copy, original in zip(copies, (first, second), strict=True)
+    ]
+    assert len(set(known_footage(project).values())) == 5
+
+
+def test_silent_catches_from_one_camera_are_told_from_each_other_but_not_from_their_copies(
+    project, shared_data, tmp_path
+):
+    clips = sorted((shared_data / "catches").glob("s09-*.avi"))
+    add_clips(project, *clips, link=True)
+    add_clips(project, encoded_again(clips[0], tmp_path / "a.mp4"), encoded_again(clips[4], tmp_path / "b.mp4", 0.3))
+    assert groups_by_name(project) == {"a.mp4": clips[0].name, "b.mp4": clips[4].name}
+
+
+def test_the_same_sound_under_other_pictures_is_other_footage(project, practice):
+    add_clips(project, practice)
+    assert groups_by_name(project) == {}
+
+
+def test_a_muted_copy_of_a_take_is_found_among_takes_that_look_alike(project, tmp_path):
+    for seed in range(4):
+        simulate_take(project.root, seed, CameraSetup(width=320, height=256, rate=30)).labelled.store(project)
+    takes = list(project.recordings.by_id.values())
+    add_clips(project, encoded_again(project.root / takes[2].path, tmp_path / "muted.mp4", 0.5, with_sound=False))
+    assert groups_by_name(project) == {"muted.mp4": takes[2].name}
+
+
+@pytest.mark.parametrize("damage", ["deleted", "overwritten"])
+def test_a_lost_or_damaged_cache_gives_the_same_answer(project, shared_data, tmp_path, damage):
+    clip = shared_data / "catches" / "s03-03.avi"
+    add_clips(project, clip, encoded_again(clip, tmp_path / "copy.mp4"))
+    assert groups_by_name(project) == {"copy.mp4": clip.name}
+    if damage == "deleted":
+        shutil.rmtree(project.root / "cache")
+    for path in project.root.glob("cache/footage-*/*"):
+        path.write_bytes(np.random.default_rng(0).bytes(100))
+    assert groups_by_name(project) == {"copy.mp4": clip.name}
