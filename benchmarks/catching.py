@@ -17,8 +17,8 @@ from scipy.optimize import linear_sum_assignment
 from benchmarks.catch_inputs import HARD_STORIES, Inputs, development_recordings
 from benchmarks.measure import ROOT, Result, peak_memory_mb, print_table, timed_ms
 from models.catalogue import MODELS
-from models.catch.explanation import explain_attempt
 from models.evaluation import splits_for
+from models.explaining import explain_item
 from models.model_file import MODEL_NAME
 from models.options import complete
 from models.prediction import predict_with_file
@@ -213,7 +213,7 @@ def memory(inputs):
 
 
 def _explanations_s(root, run, ids):
-    return [timed_ms(explain_attempt, root, run, id_, Progress()) / 1000 for id_ in ids]
+    return [timed_ms(explain_item, root, run, id_, Progress()) / 1000 for id_ in ids]
 
 
 def explanation(inputs):

@@ -164,7 +164,9 @@ def shuffled(inputs):
         examples = spec.examples(project, settings := complete(spec.options, given))
         labels = examples.labels.copy()
         labels[examples.labelled] = np.random.default_rng(0).permutation(labels[examples.labelled])
-        rounds = Evaluation(project, spec, settings, replace(examples, labels=labels), Progress()).run(Progress())
+        learner = spec.build(settings)
+        features = learner.inputs(project, examples, Progress())
+        rounds = Evaluation(project, spec, learner, replace(examples, labels=labels), features).run(Progress())
         items = examples.ids, examples.frames, labels.tolist(), examples.groups
         report = Report(model, settings, "", True, examples.group_name, *items, rounds, [], [], 0)
         yield _accuracy(f"shuffled labels, `{model}`", report, at_most=0.55)

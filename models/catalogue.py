@@ -4,17 +4,12 @@ from dataclasses import dataclass
 from itertools import combinations
 from pkgutil import resolve_name
 
-from models.catch.examples import catch_examples
 from models.examples import UNLABELLED, Examples
 from models.learner import Learner
 from models.options import Option, Settings
-from models.zone.examples import zone_examples
+from models.tasks import CATCH_LEARNING, POSSESSION_LEARNING, LearningTask
 from pipeline.errors import SidelineError
 from pipeline.store.project import Project
-from pipeline.store.runs import Sport
-
-CLASS_NAMES = {Sport.CATCH: ("drop", "catch"), Sport.SOCCER: ("failure", "success")}
-"""By label."""
 
 _SHARED = (
     Option("data", "Data", "auto", ("auto", "real", "simulated"), "Auto takes real data if any is labelled."),
@@ -40,7 +35,7 @@ _CATCH = (
 _SOCCER = (
     Option("protocol", "Protocol", "paper", ("paper", "forecast"), "Only forecast holds for a match in progress."),
     Option("window_s", "Window, seconds", 5, (3, 5, 7), "Features come from the possession's first seconds alone."),
-    Option("hold_out", "Hold out whole", "halves", ("halves", "matches"), "With under six, blocks of time stand in."),
+    Option("hold_out", "Hold out whole", "halves", ("halves", "matches"), "With under six, smaller parts stand in."),
     Option("rounds", "Rounds", 10, range(1, 51), "Each has a new split and starts from fresh weights."),
     *_SHARED,
 )
@@ -63,8 +58,10 @@ def _augment(default: str, *names: str) -> Option:
 
 @dataclass(frozen=True)
 class ModelSpec:
+    """One model on offer: its task, its settings and where its code is."""
+
     name: str
-    sport: Sport
+    task: LearningTask
     summary: str
     learner: str
     """`module:class`, imported only by the process that trains or predicts."""
@@ -88,8 +85,7 @@ class ModelSpec:
         if simulated is None and settings["data"] != "auto":
             simulated = settings["data"] == "simulated"
         if simulated is not None:
-            find = catch_examples if self.sport is Sport.CATCH else zone_examples
-            return find(project, settings, simulated, bool(self.needs))
+            return self.task.examples(project, settings, simulated, bool(self.needs))
         real = self.examples(project, settings, simulated=False)
         if (real.labels != UNLABELLED).any():
             return real
@@ -102,14 +98,14 @@ MODELS = {
     for spec in (
         ModelSpec(
             "catch",
-            Sport.CATCH,
+            CATCH_LEARNING,
             "The default: the shape of the contact's sound, and how things move after it. Works without sound.",
             "models.catch.default:CatchModel",
             _CATCH,
         ),
         ModelSpec(
             "catch-audio",
-            Sport.CATCH,
+            CATCH_LEARNING,
             "The catch paper's sound network: four convolution blocks on two seconds of waveform.",
             "models.catch.audio:AudioNetwork",
             (_epochs(80), _augment("shift+noise", "shift", "gain", "noise", "stretch"), *_CATCH),
@@ -117,7 +113,7 @@ MODELS = {
         ),
         ModelSpec(
             "catch-video",
-            Sport.CATCH,
+            CATCH_LEARNING,
             "The catch paper's picture network: VGG16 on each frame, then an LSTM. Slow without a GPU.",
             "models.catch.video:VideoNetwork",
             (
@@ -129,7 +125,7 @@ MODELS = {
         ),
         ModelSpec(
             "catch-fused",
-            Sport.CATCH,
+            CATCH_LEARNING,
             "The catch paper's best: its sound and picture networks, trained and then joined. Slow without a GPU.",
             "models.catch.fused:FusedNetwork",
             (
@@ -143,7 +139,7 @@ MODELS = {
         ),
         ModelSpec(
             "zone",
-            Sport.SOCCER,
+            POSSESSION_LEARNING,
             "The default: the pass graphs' metrics together with the ball and the teams' shape. Trains in seconds.",
             "models.zone.default:ZoneModel",
             (
@@ -156,7 +152,7 @@ MODELS = {
         ),
         ModelSpec(
             "zone-rhythm",
-            Sport.SOCCER,
+            POSSESSION_LEARNING,
             "The soccer paper's network: EfficientNetB0 on the visual rhythm. Its full evaluation takes hours.",
             "models.zone.rhythm_network:RhythmNetwork",
             (
@@ -169,7 +165,7 @@ MODELS = {
         ),
         ModelSpec(
             "zone-ball",
-            Sport.SOCCER,
+            POSSESSION_LEARNING,
             "The baseline: the ball's position and speed alone. It needs no players.",
             "models.zone.default:BallModel",
             _SOCCER,

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -12,6 +13,7 @@ import numpy as np
 from models.catalogue import MODELS, ModelSpec
 from models.examples import Examples
 from models.learner import Epoch, Learner
+from models.model_file import SavedModel
 from models.options import Settings
 from models.report import Round
 from models.splits import Split, k_fold, repeated_splits, single_split
@@ -19,11 +21,14 @@ from pipeline.cluster import spread
 from pipeline.files import digest, replacing
 from pipeline.progress import Progress
 from pipeline.store.project import Project
-from pipeline.store.runs import Sport
 
 FOLDS = 5
 COIN = "coin"
-BALL_BASELINE = "zone-ball"
+
+
+def round_model_path(folder: Path, number: int) -> Path:
+    """Return where the model of a round, counted from 0, is kept in a run's folder."""
+    return folder / f"round-{number + 1}.zip"
 
 
 def splits_for(settings: Settings, examples: Examples) -> list[Split]:
@@ -35,6 +40,8 @@ def splits_for(settings: Settings, examples: Examples) -> list[Split]:
 
 @dataclass
 class _Entrant:
+    """A learner with its inputs."""
+
     learner: Learner
     inputs: object
     fitted: bool = False
@@ -46,46 +53,68 @@ class _Entrant:
         return self.learner.predict(self.inputs, split.test)
 
 
-class Evaluation:
-    """Finished rounds are kept in the cache, so that one that is interrupted resumes."""
+@dataclass(frozen=True)
+class _Played:
+    """A round's results, and the model that gave them, which alone can explain them."""
 
-    def __init__(
-        self, project: Project, spec: ModelSpec, settings: Settings, examples: Examples, progress: Progress
-    ) -> None:
-        self._examples, self._splits = examples, splits_for(settings, examples)
+    results: Round
+    model: SavedModel
+
+
+class Evaluation:
+    """It scores a learner round by round. Finished rounds wait in the cache, so one that is interrupted resumes."""
+
+    def __init__(self, project: Project, spec: ModelSpec, learner: Learner, examples: Examples, inputs: object) -> None:
+        self._spec, self._entrant, self.examples = spec, _Entrant(learner, inputs), examples
+        self._splits = splits_for(learner.settings, examples)
         self.rounds = len(self._splits)
-        key = digest(spec.name, sorted(settings.items()), examples.fingerprint, examples.ids, examples.groups)
+        key = digest(spec.name, sorted(learner.settings.items()), examples.fingerprint, examples.ids, examples.groups)
         self._folder = project.root / "cache" / f"rounds-{key}"
-        progress.report(0, "Loading the model")
-        self.learner = spec.build(settings)
-        self.inputs = self.learner.inputs(project, examples, progress.part(0, 0.9 if spec.sport is Sport.SOCCER else 1))
         self._baselines = {}
-        if spec.sport is Sport.SOCCER and spec.name != BALL_BASELINE:
-            ball = MODELS[BALL_BASELINE].build(settings)
-            self._baselines[BALL_BASELINE] = _Entrant(ball, ball.inputs(project, examples, progress.part(0.9, 1)))
+        if (name := spec.task.baseline_model) and name != spec.name:
+            baseline = MODELS[name].build(learner.settings)
+            self._baselines[name] = _Entrant(baseline, baseline.inputs(project, examples, Progress()))
+        self._finished: list[int] = []
         self.epochs: list[Epoch] = []
 
     def run(self, progress: Progress) -> list[Round]:
-        """Leaves `learner` as the last round fitted it, ready to be refitted."""
-        *earlier, last = numbered = list(enumerate(self._splits))
+        """Leaves the learner as the last round fitted it, ready to be refitted."""
+        *earlier, (last_number, last_split) = enumerate(self._splits)
         rounds = {number: kept for number, _ in earlier if (kept := self._kept(number))}
-        entrant, progress = _Entrant(self.learner, self.inputs), _Curves(progress, self.epochs)
-        play = partial(_play, entrant, self._baselines, self._examples, len(numbered))
-        waiting, share = [each for each in earlier if each[0] not in rounds], len(earlier) / len(numbered)
+        progress = _Curves(progress, self.epochs)
+        play = partial(_play, self._spec, self._entrant, self._baselines, self.examples, self.rounds)
+        waiting = [(number, split) for number, split in earlier if number not in rounds]
+        share = len(earlier) / self.rounds
         for (number, _), played in spread(play, waiting, progress.part(0, share)):
-            rounds[number] = played
+            rounds[number] = self._save_model(number, played)
             if progress.stop_requested:  # the round may have been cut short, so it is not one to resume from
                 break
             with replacing(self._path(number)) as partial_path:
-                partial_path.write_text(json.dumps(asdict(played)), encoding="utf-8")
-        if not (progress.stop_requested and entrant.fitted):
-            rounds[last[0]] = play(last, progress.part(share, 1))
-        return [rounds[number] for number in sorted(rounds)]
+                partial_path.write_text(json.dumps(asdict(played.results)), encoding="utf-8")
+        if not (progress.stop_requested and self._entrant.fitted):
+            rounds[last_number] = self._save_model(
+                last_number, play((last_number, last_split), progress.part(share, 1))
+            )
+        self._finished = sorted(rounds)
+        return [rounds[number] for number in self._finished]
+
+    def _save_model(self, number: int, played: _Played) -> Round:
+        played.model.save(round_model_path(self._folder, number))
+        return played.results
+
+    def keep_models(self, positions: Collection[int], run_folder: Path) -> None:
+        """Copy into the run's folder the models of the rounds at these positions in what `run` returned."""
+        for position in positions:
+            with suppress(FileNotFoundError):  # the cache may be deleted at any time, which must not lose the run
+                saved = round_model_path(self._folder, self._finished[position])
+                shutil.copyfile(saved, round_model_path(run_folder, position))
 
     def _path(self, number: int) -> Path:
         return self._folder / f"{number}.json"
 
     def _kept(self, number: int) -> Round | None:
+        if not round_model_path(self._folder, number).exists():
+            return None
         with suppress(OSError, ValueError, TypeError):
             return Round(**json.loads(self._path(number).read_text(encoding="utf-8")))
         return None
@@ -95,19 +124,20 @@ class Evaluation:
 
 
 def _play(
+    spec: ModelSpec,
     entrant: _Entrant,
     baselines: dict[str, _Entrant],
     examples: Examples,
     rounds: int,
     numbered: tuple[int, Split],
     progress: Progress,
-) -> Round:
+) -> _Played:
     number, split = numbered
-    prefix = f"Round {number + 1} of {rounds}: " * (rounds > 1)
+    prefix = f"Round {number + 1} of {rounds}: " if rounds > 1 else ""
     probabilities = entrant.test(examples, split, _Curves(progress, [], prefix))
     calls = {name: each.test(examples, split, Progress()) >= each.learner.threshold for name, each in baselines.items()}
     calls[COIN] = np.random.default_rng((entrant.learner.seed, number)).random(len(split.test)) < 0.5
-    return Round(
+    results = Round(
         train=split.train.tolist(),
         validation=split.validation.tolist(),
         test=split.test.tolist(),
@@ -115,11 +145,14 @@ def _play(
         threshold=entrant.learner.threshold,
         chosen=entrant.learner.chosen,
         baselines={name: each.tolist() for name, each in calls.items()},
+        beats_chance=entrant.learner.beats_chance(entrant.inputs, split.test).tolist(),
     )
+    # Only the final model needs to list what it was trained on.
+    return _Played(results, SavedModel.of(spec, entrant.learner, examples, rows=split.seen[:0]))
 
 
 class _Curves(Progress):
-    """Passes everything on, and keeps the epochs of the last network trained."""
+    """It passes everything on, and keeps the epochs of the last network trained."""
 
     def __init__(self, outer: Progress, epochs: list[Epoch], prefix: str = "") -> None:
         self._outer, self._epochs, self._prefix = outer, epochs, prefix

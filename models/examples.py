@@ -1,19 +1,60 @@
 """The items that a model learns from or predicts, in either sport."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import TypeVar
 
 import numpy as np
 
+from pipeline.errors import SidelineError
 from pipeline.files import digest
+from pipeline.texts import counted
 
 UNLABELLED = -1
+T = TypeVar("T")
+
+
+class NoteKind(StrEnum):
+    """What a note means for whoever reads the scores."""
+
+    REMARK = "remark"
+    LEFT_OUT = "left out"
+    """It says why there are not more examples."""
+    WEAK_EVIDENCE = "weak evidence"
+    """It is a reason to distrust the scores."""
+
+
+@dataclass(frozen=True)
+class Note:
+    """A sentence for the user about a run's data. It is stored with the run, so it names no person and no file."""
+
+    text: str
+    kind: NoteKind = NoteKind.REMARK
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class UnreadableError(SidelineError):
+    """Some examples' files are missing or damaged. The other examples can be read without them."""
+
+    def __init__(self, causes: Mapping[int, str]) -> None:
+        super().__init__(causes)
+        self.causes = causes
+        """A line that names the file, by the example's row."""
+
+    def __str__(self) -> str:
+        return "; ".join(dict.fromkeys(self.causes.values()))
 
 
 @dataclass(frozen=True)
 class Examples:
+    """A table with a row for each example. A list with a default has either a value for every row or none."""
+
     ids: list[str]
     frames: list[int]
-    """Where each item's window is."""
+    """Each attempt's key frame, or each possession's first frame."""
     labels: np.ndarray
     """(items,) 1 for a catch or a success, 0 for the other class, or UNLABELLED."""
     groups: list[str]
@@ -21,10 +62,17 @@ class Examples:
     group_name: str
     """What a group is, in the plural."""
     simulated: bool
-    notes: tuple[str, ...] = ()
-    """What was left out or padded, for the user."""
+    notes: tuple[Note, ...] = ()
+    problems: tuple[str, ...] = ()
+    """A line for each file that could not be read."""
+    sources: list[str] = field(default_factory=list)
+    """The id of each example's recording or match."""
+    footage: list[str] = field(default_factory=list)
+    """A name that each example shares with its copies in other recordings or matches."""
     subclasses: list[tuple[str, ...]] = field(default_factory=list)
-    """For each item, or for none. An empty one is not labelled."""
+    """An empty one is not labelled."""
+    teams: list[int] = field(default_factory=list)
+    directions: list[int] = field(default_factory=list)
     context: str = ""
     """Anything else that the inputs depend on."""
 
@@ -38,10 +86,48 @@ class Examples:
 
     @property
     def left_out(self) -> list[str]:
-        """The notes that say why there are not more."""
-        return [note for note in self.notes if "left out" in note]
+        """The sentences that say why there are not more."""
+        notes = [note.text for note in self.notes if note.kind is NoteKind.LEFT_OUT]
+        return [*notes, *(f"{problem}." for problem in self.problems)]
+
+    def team(self, row: int) -> int | None:
+        return self.teams[row] if self.teams else None
+
+    def direction(self, row: int) -> int | None:
+        return self.directions[row] if self.directions else None
+
+    def labelled_states(self) -> dict[str, tuple[int | None, ...]]:
+        """Return, by id, all that is learnt from each labelled example: where its window is, and its label."""
+        return {
+            self.ids[row]: (self.frames[row], self.team(row), self.direction(row), int(self.labels[row]))
+            for row in self.labelled.tolist()
+        }
 
     @property
     def fingerprint(self) -> str:
-        labelled = sorted((self.ids[row], self.frames[row], int(self.labels[row])) for row in self.labelled)
-        return digest(labelled, self.context)
+        return digest(sorted(self.labelled_states().items()), self.context)
+
+    def without_unreadable(self, error: UnreadableError) -> "Examples":
+        kept = [row for row in range(len(self)) if row not in error.causes]
+
+        def keep(values: Sequence[T]) -> list[T]:
+            return [values[row] for row in kept] if values else []
+
+        notes = self.notes
+        if lost := sum(self.labels[row] != UNLABELLED for row in error.causes):
+            text = f"{counted(int(lost), 'labelled example')} left out: a file could not be read."
+            notes = (*notes, Note(text, NoteKind.LEFT_OUT))
+        return replace(
+            self,
+            ids=keep(self.ids),
+            frames=keep(self.frames),
+            labels=self.labels[kept],
+            groups=keep(self.groups),
+            notes=notes,
+            problems=tuple(dict.fromkeys([*self.problems, *error.causes.values()])),
+            sources=keep(self.sources),
+            footage=keep(self.footage),
+            subclasses=keep(self.subclasses),
+            teams=keep(self.teams),
+            directions=keep(self.directions),
+        )

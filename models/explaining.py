@@ -3,34 +3,51 @@
 import json
 from collections import defaultdict
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
-from typing import Any, cast
 
 import numpy as np
 
-from models.catch.explanation import CatchExplanation, explain_attempt
-from models.loaded import model_of
+from models.evaluation import round_model_path
+from models.learner import Learner
+from models.loaded import model_at, model_of
 from models.prediction import check_rules, readable
-from models.zone.explanation import ZoneExplanation, explain_zone
-from models.zone.masks import Explainable
-from models.zone.windows import readable_possession, zone_windows
+from models.report import Report
+from models.tasks import LEARNING_TASKS, Explanation
+from pipeline.errors import FileError, SidelineError
 from pipeline.files import replacing
 from pipeline.progress import Progress
 from pipeline.soccer.graph import load_kernel
 from pipeline.store.project import Project
-from pipeline.store.runs import Run, Sport
+from pipeline.store.runs import Basis, Prediction, Run
 
 _NAME = "explanation.json"
-_SAMPLE = {Sport.CATCH: 12, Sport.SOCCER: 100}
+_SAME_CHANCE = 0.005
+"""An explanation must add up to its prediction this closely. Rounding errors are a hundred times smaller."""
 
-Explanation = CatchExplanation | ZoneExplanation
+
+@dataclass(frozen=True)
+class RunExplanation:
+    """What a run's final model relies on: absolute SHAP values, summed over a sample."""
+
+    examples: int
+    percent: dict[str, float]
+    """By group of inputs."""
+    problems: tuple[str, ...] = ()
+    """A line for each file that could not be read. These are not stored."""
 
 
 def explain_item(root: Path, run: Run, item: str, _: Progress) -> Explanation:
-    """By the run's final model, which was refitted on every labelled example."""
+    """Explain the prediction that the lists show for the item or, without one, what the final model makes of it."""
     with Project(root, writable=False) as project:
-        return _explain(project, run, item, in_detail=True)
+        return _explain(project, run, item, LEARNING_TASKS[run.sport].listed_prediction(project, run.id, item))
+
+
+def explain_prediction(root: Path, run: Run, prediction: Prediction, _: Progress) -> Explanation:
+    """Explain this very prediction, with the model that made it and on the window that it saw."""
+    with Project(root, writable=False) as project:
+        return _explain(project, run, prediction.item, prediction)
 
 
 def warm_up(root: Path, run: Run, _: Progress) -> None:
@@ -41,35 +58,67 @@ def warm_up(root: Path, run: Run, _: Progress) -> None:
         model_of(project, run)
 
 
-def _explain(project: Project, run: Run, item: str, in_detail: bool) -> Explanation:
-    if run.sport is Sport.CATCH:
-        return explain_attempt(project.root, run, item, Progress())
+def _explain(project: Project, run: Run, item: str, prediction: Prediction | None) -> Explanation:
     saved, learner = model_of(project, run)
     check_rules(project, run, saved)
-    readable_possession(project, saved.settings, item, bool(saved.spec.needs))
-    [window] = zone_windows(project, saved.settings, [item])
-    return explain_zone(cast(Explainable, learner), window, in_detail)
+    is_held_out = prediction is not None and prediction.basis is Basis.HELD_OUT
+    if is_held_out:
+        learner = _round_model(project, run, item)
+    explanation = saved.spec.task.explain(project, run, learner, item, prediction)
+    if prediction and abs(explanation.probability - prediction.probability) > _SAME_CHANCE:
+        raise SidelineError(
+            "That prediction cannot be explained, because what the model reads has changed since it was made. "
+            f"{'Train' if is_held_out else 'Predict'} again."
+        )
+    return explanation
 
 
-def explain_run(root: Path, run: Run, progress: Progress) -> dict[str, Any]:
-    """Absolute SHAP values summed over a sample, as percentages: of successes in soccer, as in its paper."""
-    totals: dict[str, float] = defaultdict(float)
+def _round_model(project: Project, run: Run, item: str) -> Learner:
+    """Return the model that judged the item without having seen it."""
+    folder = project.runs.folder(run.id)
+    report = Report.load(folder)
+    path = round_model_path(folder, report.round_of[report.ids.index(item)])
+    if not path.exists():
+        raise SidelineError(
+            f"{run.id} has not kept the model that made this held-out prediction, so it cannot be explained. "
+            "Train again: a new run keeps them."
+        )
+    _, learner = model_at(path)
+    return learner
+
+
+def explain_run(root: Path, run: Run, progress: Progress) -> RunExplanation:
+    """Explain the final model on a sample. An example that cannot be read gives its place to the next."""
+    task, totals, explained = LEARNING_TASKS[run.sport], defaultdict[str, float](float), 0
     with Project(root, writable=False) as project:
         progress.report(0, "Loading the model")
-        examples = readable(project, run, model_of(project, run)[0])
-        rows = np.flatnonzero(examples.labels == 1) if run.sport is Sport.SOCCER else examples.labelled
-        rows = np.random.default_rng(0).permutation(rows if len(rows) else len(examples))[: _SAMPLE[run.sport]]
-        for row in progress.over(rows.tolist(), "Explaining example"):
-            for name, size in _explain(project, run, examples.ids[row], in_detail=False).shares.items():
+        saved, learner = model_of(project, run)
+        examples = readable(project, run, saved)
+        problems, rows = dict.fromkeys(examples.problems), task.sample_rows(examples)
+        rows = np.random.default_rng(0).permutation(rows if len(rows) else len(examples))
+        wanted = min(task.sample_size, len(rows))
+        for row in rows.tolist():
+            if explained == wanted:
+                break
+            progress.report(explained / wanted, f"Explaining example {explained + 1} of {wanted}")
+            try:
+                explanation = task.explain(project, run, learner, examples.ids[row], None, in_detail=False)
+            except FileError as error:
+                problems[str(error)] = None
+                continue
+            explained += 1
+            for name, size in explanation.shares.items():
                 totals[name] += size
-        total = max(sum(totals.values()), 1e-12)
-        summary = {"examples": len(rows), "percent": {name: 100 * size / total for name, size in totals.items()}}
+        if not explained:
+            raise SidelineError(f"No example could be read: {'; '.join(problems)}")
+        total = sum(totals.values()) or 1
+        summary = RunExplanation(explained, {name: 100 * size / total for name, size in totals.items()})
         with replacing(project.runs.folder(run.id) / _NAME) as partial:
-            partial.write_text(json.dumps(summary), encoding="utf-8")
-    return summary
+            partial.write_text(json.dumps({"examples": explained, "percent": summary.percent}), encoding="utf-8")
+    return replace(summary, problems=tuple(problems))
 
 
-def saved_explanation(project: Project, run: Run) -> dict[str, Any] | None:
-    with suppress(OSError, ValueError):
-        return json.loads((project.runs.folder(run.id) / _NAME).read_text(encoding="utf-8"))
+def saved_explanation(project: Project, run: Run) -> RunExplanation | None:
+    with suppress(OSError, ValueError, TypeError):
+        return RunExplanation(**json.loads((project.runs.folder(run.id) / _NAME).read_text(encoding="utf-8")))
     return None

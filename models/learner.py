@@ -7,13 +7,26 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from models.examples import Examples
+from models.examples import Examples, UnreadableError
 from models.options import Settings
 from models.splits import Split
+from pipeline.errors import SidelineError
 from pipeline.progress import Progress
 from pipeline.store.project import Project
 
 Inputs = TypeVar("Inputs")
+
+
+@dataclass(frozen=True)
+class Began:
+    """The first thing that a training delivers, before any point of its learning curves."""
+
+    model: str
+    simulated: bool
+
+    @property
+    def title(self) -> str:
+        return f"{self.model} (simulated)" if self.simulated else self.model
 
 
 @dataclass(frozen=True)
@@ -28,6 +41,8 @@ class Epoch:
 
 
 class Learner(ABC, Generic[Inputs]):
+    """A model that reads inputs of its own kind, learns from them and gives probabilities."""
+
     threshold = 0.5
     """The probability from which it calls label 1."""
     chosen = ""
@@ -39,7 +54,10 @@ class Learner(ABC, Generic[Inputs]):
 
     @abstractmethod
     def inputs(self, project: Project, examples: Examples, progress: Progress) -> Inputs:
-        """Whatever the model reads for each example. No label has a part in it."""
+        """Return whatever the model reads for each example. No label has a part in it.
+
+        Raises UnreadableError for examples whose files are missing or damaged.
+        """
 
     @abstractmethod
     def fit(self, inputs: Inputs, examples: Examples, split: Split, progress: Progress) -> None:
@@ -53,6 +71,10 @@ class Learner(ABC, Generic[Inputs]):
     def predict(self, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
         """(rows,) the probability of label 1."""
 
+    @abstractmethod
+    def beats_chance(self, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
+        """(rows,) whether it beat a coin on examples like each, among those that it validated on."""
+
     def predict_subclasses(self, inputs: Inputs, rows: np.ndarray) -> list[tuple[str, ...]]:
         return [()] * len(rows)
 
@@ -62,3 +84,15 @@ class Learner(ABC, Generic[Inputs]):
     @abstractmethod
     def restore(self, weights: Mapping[str, np.ndarray]) -> None:
         """Raises KeyError or ValueError if they do not fit."""
+
+
+def read_inputs(
+    project: Project, learner: Learner[Inputs], examples: Examples, progress: Progress
+) -> tuple[Examples, Inputs]:
+    """Return the examples whose files can be read, with their inputs. The other files are named in `problems`."""
+    while len(examples):
+        try:
+            return examples, learner.inputs(project, examples, progress)
+        except UnreadableError as error:
+            examples = examples.without_unreadable(error)
+    raise SidelineError(f"No example could be read: {'; '.join(examples.problems)}")

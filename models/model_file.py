@@ -3,25 +3,28 @@
 import json
 import zipfile
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
 from models.catalogue import ModelSpec, model_named
+from models.examples import Examples
 from models.learner import Learner
 from models.options import Value, complete
 from pipeline.errors import FileError, SidelineError
 from pipeline.files import replacing
+from pipeline.store.runs import MODEL_HEADER_NAME, MODEL_NAME
 
-MODEL_NAME = "model.zip"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_BYTES = 2_000_000_000
 _DAMAGED = "is not a Sideline model, or is damaged"
 
 
 @dataclass(frozen=True)
 class SavedModel:
+    """All that a model file holds."""
+
     spec: ModelSpec
     settings: dict[str, Value]
     simulated: bool
@@ -30,6 +33,21 @@ class SavedModel:
     weights: dict[str, np.ndarray]
     context: str = ""
     """The rules that its inputs were made under."""
+    trained_sources: list[str] = field(default_factory=list)
+    """Ids of the recordings or matches that those items are from, so that copies of them are marked too."""
+
+    @classmethod
+    def of(cls, spec: ModelSpec, learner: Learner, examples: Examples, rows: np.ndarray) -> "SavedModel":
+        """Take the learner as it stands, having learnt from these rows."""
+        return cls(
+            spec=spec,
+            settings=dict(learner.settings),
+            simulated=examples.simulated,
+            trained_on=[examples.ids[row] for row in rows],
+            weights=learner.weights(),
+            context=examples.context,
+            trained_sources=sorted({examples.sources[row] for row in rows}),
+        )
 
     def save(self, path: Path) -> None:
         header = {
@@ -39,9 +57,13 @@ class SavedModel:
             "simulated": self.simulated,
             "trained_on": self.trained_on,
             "context": self.context,
+            "trained_sources": self.trained_sources,
         }
-        with replacing(path) as partial, zipfile.ZipFile(partial, "w") as archive:
-            archive.writestr("model.json", json.dumps(header))
+        with (
+            replacing(path) as partial,
+            zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        ):
+            archive.writestr(MODEL_HEADER_NAME, json.dumps(header))
             for name, array in self.weights.items():
                 with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
                     np.save(file, array, allow_pickle=False)
@@ -63,13 +85,15 @@ def read_model(path: Path) -> SavedModel:
         with file, zipfile.ZipFile(file) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
                 raise SidelineError(f"unpacks to more than the limit of {MAX_BYTES // 10**9} GB")
-            header = json.loads(archive.read("model.json"))
+            header = json.loads(archive.read(MODEL_HEADER_NAME))
             if header["format"] > FORMAT_VERSION:
                 raise SidelineError("was made by a newer Sideline; update to use it")
             names = [name for name in archive.namelist() if name.endswith(".npy")]
             weights = {name[:-4]: np.load(archive.open(name), allow_pickle=False) for name in names}
         if not all(array.dtype.kind == "U" or np.isfinite(array).all() for array in weights.values()):
             raise SidelineError(_DAMAGED)
+        if header["format"] == 1:
+            weights["skilled"] = _skill_in_format_1(weights)
         spec = model_named(header["model"])
         settings = complete(spec.options, header["settings"])
         return SavedModel(
@@ -79,6 +103,7 @@ def read_model(path: Path) -> SavedModel:
             list(map(str, header["trained_on"])),
             weights,
             str(header.get("context", "")),
+            list(map(str, header.get("trained_sources", []))),
         )
     except SidelineError as error:
         raise FileError(path, str(error)) from None
@@ -86,8 +111,19 @@ def read_model(path: Path) -> SavedModel:
         raise FileError(path, _DAMAGED) from None
 
 
-def read_settings(path: Path) -> dict[str, Value]:
-    """Without its weights. Empty if it cannot be read."""
-    with suppress(Exception), zipfile.ZipFile(path) as archive:
-        return dict(json.loads(archive.open("model.json").read(MAX_BYTES // 100))["settings"])
-    return {}
+def _skill_in_format_1(weights: dict[str, np.ndarray]) -> np.ndarray:
+    """Format 1 did not measure whether a model beats a coin. One that learnt with sound was never scored without."""
+    if "blends" not in weights:
+        return np.array(True)
+    learnt_with_sound = any(name.startswith("sound ") for name in weights)
+    return np.array([True, not learnt_with_sound])
+
+
+def read_context(run_folder: Path) -> str | None:
+    """Return the rules that a run's inputs were made under, or None if its model file cannot be read."""
+    with (
+        suppress(OSError, ValueError, KeyError, zipfile.BadZipFile),
+        zipfile.ZipFile(run_folder / MODEL_NAME) as archive,
+    ):
+        return str(json.loads(archive.read(MODEL_HEADER_NAME)).get("context", ""))
+    return None

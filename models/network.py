@@ -11,7 +11,7 @@ from keras.src.random import seed_generator
 
 from models.examples import Examples
 from models.learner import Epoch, Inputs, Learner
-from models.scores import balanced_fit, class_weights
+from models.scores import balanced_fit, class_weights, score
 from models.splits import Split
 from pipeline.progress import Progress
 
@@ -25,12 +25,14 @@ def _seed_keras(seed: int) -> None:
 
 
 class Network(Learner[Inputs]):
-    """Adam on class-weighted cross-entropy, keeping the epoch with the lowest validation loss."""
+    """It trains by Adam on class-weighted cross-entropy, keeping the epoch with the lowest validation loss."""
 
     batch_size: int
     patience: int
     model: keras.Model
     loss = "binary_crossentropy"
+    _skilled = False
+    """Whether it beat a coin on its validation part."""
 
     @abstractmethod
     def build(self) -> keras.Model:
@@ -71,6 +73,9 @@ class Network(Learner[Inputs]):
                 break
         self.model.set_weights(best_weights)
         self.validation_loss = best_loss
+        called = self.predict(inputs, split.validation) >= self.threshold
+        groups = [examples.groups[row] for row in split.validation]
+        self._skilled = score(examples.labels[split.validation], called, groups).beats_coin
 
     def refit(self, inputs: Inputs, examples: Examples, progress: Progress) -> None:
         """Goes on from the best epoch for a quarter as long again, now with the held-out examples too."""
@@ -97,12 +102,18 @@ class Network(Learner[Inputs]):
         outputs = [self.model.predict_on_batch(self.batch(inputs, part, np.zeros_like(part))) for part in parts]
         return np.concatenate(outputs)[:, -1].astype(float)
 
+    def beats_chance(self, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
+        return np.full(len(rows), self._skilled)
+
     def weights(self) -> dict[str, np.ndarray]:
-        return {f"{n:04}": array for n, array in enumerate(self.model.get_weights())}
+        arrays = {f"{n:04}": array for n, array in enumerate(self.model.get_weights())}
+        return arrays | {"skilled": np.array(self._skilled)}
 
     def restore(self, weights: Mapping[str, np.ndarray]) -> None:
         self.model = self.build()
-        self.model.set_weights([weights[f"{n:04}"] for n in range(len(weights))])
+        count = sum(name.isdecimal() for name in weights)
+        self.model.set_weights([weights[f"{n:04}"] for n in range(count)])
+        self._skilled = bool(weights["skilled"])
 
 
 def exponential(start: float, end: float, fraction: float) -> float:

@@ -11,6 +11,8 @@ Settings = Mapping[str, Value]
 
 @dataclass(frozen=True)
 class Option:
+    """One setting of a model, with its default and its choices."""
+
     name: str
     label: str
     default: Value

@@ -1,45 +1,48 @@
 """Using a trained model on a project, its own or another's."""
 
 import shutil
-from dataclasses import dataclass
-from itertools import count
+from collections import defaultdict
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from models.examples import Examples
-from models.learner import Learner
-from models.model_file import MODEL_NAME, SavedModel, load_model, read_model
-from models.report import REPORT_NAME, Report
-from models.zone.examples import rules_context
+from models.learner import Learner, read_inputs
+from models.model_file import SavedModel, load_model, read_model
+from models.report import Report
 from pipeline.errors import SidelineError
 from pipeline.files import content_hash, replacing
 from pipeline.progress import Progress
 from pipeline.store.project import Project
-from pipeline.store.runs import Basis, Prediction, Run, Sport
+from pipeline.store.runs import MODEL_NAME, Basis, Prediction, Run
+from pipeline.tasks import TASKS
 from pipeline.texts import counted, now_text
 
 
 @dataclass(frozen=True)
 class Predicted:
+    """A run's fresh predictions, for the process that owns the project to store."""
+
     run: Run
     predictions: list[Prediction]
+    problems: tuple[str, ...] = ()
+    """A line for each file that could not be read."""
 
     def store(self, project: Project) -> None:
         with project.database.transaction():
             if self.run not in project.runs.all():
                 project.runs.add(self.run, [])
             project.runs.show_predictions(self.run, self.predictions)
+            TASKS[self.run.sport].adopt(project, self.run)
 
     def __str__(self) -> str:
-        simulated = " (simulated)" * self.run.simulated
-        return f"{counted(len(self.predictions), 'prediction')} by {self.run.id}{simulated}"
+        return f"{counted(len(self.predictions), 'prediction')} by {self.run.title}"
 
 
 def predict(root: Path, run: Run, progress: Progress) -> Predicted:
     with Project(root, writable=False) as project:
-        folder = project.runs.folder(run.id)
-        return _predict(project, run, folder / MODEL_NAME, progress)
+        return _predict(project, run, project.runs.folder(run.id) / MODEL_NAME, progress)
 
 
 def predict_with_file(root: Path, path: Path, progress: Progress) -> Predicted:
@@ -47,9 +50,8 @@ def predict_with_file(root: Path, path: Path, progress: Progress) -> Predicted:
     saved = read_model(path)
     run_id = f"{saved.spec.name}-from-{content_hash(path)[:8]}"
     with Project(root, writable=False) as project:
-        created = now_text()
         known = (run for run in project.runs.all() if run.id == run_id)
-        run = next(known, Run(run_id, saved.spec.name, saved.spec.sport, created, saved.simulated, None))
+        run = next(known, Run(run_id, saved.spec.name, saved.spec.task.sport, now_text(), saved.simulated, None))
         predicted = _predict(project, run, path, progress)
         with replacing(project.runs.folder(run_id) / MODEL_NAME) as partial:
             shutil.copyfile(path, partial)
@@ -59,16 +61,16 @@ def predict_with_file(root: Path, path: Path, progress: Progress) -> Predicted:
 def _predict(project: Project, run: Run, path: Path, progress: Progress) -> Predicted:
     progress.report(0, "Loading the model")
     saved, learner = load_model(path)
-    examples = readable(project, run, saved)
-    inputs = learner.inputs(project, examples, progress.part(0.05, 0.9))
+    saved.spec.task.find_copies(project, progress.part(0.05, 0.2))
+    examples, inputs = read_inputs(project, learner, readable(project, run, saved), progress.part(0.2, 0.9))
     progress.report(0.9, "Predicting")
-    folder = project.runs.folder(run.id)
-    report = Report.load(folder) if (folder / REPORT_NAME).exists() else None
-    return Predicted(run, predict_all(learner, inputs, examples, saved, report))
+    report = Report.load_if_any(project.runs.folder(run.id))
+    predictions = with_bases(project, saved, report, examples, fresh_predictions(learner, inputs, examples))
+    return Predicted(run, predictions, examples.problems)
 
 
 def check_rules(project: Project, run: Run, saved: SavedModel) -> None:
-    if saved.spec.sport is Sport.SOCCER and saved.context != (context := rules_context(project)):
+    if saved.context != (context := saved.spec.task.context(project)):
         how = "Change them back in Replay, or train again"
         raise SidelineError(
             f"{run.id} was made for other rules ({saved.context}) than the project's ({context}). {how}"
@@ -76,7 +78,7 @@ def check_rules(project: Project, run: Run, saved: SavedModel) -> None:
 
 
 def readable(project: Project, run: Run, saved: SavedModel) -> Examples:
-    """Everything in the project that the model can judge."""
+    """Return everything in the project that the model can judge."""
     check_rules(project, run, saved)
     settings = saved.settings | {"hold_out": saved.spec.option("hold_out").default, "windows": "first"}
     examples = saved.spec.examples(project, settings, saved.simulated)
@@ -87,26 +89,63 @@ def readable(project: Project, run: Run, saved: SavedModel) -> Examples:
     return examples
 
 
-def predict_all(
-    learner: Learner, inputs: object, examples: Examples, saved: SavedModel, report: Report | None
+def fresh_predictions(learner: Learner, inputs: object, examples: Examples) -> list[Prediction]:
+    """Return what the learner says of each example, as if every one were new to it."""
+    rows = np.arange(len(examples))
+    probabilities = learner.predict(inputs, rows).tolist()
+    subclasses, beats_chance = learner.predict_subclasses(inputs, rows), learner.beats_chance(inputs, rows).tolist()
+    return [
+        Prediction(
+            item=examples.ids[row],
+            frame=examples.frames[row],
+            probability=probability,
+            basis=Basis.NEW,
+            positive=probability >= learner.threshold,
+            subclasses=subclasses[row],
+            threshold=learner.threshold,
+            beats_chance=beats_chance[row],
+            team=examples.team(row),
+            direction=examples.direction(row),
+        )
+        for row, probability in enumerate(probabilities)
+    ]
+
+
+def with_bases(
+    project: Project, saved: SavedModel, report: Report | None, examples: Examples, fresh: list[Prediction]
 ) -> list[Prediction]:
-    """Where the run has a held-out prediction, that one stands: the refitted model has seen the answer."""
-    rows, seen = np.arange(len(examples)), set(saved.trained_on)
-    tested = {(report.ids[row], report.frames[row]): row for row in report.held_out} if report else {}
-    judged = zip(learner.predict(inputs, rows).tolist(), learner.predict_subclasses(inputs, rows), strict=True)
+    """Mark what the model was trained on. A held-out prediction that stands is kept: the refitted model saw the answer.
+
+    One whose round was trained on a copy of the same footage was not really held out, and is not kept.
+    """
+    task, trained_on = saved.spec.task, set(saved.trained_on)
+    copies = copies_of_training_data(project, saved)
+    held_out: dict[str, Prediction] = {}
+    if report:
+        leaked = report.leaked_rows(examples)
+        held_out = {report.ids[row]: report.prediction(row) for row in report.held_out if row not in leaked}
     predictions = []
-    for id_, frame, (probability, subclasses) in zip(examples.ids, examples.frames, judged, strict=True):
-        if report and (row := tested.get((id_, frame))) is not None:
-            prediction = Prediction(id_, frame, report.held_out[row], Basis.HELD_OUT, report.called[row], subclasses)
+    for prediction, source in zip(fresh, examples.sources, strict=True):
+        kept = held_out.get(prediction.item)
+        if kept and task.still_stands(project, kept):
+            predictions.append(replace(kept, subclasses=prediction.subclasses))
+        elif prediction.item in trained_on or source in copies:
+            predictions.append(replace(prediction, basis=Basis.TRAINING))
         else:
-            basis = Basis.TRAINING if id_ in seen else Basis.NEW
-            prediction = Prediction(id_, frame, probability, basis, probability >= learner.threshold, subclasses)
-        predictions.append(prediction)
+            predictions.append(prediction)
     return predictions
 
 
-def new_run_id(root: Path, model: str) -> str:
-    return next(id_ for n in count(1) if not (root / "runs" / (id_ := f"{model}-{n}")).exists())
+def copies_of_training_data(project: Project, saved: SavedModel) -> set[str]:
+    """Return the recordings or matches that repeat what the model was trained on, under other examples' ids."""
+    trained_here = saved.spec.task.sources_of(project, saved.trained_on)
+    trained_anywhere = trained_here | set(saved.trained_sources)
+    originals = saved.spec.task.originals(project, also=sorted(trained_anywhere))
+    trained_by_original = defaultdict(set)
+    for source in trained_anywhere:
+        trained_by_original[originals[source]].add(source)
+    copies = {source for source, original in originals.items() if trained_by_original[original] - {source}}
+    return copies | (trained_anywhere - trained_here)
 
 
 def export_model(project: Project, run: Run, path: Path) -> None:

@@ -1,9 +1,11 @@
 """Scores of held-out predictions, each with its count, its interval and a baseline."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+
+from pipeline.intervals import wilson_interval
 
 RESAMPLES = 2000
 FEW_ITEMS = 30
@@ -12,10 +14,12 @@ FEW_GROUPS = 5
 
 @dataclass(frozen=True)
 class Estimate:
+    """A score, with its interval and its baseline."""
+
     value: float
     low: float
     high: float
-    """95 % interval, from resampling whole groups."""
+    """The 95 % interval, which allows for examples of one group being alike."""
     baseline: float
     """What a model that knows nothing gets."""
 
@@ -29,6 +33,8 @@ class Estimate:
 
 @dataclass(frozen=True)
 class ClassScores:
+    """How well one of the two classes is called."""
+
     count: int
     precision: Estimate
     recall: Estimate
@@ -37,6 +43,8 @@ class ClassScores:
 
 @dataclass(frozen=True)
 class Scores:
+    """The scores of a set of calls."""
+
     confusion: list[list[int]]
     """[label][predicted]"""
     groups: int
@@ -49,19 +57,29 @@ class Scores:
     def count(self) -> int:
         return sum(scores.count for scores in self.classes)
 
+    @property
+    def beats_coin(self) -> bool:
+        return self.balanced_accuracy.low > 0.5
+
     def caution(self, group_name: str) -> str | None:
-        """Why the scores are too weak to trust, if they are."""
+        """Say why the scores are too weak to trust, if they are."""
         if self.groups < FEW_GROUPS:
             return f"Too weak to trust: the score rests on {self.groups} held-out {group_name}."
         if (fewest := min(scores.count for scores in self.classes)) < FEW_ITEMS:
             return f"Too weak to trust: the rarer class has only {fewest} held-out examples."
-        if not self.balanced_accuracy.low > 0.5:
+        if not self.beats_coin:
             return "Not shown to beat a coin: the interval of balanced accuracy includes 0.50."
-        # A few groups can agree by chance, which narrows the interval. So the count of examples is checked too.
-        coin_spread = np.sqrt(sum(1 / scores.count for scores in self.classes)) / 4
-        if self.balanced_accuracy.value < 0.5 + 1.96 * coin_spread:
-            return f"Not shown to beat a coin: on {self.count:,} examples, one could score this by luck."
         return None
+
+
+@dataclass(frozen=True)
+class ChanceScores:
+    """The scores of the probabilities themselves, which no threshold changes."""
+
+    auc: Estimate
+    """How often an example of label 1 gets a higher probability than one of label 0."""
+    brier: Estimate
+    """The mean squared error of the probabilities. Its baseline gives every example the share of label 1."""
 
 
 def score(labels: np.ndarray, predicted: np.ndarray, groups: Sequence[str]) -> Scores:
@@ -88,19 +106,77 @@ def score(labels: np.ndarray, predicted: np.ndarray, groups: Sequence[str]) -> S
     return Scores(
         confusion[0].astype(int).tolist(),
         len(by_group),
-        _estimate(recall.mean(axis=1), 0.5, 2 * actual[0].min()),
+        _estimate(recall.mean(axis=1), 0.5, _balanced_count(actual[0])),
         _estimate(right.sum(axis=1) / actual.sum(axis=1), share.max(), actual[0].sum()),
         (drop, catch),
     )
 
 
+def _balanced_count(counts: np.ndarray) -> float:
+    """Return how many examples of one class would be as precise as the mean recall of classes with these counts."""
+    return 4 * counts.prod() / counts.sum()
+
+
 def _estimate(values: np.ndarray, baseline: float, count: float) -> Estimate:
     """`values` is the score itself, then its resamples. It rests on `count` examples."""
-    low, high = (np.nan, np.nan) if np.isnan(values[0]) else np.nanpercentile(values, (2.5, 97.5))
-    if values[0] in (0, 1):  # every resample is the same, so the exact binomial bound stands in
-        margin = 1 - 0.025 ** (1 / max(count, 1))
-        low, high = max(values[0] - margin, 0), min(values[0] + margin, 1)
-    return Estimate(float(values[0]), float(low), float(high), float(baseline))
+    if np.isnan(value := float(values[0])):
+        return Estimate(value, value, value, float(baseline))
+    low, high = np.nanpercentile(values, (2.5, 97.5))
+    return _no_narrower_than_chance(Estimate(value, float(low), float(high), float(baseline)), count)
+
+
+def _no_narrower_than_chance(estimate: Estimate, count: float) -> Estimate:
+    """A few groups can agree by luck, so an interval is at least as wide as that of so many separate examples."""
+    count = max(count, 1)
+    low, high = wilson_interval(estimate.value, count)
+    if estimate.value in (0, 1):  # the exact binomial bound
+        margin = 1 - 0.025 ** (1 / count)
+        low, high = max(estimate.value - margin, 0), min(estimate.value + margin, 1)
+    return replace(estimate, low=float(min(low, estimate.low)), high=float(max(high, estimate.high)))
+
+
+def share_of_label_1(labels: np.ndarray, groups: Sequence[str]) -> Estimate:
+    """It is the accuracy of always calling label 1, and has that score's interval."""
+    return score(labels, np.ones(len(labels), int), groups).accuracy
+
+
+def score_chances(labels: np.ndarray, probabilities: np.ndarray, groups: Sequence[str]) -> ChanceScores:
+    """Both classes must be present."""
+    positive, counts = labels == 1, np.bincount(labels, minlength=2)
+    # For each example, the share of the other class that it is rightly ranked against.
+    ranked_rightly = np.empty(len(labels))
+    ranked_rightly[positive] = _share_below(probabilities[positive], probabilities[~positive])
+    ranked_rightly[~positive] = 1 - _share_below(probabilities[~positive], probabilities[positive])
+    area = float(ranked_rightly[positive].mean())
+    auc = _by_groups(area, (ranked_rightly - area) / counts[labels], groups, baseline=0.5)
+    if area in (0, 1):
+        auc = _no_narrower_than_chance(auc, _balanced_count(counts))
+    errors, share = np.square(probabilities - labels), positive.mean()
+    brier = _by_groups(errors.mean(), (errors - errors.mean()) / len(errors), groups, share * (1 - share))
+    return ChanceScores(auc, brier)
+
+
+def _share_below(values: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Return for each value the share of `others` that are smaller. A tie counts a half."""
+    ordered = np.sort(others)
+    return (ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right")) / (2 * len(others))
+
+
+def _by_groups(value: float, influences: np.ndarray, groups: Sequence[str], baseline: float) -> Estimate:
+    """Give a score its interval from how far each example pulls it, summed by group (Obuchowski 1997).
+
+    Resampling would need the score again for each resample, which takes seconds at a season's size.
+    """
+    from scipy.special import stdtrit  # SciPy would slow the window's start
+
+    _, group_of = np.unique(groups, return_inverse=True)
+    by_group = np.bincount(group_of, influences)
+    if len(by_group) < 2:
+        return Estimate(float(value), 0, 1, float(baseline))
+    between_groups = np.square(by_group).sum() * len(by_group) / (len(by_group) - 1)
+    variance = max(between_groups, np.square(influences).sum())
+    reach = stdtrit(len(by_group) - 1, 0.975) * np.sqrt(variance)
+    return Estimate(float(value), float(max(value - reach, 0)), float(min(value + reach, 1)), float(baseline))
 
 
 def class_weights(labels: np.ndarray) -> np.ndarray:

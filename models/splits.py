@@ -17,7 +17,7 @@ _FEW_TRIES = 3  # or every round would find the same, best-balanced division
 
 @dataclass(frozen=True)
 class Split:
-    """Row numbers."""
+    """One division of the examples, as row numbers."""
 
     train: np.ndarray
     validation: np.ndarray

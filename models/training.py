@@ -5,43 +5,69 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from models.catalogue import CLASS_NAMES, ModelSpec, model_named
+from models.catalogue import ModelSpec, model_named
 from models.evaluation import FOLDS, Evaluation
-from models.examples import Examples
-from models.model_file import MODEL_NAME, SavedModel
+from models.examples import Examples, Note
+from models.learner import Began, Learner, read_inputs
+from models.model_file import SavedModel
 from models.options import Settings, complete
-from models.prediction import new_run_id, predict_all
-from models.report import Report, wilcoxon_p_values
+from models.prediction import fresh_predictions, with_bases
+from models.report import Report, Round, wilcoxon_p_values
 from models.splits import shortfall
 from pipeline.errors import SidelineError
 from pipeline.files import replacing
 from pipeline.progress import Progress
 from pipeline.store.project import Project
-from pipeline.store.runs import Prediction, Run, Sport
+from pipeline.store.runs import MODEL_NAME, Prediction, Run
+from pipeline.tasks import TASKS
 from pipeline.texts import now_text
+
+_PARTS_OF_A_SPLIT = 3
+_CHECKED = 0.1
+"""How much of the reading is done when copies have been looked for."""
+_LEARNT = 0.98
+"""How much of a training is done when only predicting and saving remain."""
 
 
 @dataclass(frozen=True)
 class Trained:
+    """A finished run, for the process that owns the project to store."""
+
     run: Run
     predictions: list[Prediction]
+    problems: tuple[str, ...] = ()
+    """A line for each file that could not be read."""
 
     def store(self, project: Project) -> None:
-        project.runs.add(self.run, self.predictions)
+        with project.database.transaction():
+            project.runs.add(self.run, self.predictions)
+            if project.runs.shown(self.run.sport) == self.run.id:
+                TASKS[self.run.sport].adopt(project, self.run)
 
 
 def what_is_missing(spec: ModelSpec, settings: Settings, examples: Examples) -> str | None:
-    """Why training cannot start, if it cannot."""
-    missing = shortfall(examples, CLASS_NAMES[spec.sport], FOLDS if settings.get("split") == "5-fold" else 3)
-    advice = ["Import more matches, or try the other protocol."] * (spec.sport is Sport.SOCCER)
-    return missing and " ".join([missing, *examples.left_out, *advice])
+    """Say why training cannot start, if it cannot."""
+    parts = FOLDS if settings.get("split") == "5-fold" else _PARTS_OF_A_SPLIT
+    missing = shortfall(examples, spec.task.classes, parts)
+    return missing and " ".join([missing, *examples.left_out, spec.task.advice_on_too_few]).strip()
 
 
-def trainable(project: Project, spec: ModelSpec, settings: Settings) -> Examples:
-    examples = spec.examples(project, settings)
+def _checked(spec: ModelSpec, settings: Settings, examples: Examples) -> Examples:
     if missing := what_is_missing(spec, settings, examples):
         raise SidelineError(missing)
     return examples
+
+
+def trainable(project: Project, spec: ModelSpec, settings: Settings) -> Examples:
+    return _checked(spec, settings, spec.examples(project, settings))
+
+
+def trainable_inputs(
+    project: Project, spec: ModelSpec, learner: Learner, examples: Examples, progress: Progress
+) -> tuple[Examples, object]:
+    """Return the examples that can be read, with their inputs, if they are still enough to train on."""
+    examples, inputs = read_inputs(project, learner, examples, progress)
+    return _checked(spec, learner.settings, examples), inputs
 
 
 def train(root: Path, model: str, given: Mapping[str, object], progress: Progress) -> Trained:
@@ -50,16 +76,41 @@ def train(root: Path, model: str, given: Mapping[str, object], progress: Progres
     spec = model_named(model)
     settings = complete(spec.options, given)
     with Project(root, writable=False) as project:
+        reading = progress.part(0, spec.reading_share)
+        spec.task.find_copies(project, reading.part(0, _CHECKED))
         examples = trainable(project, spec, settings)
-        evaluation = Evaluation(project, spec, settings, examples, progress.part(0, spec.reading_share))
-    learning, scoring_share = progress.part(spec.reading_share, 0.98), evaluation.rounds / (evaluation.rounds + 1)
+        progress.deliver(Began(model, examples.simulated))
+        reading.report(_CHECKED, "Loading the model")
+        learner = spec.build(settings)
+        examples, inputs = trainable_inputs(project, spec, learner, examples, reading.part(_CHECKED, 1))
+        evaluation = Evaluation(project, spec, learner, examples, inputs)
+    learning, scoring_share = progress.part(spec.reading_share, _LEARNT), evaluation.rounds / (evaluation.rounds + 1)
     rounds = evaluation.run(learning.part(0, scoring_share))
-    learner, inputs = evaluation.learner, evaluation.inputs
     learner.refit(inputs, examples, learning.part(scoring_share, 1))
-    progress.report(0.98, "Predicting, and saving the run")
-    report = Report(
-        model=model,
-        settings=settings,
+    progress.report(_LEARNT, "Predicting, and saving the run")
+    report = _report(spec, settings, evaluation, rounds, progress.stop_requested, time.monotonic() - started)
+    saved = SavedModel.of(spec, learner, examples, examples.labelled)
+    fresh = fresh_predictions(learner, inputs, examples)
+    with Project(root, writable=False) as project:
+        predictions = with_bases(project, saved, report, examples, fresh)
+        accuracy = report.scores.balanced_accuracy.value
+        run = Run(project.runs.new_id(model), model, spec.task.sport, now_text(), examples.simulated, accuracy)
+        with replacing(project.runs.folder(run.id)) as folder:
+            folder.mkdir()
+            report.save(folder)
+            saved.save(folder / MODEL_NAME)
+            evaluation.keep_models(set(report.round_of.values()), folder)
+    evaluation.forget()
+    return Trained(run, predictions, examples.problems)
+
+
+def _report(
+    spec: ModelSpec, settings: Settings, evaluation: Evaluation, rounds: list[Round], stopped: bool, duration_s: float
+) -> Report:
+    examples = evaluation.examples
+    return Report(
+        model=spec.name,
+        settings=dict(settings),
         fingerprint=examples.fingerprint,
         simulated=examples.simulated,
         group_name=examples.group_name,
@@ -69,19 +120,9 @@ def train(root: Path, model: str, given: Mapping[str, object], progress: Progres
         groups=examples.groups,
         rounds=rounds,
         epochs=evaluation.epochs,
-        notes=[*examples.notes, *["Training was stopped early."] * progress.stop_requested],
-        duration_s=time.monotonic() - started,
+        notes=[*examples.notes, Note("Training was stopped early.")] if stopped else list(examples.notes),
+        duration_s=duration_s,
         p_values=wilcoxon_p_values(rounds, examples.labels) if len(rounds) > 1 else {},
+        teams=examples.teams,
+        directions=examples.directions,
     )
-    trained_on = [examples.ids[row] for row in examples.labelled]
-    saved = SavedModel(spec, settings, examples.simulated, trained_on, learner.weights(), examples.context)
-    predictions = predict_all(learner, inputs, examples, saved, report)
-    created = now_text()
-    accuracy = report.scores.balanced_accuracy.value
-    run = Run(new_run_id(root, model), model, spec.sport, created, examples.simulated, accuracy)
-    with replacing(root / "runs" / run.id) as folder:
-        folder.mkdir()
-        report.save(folder)
-        saved.save(folder / MODEL_NAME)
-    evaluation.forget()
-    return Trained(run, predictions)

@@ -15,6 +15,7 @@ import numpy as np
 from pipeline.files import digest, replacing
 
 Features = dict[str, np.ndarray]
+"""Arrays by name: one example's, or many examples' stacked along the first axis."""
 
 _SAVE_EVERY_S = 5
 _MOST_FILES = 16
@@ -31,7 +32,7 @@ def _write(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
 
 
 class Cache:
-    """A file for each entry, for arrays too large to hold all at once."""
+    """It keeps a file for each entry, for arrays too large to hold all at once."""
 
     def __init__(self, project_root: Path, kind: str, *settings: object) -> None:
         self._folder = _folder(project_root, kind, settings)
@@ -55,7 +56,7 @@ def stacked(features: Sequence[Features]) -> Features:
 
 
 class FeatureCache:
-    """Many entries to a file, since opening one takes longer than reading a thousand small arrays from it."""
+    """It keeps many entries to a file, since opening one takes longer than reading a thousand small arrays."""
 
     def __init__(self, project_root: Path, kind: str, *settings: object) -> None:
         self._folder = _folder(project_root, kind, settings)
@@ -63,14 +64,16 @@ class FeatureCache:
     def gather(self, keys: Sequence[str], compute: Callable[[list[int]], Iterable[tuple[int, Features]]]) -> Features:
         """Stacked in the order of `keys`. `compute` gets the positions that are lacking, and yields in any order."""
         found, fresh, saved_s = self._read(self._files(), set(keys)), {}, time.monotonic()
-        for row, features in compute([row for row, key in enumerate(keys) if key not in found]):
-            found[keys[row]] = fresh[keys[row]] = features
-            if time.monotonic() - saved_s > _SAVE_EVERY_S:
+        try:
+            for row, features in compute([row for row, key in enumerate(keys) if key not in found]):
+                found[keys[row]] = fresh[keys[row]] = features
+                if time.monotonic() - saved_s > _SAVE_EVERY_S:
+                    self.put(fresh)
+                    fresh, saved_s = {}, time.monotonic()
+        finally:  # if some cannot be computed, the rest are asked for again
+            if fresh and len(keys) > 1:  # a live verdict should not wait for the disk
                 self.put(fresh)
-                fresh, saved_s = {}, time.monotonic()
-        if fresh and len(keys) > 1:  # a live verdict should not wait for the disk
-            self.put(fresh)
-            self._merge_files()
+                self._merge_files()
         return stacked([found[key] for key in keys])
 
     def put(self, entries: Mapping[str, Features]) -> None:

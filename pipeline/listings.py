@@ -9,7 +9,8 @@ from pipeline.catch.suggesting import predicted_outcome
 from pipeline.soccer.possessions import Protocol
 from pipeline.store.bin import list_bin
 from pipeline.store.project import Project
-from pipeline.store.runs import Sport
+from pipeline.store.runs import Run
+from pipeline.tasks import CATCHES, POSSESSIONS, TASKS
 from pipeline.team import conflicts as disputes
 from pipeline.team.merging import differences
 
@@ -33,12 +34,10 @@ def recordings(project: Project) -> Iterator[Listed]:
 
 
 def attempts(project: Project) -> Iterator[Listed]:
-    predictions = project.runs.shown_predictions(Sport.CATCH)
+    predictions = project.runs.shown_predictions(CATCHES.sport)
     for attempt in in_order(project, project.attempts.by_id.values()):
         recording = project.recordings.by_id[attempt.recording]
-        prediction = predictions.get(attempt.id)
-        if prediction and prediction.frame != project.suggestions.frame(attempt):
-            prediction = None
+        prediction = CATCHES.standing(project, attempt, predictions.get(attempt.id))
         suggestion = project.suggestions.by_attempt.get(attempt.id)
         yield {
             "id": attempt.id,
@@ -56,6 +55,8 @@ def attempts(project: Project) -> Iterator[Listed]:
             "probability": prediction and prediction.probability,
             "predicted_on": prediction and prediction.basis,
             "simulated": bool(recording.simulated),
+            "threshold": prediction and prediction.threshold,
+            "unsure": prediction and prediction.unsure,
         }
 
 
@@ -76,14 +77,13 @@ def matches(project: Project) -> Iterator[Listed]:
 
 
 def possessions(project: Project) -> Iterator[Listed]:
-    predictions = project.runs.shown_predictions(Sport.SOCCER)
+    predictions = project.runs.shown_predictions(POSSESSIONS.sport)
     rules = replace(project.matches.rules, protocol=Protocol.PAPER)
     for match in project.matches.by_id.values():
         forecast = project.matches.possessions(match.id, replace(rules, protocol=Protocol.FORECAST))
         for possession in project.matches.possessions(match.id, rules).values():
-            span, prediction = possession.span, predictions.get(possession.id)
-            if prediction and prediction.frame != possession.stamp:
-                prediction = None
+            span = possession.span
+            prediction = POSSESSIONS.standing(project, possession, predictions.get(possession.id))
             yield {
                 "id": possession.id,
                 "match": match.name,
@@ -100,40 +100,45 @@ def possessions(project: Project) -> Iterator[Listed]:
                 "probability": prediction and prediction.probability,
                 "predicted_on": prediction and prediction.basis,
                 "simulated": match.simulated,
+                "threshold": prediction and prediction.threshold,
+                "unsure": prediction and prediction.unsure,
+                "predicted_protocol": prediction and project.runs.settings(prediction.run).get("protocol"),
             }
 
 
 def runs(project: Project) -> Iterator[Listed]:
-    in_use = [project.runs.in_use(sport) for sport in Sport]
+    in_use = [project.runs.in_use(sport) for sport in TASKS]
     return (
         asdict(run) | {"in_use": run in in_use, "flagged": run.id in project.runs.flagged()}
         for run in project.runs.all()
     )
 
 
-def predictions(project: Project) -> Iterator[Listed]:
-    """Those that the lists show, for both sports."""
-    for sport, rows in ((Sport.CATCH, attempts(project)), (Sport.SOCCER, possessions(project))):
-        run = project.runs.shown(sport)
-        for row in (row for row in rows if row["predicted"] is not None):
-            if sport is Sport.CATCH:
-                time_s = row["suggested_time_s"] if row["key_time_s"] is None else row["key_time_s"]
-                where, label, called = (row["recording"], None, time_s), row["outcome"], row["predicted"]
-            else:
-                names = {True: "success", False: "failure", None: None}
-                where, label, called = (
-                    (row["match"], row["period"], row["start_s"]),
-                    names[row["success"]],
-                    names[row["predicted"]],
-                )
+def predictions(project: Project, run: Run | None = None) -> Iterator[Listed]:
+    """Yield a run's predictions or, without one, those that the lists show for both sports.
+
+    Each label answers the run's own question, so the held-out rows and their thresholds give the run's headline.
+    """
+    run_ids = {run.sport: run.id} if run else {sport: project.runs.shown(sport) for sport in TASKS}
+    for sport, run_id in run_ids.items():
+        task = TASKS[sport]
+        for item, prediction in task.standing_predictions(project, run_id):
+            where = task.whereabouts(project, item, prediction)
             yield {
                 "sport": str(sport),
-                "run": run,
-                "id": row["id"],
-                **dict(zip(("source", "period", "time_s"), where, strict=True)),
-                "label": label and str(label),
-                "predicted": str(called),
-                **{name: row[name] for name in ("probability", "predicted_on", "simulated")},
+                "run": run_id,
+                "id": prediction.item,
+                "source": where.source,
+                "period": where.period,
+                "time_s": where.time_s,
+                "label": task.label_name(item),
+                "predicted": task.classes[prediction.positive],
+                "probability": prediction.probability,
+                "predicted_on": prediction.basis,
+                "simulated": where.simulated,
+                "threshold": prediction.threshold,
+                "unsure": prediction.unsure,
+                "protocol": project.runs.settings(run_id).get("protocol"),
             }
 
 

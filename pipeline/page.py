@@ -17,6 +17,8 @@ _LINES = (("#0b66c3", ""), ("#b3401e", "6 4"), ("#566373", "2 3"))
 
 
 class Page:
+    """A page that is built from top to bottom, and then written."""
+
     def __init__(self, title: str) -> None:
         self._title, self._parts = title, [f"<h1>{escape(title)}</h1>"]
 
@@ -25,7 +27,8 @@ class Page:
 
     def text(self, text: str, warning: bool = False) -> None:
         if text:
-            self._parts.append(f"<p{' class=warning' * warning}>{escape(text)}</p>")
+            opening = "<p class=warning>" if warning else "<p>"
+            self._parts.append(f"{opening}{escape(text)}</p>")
 
     def table(self, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         def line(tag: str, cells: Sequence[object]) -> str:
@@ -43,22 +46,37 @@ class Page:
         ]
         self._svg(520, 22 * len(percent) + 4, marks)
 
-    def lines(self, x_label: str, x: Sequence[float], lines: Mapping[str, Sequence[float]]) -> None:
-        """Values run from 0 to 1."""
-        right = max(*x, 1)
+    def lines(
+        self,
+        x_label: str,
+        x: Sequence[float],
+        lines: Mapping[str, Sequence[float]],
+        band: Sequence[tuple[float, float]] = (),
+    ) -> None:
+        """Values run from 0 to 1. `band` gives the last line's low and high at each x."""
+        left = min(*x, 0)
+        right = max(*x, left + 1)
+
+        def points(xs: Iterable[float], ys: Iterable[float]) -> str:
+            pairs = zip(xs, ys, strict=True)
+            return " ".join(f"{40 + 400 * (a - left) / (right - left):.1f},{220 - 200 * b:.1f}" for a, b in pairs)
+
         marks = [f'<text x="240" y="256" text-anchor="middle">{escape(x_label)}</text>']
         for share in (0, 0.25, 0.5, 0.75, 1):
-            y = 220 - 200 * share
+            y, tick = 220 - 200 * share, round(left + (right - left) * share, 2)
             marks.append(
                 f'<path d="M40 {y}h400" stroke="#dde3ea"/><text x="34" y="{y + 4}" text-anchor="end">{share}</text>'
             )
-            marks.append(f'<text x="{40 + 400 * share}" y="238" text-anchor="middle">{right * share:g}</text>')
-        for n, ((name, values), (colour, dashes)) in enumerate(
-            zip(reversed(list(lines.items())), _LINES, strict=False)
-        ):
-            points = " ".join(f"{40 + 400 * a / right:.1f},{220 - 200 * b:.1f}" for a, b in zip(x, values, strict=True))
+            marks.append(f'<text x="{40 + 400 * share}" y="238" text-anchor="middle">{tick:g}</text>')
+        if left < 0:
+            marks.append(f'<polyline points="{points((0, 0), (0, 1))}" stroke="#566373"/>')
+        if band:
+            lows, highs = zip(*band, strict=True)
+            outline = points([*x, *reversed(x)], [*lows, *reversed(highs)])
+            marks.append(f'<polygon points="{outline}" fill="{_LINES[0][0]}" fill-opacity="0.15"/>')
+        for n, ((name, values), (colour, dashes)) in enumerate(zip(reversed([*lines.items()]), _LINES, strict=False)):
             pen = f'fill="none" stroke="{colour}" stroke-width="2" stroke-dasharray="{dashes}"'
-            marks.append(f'<polyline points="{points}" {pen}/><path d="M{20 + 150 * n} 274h22" {pen}/>')
+            marks.append(f'<polyline points="{points(x, values)}" {pen}/><path d="M{20 + 150 * n} 274h22" {pen}/>')
             marks.append(f'<text x="{46 + 150 * n}" y="278">{escape(name)}</text>')
         self._svg(480, 288, marks)
 

@@ -11,7 +11,7 @@ _STYLES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine)
 
 
 class LinePlot(pg.PlotWidget):
-    """`lines` gives each line's name and tone. The last is solid, and each of the others has its own dash."""
+    """A chart of a few lines, given by name and tone. The last is solid, and each of the others has its own dash."""
 
     def __init__(
         self, x_label: str, y_label: str, lines: dict[str, Tone], y_range: tuple[float, float] | None = None
@@ -30,6 +30,8 @@ class LinePlot(pg.PlotWidget):
             plot.getAxis(side).enableAutoSIPrefix(False)  # once: on a labelled axis it multiplies the numbers
         self._labels = {"bottom": x_label, "left": y_label}
         self._tones = lines
+        self.bands: dict[str, pg.FillBetweenItem] = {}
+        self._marks: list[pg.InfiniteLine] = []
         self.lines = {name: plot.plot(antialias=True) for name in lines}
         if y_range:
             plot.setYRange(*y_range, padding=0.03)
@@ -37,6 +39,20 @@ class LinePlot(pg.PlotWidget):
 
     def show_line(self, name: str, x: Sequence[float], y: Sequence[float]) -> None:
         self.lines[name].setData(list(x), list(y), symbol="o" if len(x) < 30 else None)
+
+    def show_band(self, name: str, x: Sequence[float], lows: Sequence[float], highs: Sequence[float]) -> None:
+        """Shade the interval around a line, in its tone."""
+        edges = (pg.PlotCurveItem(list(x), list(values)) for values in (lows, highs))
+        self.bands[name] = pg.FillBetweenItem(*edges)
+        self._plot.addItem(self.bands[name])
+        self._restyle()
+
+    def mark_x(self, x: float, text: str) -> None:
+        """Draw an upright line with a few words beside it."""
+        mark = pg.InfiniteLine(x, label=text, labelOpts={"position": 0.06, "anchors": [(0, 0.5), (0, 0.5)]})
+        self._marks.append(mark)
+        self._plot.addItem(mark)
+        self._restyle()
 
     def name_x(self, text: str) -> None:
         self._labels["bottom"] = text
@@ -58,6 +74,11 @@ class LinePlot(pg.PlotWidget):
             axis.setPen(colour("muted", 0.6))
             axis.setTextPen(colour("muted"))
             axis.setLabel(text, color=colour("muted").name())
+        for name, band in self.bands.items():
+            band.setBrush(colour(self._tones[name], 0.18))
+        for mark in self._marks:
+            mark.setPen(colour("muted"))
+            mark.label.setColor(colour("muted"))
         self._legend.clear()
         self._legend.setLabelTextColor(colour("muted"))
         for position, (name, tone) in enumerate(self._tones.items(), start=1):

@@ -18,7 +18,7 @@ OBEYED: dict[str, tuple[str, ...]] = {
     "tfrecord": (),
     "model": ("--run",),
     "report": ("--run",),
-    "predictions": (),
+    "predictions": ("--run",),
     "possessions": ("--match",),
     "metrics": ("--match",),
     "rhythms": ("--match",),

@@ -80,7 +80,7 @@ def possessions(project: Project, arguments: Namespace) -> Written:
 def predictions(project: Project, arguments: Namespace) -> Written:
     from pipeline.exchange.writing import export_predictions
 
-    return export_predictions(project.root, arguments.out, Progress())
+    return export_predictions(project.root, arguments.out, Progress(), arguments.run)
 
 
 def model(project: Project, arguments: Namespace) -> Written:
@@ -99,7 +99,7 @@ def report(project: Project, arguments: Namespace) -> Written:
     return Written(f"A report of {run.id}")
 
 
-def hdf5(project: Project, arguments: Namespace) -> Written | str:
+def hdf5(project: Project, arguments: Namespace) -> Written:
     from models.training_set import export_hdf5
 
     with ConsoleProgress() as progress:

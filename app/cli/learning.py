@@ -2,79 +2,116 @@
 
 from argparse import Namespace
 
-from app.cli.console import aligned, exit_status, run_job
+from app.cli.console import aligned, exit_status, run_job, warn
 from models import findings, prediction, training
 from models.catch import comparison
+from models.data_changes import changes_since
 from models.report import Report
 from pipeline.catch import suggesting
 from pipeline.store.project import Project
 from pipeline.store.runs import Run
+from pipeline.tasks import TASKS, use_run
 
 
-def train(arguments: Namespace) -> None:
+def train(arguments: Namespace) -> int:
     with Project(arguments.project) as project:
         trained = run_job(training.train, project.root, arguments.model, dict(arguments.set), stoppable=True)
         trained.store(project)
         print(_summary(trained.run, Report.load(project.runs.folder(trained.run.id))))
+    return exit_status(trained.problems)
+
+
+def _title(run: Run) -> str:
+    return f"{run.id} (SIMULATED)" if run.simulated else run.id
 
 
 def _summary(run: Run, report: Report) -> str:
     scores, baseline = report.scores, findings.baseline_text(report)
+    auc, brier = report.chance_scores.auc, report.chance_scores.brier
     lines = [
-        ", ".join(filter(None, (run.id + " (SIMULATED)" * run.simulated, findings.protocol_text(report)))),
+        ", ".join(filter(None, (_title(run), findings.protocol_text(report)))),
         f"Held out: {scores.count} examples from {scores.groups} {report.group_name}; 95 % intervals in brackets",
         f"balanced accuracy {scores.balanced_accuracy}, {baseline[0].lower()}{baseline[1:]}",
         f"accuracy          {scores.accuracy}, always naming the commoner class gets {scores.accuracy.baseline:.2f}",
+        f"AUC               {auc}, a coin gets {auc.baseline:.2f}",
+        f"Brier score       {brier}, lower is better; always giving the usual chance gets {brier.baseline:.2f}",
+        f"{findings.threshold_text(run, report)}.",
     ]
-    for table in [findings.class_table(run, report), *[findings.rounds_table(run, report)] * (len(report.rounds) > 1)]:
+    tables = [findings.class_table(run, report)]
+    if len(report.rounds) > 1:
+        tables.append(findings.rounds_table(run, report))
+    for table in tables:
         lines += [aligned([table.header, *table.rows]), table.note]
-    caution = findings.caution(run, report)
-    return "\n".join(filter(None, [*lines, *(note for note in report.notes if note not in caution), caution]))
+    return "\n".join(filter(None, [*lines, *findings.remarks(run, report), findings.caution(run, report)]))
 
 
-def predict(arguments: Namespace) -> None:
+def _warn_of_changes(project: Project, run: Run) -> None:
+    report = Report.load_if_any(project.runs.folder(run.id))
+    if report and (changes := changes_since(project, run, report)):
+        warn(f"{run.id}: {changes}")
+
+
+def predict(arguments: Namespace) -> int:
     with Project(arguments.project) as project:
         if arguments.model:
             predicted = run_job(prediction.predict_with_file, project.root, arguments.model)
         else:
             predicted = run_job(prediction.predict, project.root, project.runs.choose(arguments.run))
         predicted.store(project)
-    print(predicted)
+        print(predicted)
+        _warn_of_changes(project, predicted.run)
+    return exit_status(predicted.problems)
 
 
 def use(arguments: Namespace) -> None:
     with Project(arguments.project) as project:
-        project.runs.use(project.runs.choose(arguments.run))
-    print(f"{arguments.run} is in use")
+        run = project.runs.choose(arguments.run)
+        use_run(project, run)
+        print(f"{run.id} is in use")
+        _warn_of_changes(project, run)
 
 
 def suggest(arguments: Namespace) -> int:
     with Project(arguments.project) as project:
         report = run_job(suggesting.suggest, project.root, on_delivery=lambda found: found.store(project))
         print(report)
+        problems = list(report.problems)
         if run := suggesting.model_for_suggestions(project):
-            (predicted := run_job(prediction.predict, project.root, run)).store(project)
+            predicted = run_job(prediction.predict, project.root, run)
+            predicted.store(project)
             print(predicted)
-    return exit_status(report.problems)
+            problems += [problem for problem in predicted.problems if problem not in problems]
+    return exit_status(problems)
 
 
-def explain(arguments: Namespace) -> None:
+def explain(arguments: Namespace) -> int:
     with Project(arguments.project, writable=False) as project:
         run = project.runs.choose(arguments.run)
-    print(run.id + " (SIMULATED)" * run.simulated)
-    if arguments.item:
-        print(run_job("models.explaining:explain_item", project.root, run, arguments.item))
-        return
+        print(_title(run))
+        if arguments.item:
+            _explain_item(project, run, arguments.item)
+            return 0
     summary = run_job("models.explaining:explain_run", project.root, run)
-    print(f"Shares of the absolute SHAP values of {summary['examples']} examples")
-    print(aligned([(name, f"{share:5.1f} %", findings.meaning_of(name)) for name, share in summary["percent"].items()]))
+    print(f"Shares of the absolute SHAP values of {summary.examples} examples")
+    print(aligned([(name, f"{share:5.1f} %", findings.meaning_of(name)) for name, share in summary.percent.items()]))
+    return exit_status(summary.problems)
 
 
-def compare(arguments: Namespace) -> None:
+def _explain_item(project: Project, run: Run, item: str) -> None:
+    task = TASKS[run.sport]
+    if listed := task.listed_prediction(project, run.id, item):
+        print(f"Listed as {task.verdict_with_basis(listed)}. {task.chance_text(listed)}")
+    print(run_job("models.explaining:explain_item", project.root, run, item))
+
+
+def compare(arguments: Namespace) -> int:
     tables, given = arguments.table or comparison.TABLES, dict(arguments.set)
     with Project(arguments.project, writable=False) as project:
         estimate = comparison.duration_text(comparison.estimate_s(project, tables, given))
     print(f"This takes roughly {estimate} on this computer's processor, and resumes if it is interrupted.", flush=True)
-    if not arguments.estimate:
-        print(aligned([comparison.HEADER, *run_job(comparison.compare, project.root, tables, given)]))
-        print("Choose among variants by the validation column. A coin gets a balanced accuracy of 0.50.")
+    if arguments.estimate:
+        return 0
+    compared = run_job(comparison.compare, project.root, tables, given)
+    print(aligned([comparison.HEADER, *compared.rows]))
+    print("Choose among variants by the validation column. A coin gets a balanced accuracy of 0.50.")
+    return exit_status(compared.problems)

@@ -15,6 +15,7 @@ from pkgutil import resolve_name
 import psutil
 
 from pipeline.errors import SidelineError, describe
+from pipeline.installation import describe_missing
 from pipeline.progress import Progress
 
 _REPORT_EVERY_S = 0.1
@@ -96,6 +97,8 @@ def work(task: str, arguments: tuple[object, ...], pipe: Connection, log: Path) 
         pipe.send(Done(function(*arguments, _PipeProgress(pipe))))
     except (SidelineError, OSError) as error:
         pipe.send(Failed(describe(error)))
+    except ModuleNotFoundError as error:
+        pipe.send(Failed(describe_missing(error)))
     except Exception as error:
         pipe.send(Failed.unexpectedly(error))
     os._exit(0)  # TensorFlow takes seconds to wind down

@@ -8,13 +8,13 @@ from app.jobs.process import JobProcess
 from app.jobs.queue import Job, Lane
 from app.replay.stage import Stage
 from app.workspace import Shell
-from models.catalogue import CLASS_NAMES
 from models.findings import meaning_of
 from models.loaded import sliding_run
-from models.model_file import MODEL_NAME, read_settings
 from models.zone.explanation import GROUPS, ZoneExplanation
 from pipeline.soccer.possessions import Possession
-from pipeline.store.runs import Prediction, Run, Sport
+from pipeline.store.runs import Prediction, Run
+from pipeline.tasks import POSSESSIONS
+from pipeline.tasks.possessions import split_id
 from widgets.bar_chart import BarChart
 from widgets.parts import button, column, label, row, scrolling
 
@@ -22,11 +22,14 @@ _WHY, _CURVE, _WARM = "explanation", "curve", "warming"
 
 
 class Insights(QWidget):
+    """Replay's Model tab, which shows a possession's prediction and explains it."""
+
     def __init__(self, shell: Shell, stage: Stage) -> None:
         super().__init__()
         self._shell, self._stage = shell, stage
-        self._project, self._resident = shell.document.project, shell.document.resident
+        self._project, self._worker = shell.document.project, shell.document.explanation_worker
         self._possession: Possession | None = None
+        self._prediction: Prediction | None = None
         self.verdict, self.summary = label(role="model", wrap=True), label(wrap=True)
         self.chart = BarChart("SHAP values", "{:+.1%}", meaning_of)
         self._explain = button("Explain", shell.actions["explain"].trigger, "lightbulb-outline")
@@ -41,16 +44,16 @@ class Insights(QWidget):
     def showEvent(self, _: QShowEvent) -> None:
         if run := self._model():
             task = "models.explaining:warm_up", self._project.root, run
-            self._resident.ask(_WARM, *task, on_answer=lambda _: None, on_error=self.summary.setText)
+            self._worker.ask(_WARM, *task, on_answer=lambda _: None, on_error=self.summary.setText)
 
     def _model(self) -> Run | None:
         match = self._possession and self._project.matches.by_id[self._possession.span.match]
-        return self._project.runs.fitting(Sport.SOCCER, match.simulated) if match else None
+        return self._project.runs.fitting(POSSESSIONS.sport, match.simulated) if match else None
 
     def show_possession(self, possession: Possession | None, prediction: Prediction | None) -> None:
         self._possession = possession
         for topic in (_WHY, _CURVE):
-            self._resident.drop(topic)
+            self._worker.drop(topic)
         self.summary.setText("")
         self.chart.show_values({})
         self._explain.setEnabled(self._model() is not None)
@@ -60,7 +63,7 @@ class Insights(QWidget):
         ):
             self._stage.show_probability(None, "Working it out…")
             task = "models.zone.insight:probability_curve", self._project.root, run, possession.id
-            self._resident.ask(
+            self._worker.ask(
                 _CURVE,
                 *task,
                 on_answer=self._stage.show_probability,
@@ -69,38 +72,49 @@ class Insights(QWidget):
         else:
             self._stage.show_probability(None, "")
 
-    def _show_verdict(self, prediction: Prediction | None, by: str = "The model") -> None:
-        if prediction:
-            call = CLASS_NAMES[Sport.SOCCER][prediction.positive]
-            self.verdict.setText(
-                f"{by} predicts {call} ({prediction.basis}).\nChance of success: {prediction.probability:.0%}"
-            )
-        else:
-            self.verdict.setText(
-                "No prediction for it." if self._model() else "Train a soccer model to see predictions."
-            )
+    def _run_of(self, prediction: Prediction | None) -> Run | None:
+        """Return the run that made the prediction or, without one, the model in use."""
+        return self._project.runs.choose(prediction.run) if prediction else self._model()
 
-    def explain(self, run: Run | None = None) -> None:
-        if self._possession and (run := run or self._model()):
-            stored = self._project.runs.predictions(run.id, [self._possession.id]).get(self._possession.id)
-            self._show_verdict(stored if stored and stored.frame == self._possession.stamp else None, run.id)
-            self.summary.setText(f"Asking {run.id}… The first answer takes longest.")
-            self._resident.drop(_WARM)
-            task = "models.explaining:explain_item", self._project.root, run, self._possession.id
-            self._resident.ask(
-                _WHY, *task, on_answer=lambda found: self._show(run, found), on_error=self.summary.setText
-            )
-        else:
+    def _show_verdict(self, prediction: Prediction | None) -> None:
+        self._prediction = prediction
+        if prediction is None:
+            advice = "No prediction for it." if self._model() else "Train a soccer model to see predictions."
+            self.verdict.setText(advice)
+            return
+        _, offset_s = split_id(prediction.item)
+        window = f", from {offset_s:g} s in" if offset_s else ""
+        verdict = f"{prediction.run}{window}: {POSSESSIONS.verdict_with_basis(prediction)}."
+        self.verdict.setText(f"{verdict} {POSSESSIONS.chance_text(prediction)}\n{self._outcome_text(prediction)}")
+
+    def _outcome_text(self, prediction: Prediction) -> str:
+        """Say what happened, under the protocol that the prediction was made for."""
+        possession = POSSESSIONS.find(self._project, prediction.run, prediction.item)
+        outcome = POSSESSIONS.label_name(possession) if possession else None
+        protocol = POSSESSIONS.rules_of(self._project, prediction.run).protocol
+        return f"Under its protocol, {protocol}, this is {f'a {outcome}' if outcome else 'not eligible'}."
+
+    def explain(self, opened: Prediction | None = None) -> None:
+        """Explain a prediction that was opened in Review or, without one, the one that is shown."""
+        if opened:
+            self._show_verdict(opened)
+        prediction = self._prediction
+        if self._possession is None or (run := self._run_of(prediction)) is None:
             self._shell.say("Train a soccer model first.")
+            return
+        self.summary.setText(f"Asking {run.id}… The first answer takes longest.")
+        self._worker.drop(_WARM)
+        task = "models.explaining:explain_prediction" if prediction else "models.explaining:explain_item"
+        arguments = self._project.root, run, prediction or self._possession.id
+        self._worker.ask(_WHY, task, *arguments, on_answer=self._show, on_error=self.summary.setText)
 
-    def _show(self, run: Run, explanation: ZoneExplanation) -> None:
-        protocol = read_settings(self._project.runs.folder(run.id) / MODEL_NAME).get("protocol")
+    def _show(self, explanation: ZoneExplanation) -> None:
         players = "No player's pass graph plays a part."
         if explanation.players_matter:
             players = f"In the feature window, the widest glow is {abs(explanation.by_player).max():.1%}."
         self.summary.setText(
-            f"Refitted on all its data, {run.id} ({protocol} protocol) gives {explanation.probability:.0%}, and a "
-            f"usual window {explanation.base:.0%}. The bars add up to the difference. {players}"
+            f"This window gets {explanation.probability:.0%}, and one that is average in everything gets "
+            f"{explanation.base:.0%}. The bars add up to the difference. {players}"
         )
         values = zip(GROUPS, explanation.by_group.tolist(), strict=True)
         self.chart.show_values(dict(sorted((each for each in values if each[1]), key=lambda item: -abs(item[1]))))

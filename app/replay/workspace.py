@@ -24,7 +24,7 @@ from pipeline.soccer.graph import load_kernel
 from pipeline.soccer.match import Match
 from pipeline.soccer.networks import write_graphml
 from pipeline.soccer.passage import Passage
-from pipeline.store.runs import Run
+from pipeline.store.runs import Prediction
 from pipeline.texts import counted
 from widgets.empty_view import EmptyView
 from widgets.parts import button, column, holder, next_tab, splitter
@@ -46,7 +46,7 @@ class ReplayWorkspace(Workspace):
         self._correct_tab = self.tabs.addTab(holder(column(self.corrections, margin=4)), "Correct")
         self.insights = Insights(shell, self.stage)
         self._model_tab = self.tabs.addTab(self.insights, "Model")
-        self._to_explain: Run | None = None
+        self._to_explain: Prediction | None = None
         tabs = holder(column(self.tabs, margin=6), "card")
         side = splitter("replay-side", {self.stage.video: 180, tabs: 490}, grow=tabs, vertical=True)
         self._content = splitter("replay", {self.list: 250, self.stage: 720, side: 300}, grow=self.stage)
@@ -141,12 +141,12 @@ class ReplayWorkspace(Workspace):
         self.corrections.show_possession(current := self.list.current)
         self.insights.show_possession(current, self.list.prediction(current) if current else None)
 
-    def explain(self, run: Run | None) -> None:
-        """By the model in use, unless given a run."""
+    def explain(self, opened: Prediction | None) -> None:
+        """Explain the prediction that is shown, unless given one that was opened in Review."""
         self.tabs.setCurrentIndex(self._model_tab)
-        self._to_explain = run
+        self._to_explain = opened
         if self._ready:
-            self.insights.explain(run)
+            self.insights.explain(opened)
 
     def _type_tags(self) -> None:
         self.tabs.setCurrentIndex(self._correct_tab)

@@ -7,7 +7,8 @@ from app.workspace import Shell
 from models.catch.explanation import CatchExplanation
 from models.catch.masks import MOMENTS_S
 from pipeline.catch.windows import WINDOW_S
-from pipeline.store.runs import Basis, Run
+from pipeline.store.runs import Prediction, Run
+from pipeline.tasks import CATCHES
 from widgets.explained_clip import PushLane, RegionPlayer
 from widgets.media_timeline import MediaTimeline
 from widgets.parts import button, column, label, row
@@ -18,39 +19,41 @@ _LEGEND = "Plus and green push towards a catch, minus and red towards a drop."
 
 
 class CatchExplanationDialog(QDialog):
-    def __init__(self, shell: Shell, run: Run, attempt_id: str) -> None:
+    """It plays the window that a prediction was made on, with that prediction's SHAP values laid over it."""
+
+    def __init__(self, shell: Shell, run: Run, prediction: Prediction) -> None:
         project = shell.document.project
-        attempt = project.attempts.by_id[attempt_id]
+        attempt = project.attempts.by_id[prediction.item]
         recording, source = project.recordings.by_id[attempt.recording], project.recordings.source(attempt.recording)
         super().__init__(shell.window)
         self.setWindowTitle(f"Why: {recording.name}, by {run.id}")
         self.resize(900, 660)
-        self._resident, frame = shell.document.resident, project.suggestions.frame(attempt) or 0
-        self._edges_s = source.index.times_s[frame] + MOMENTS_S
+        self._worker, frame = shell.document.explanation_worker, prediction.frame
+        self._edges_s = source.index.times_s[frame] + MOMENTS_S * recording.slowdown
         self.summary = label("Working it out…", "title", wrap=True)
+        verdict = f"{run.id}: {CATCHES.verdict_with_basis(prediction)}. {CATCHES.chance_text(prediction)}"
+        self.verdict = label(verdict, "model", wrap=True)
         self.legend = label(_LEGEND, "muted", wrap=True)
         playhead = Playhead(self)
         self.player, self.timeline = RegionPlayer(playhead), MediaTimeline(playhead, PushLane)
         self.timeline.setFixedHeight(220)
         controls = row(self.legend, button("Play", playhead.toggle, "play"), button("Close", self.accept))
         controls.setStretch(0, 1)
-        self.setLayout(column(self.summary, self.player, self.timeline, controls, grow=self.player, margin=12))
+        self.setLayout(
+            column(self.verdict, self.summary, self.player, self.timeline, controls, grow=self.player, margin=12)
+        )
         QShortcut(QKeySequence("Space"), self, playhead.toggle)
-        self.player.set_badges(["Simulated"] * recording.simulated)
+        self.player.set_badges(["Simulated"] if recording.simulated else [])
         self.player.load(source, frame)
         playhead.loop_s = self._edges_s[0], self._edges_s[-1]
         self.timeline.set_source(source, recording.width * source.index.pixel_aspect / recording.height)
-        self.timeline.show_span(self._edges_s[0], WINDOW_S)
-        self._listed = project.runs.predictions(run.id, [attempt_id]).get(attempt_id)
-        task = "models.catch.explanation:explain_attempt", project.root, run, attempt_id
-        self._resident.ask(_TOPIC, *task, on_answer=self._show, on_error=self.summary.setText)
+        self.timeline.show_span(self._edges_s[0], WINDOW_S * recording.slowdown)
+        task = "models.explaining:explain_prediction", project.root, run, prediction
+        self._worker.ask(_TOPIC, *task, on_answer=self._show, on_error=self.summary.setText)
 
     def _show(self, explanation: CatchExplanation) -> None:
         self.summary.setText(explanation.headline)
-        model = f"The final model, refitted on every label, says catch from {explanation.threshold:.0%}."
-        if self._listed and self._listed.basis is Basis.HELD_OUT:
-            model += f" With this attempt held out, it gave a catch {self._listed.probability:.0%}."
-        self.legend.setText(f"{model}\n{explanation.start}. {_LEGEND}")
+        self.legend.setText(f"{explanation.start}. {_LEGEND}")
         self.player.regions = explanation.regions
         self.player.update()
         for lane, values in ((self.timeline.film, explanation.picture), (self.timeline.wave, explanation.sound)):
@@ -60,7 +63,7 @@ class CatchExplanationDialog(QDialog):
         self.timeline.redraw()
 
     def done(self, result: int) -> None:
-        self._resident.drop(_TOPIC)
+        self._worker.drop(_TOPIC)
         self.player.shut_down()
         self.timeline.shut_down()
         super().done(result)

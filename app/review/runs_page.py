@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QStackedWidget, QTabWidget
 
 from app.actions import Handlers
 from app.dialogs.files import file_to_save
-from app.review.detail_pages import BreakdownPage, CalibrationPage, RoundsPage, RunPage, SideBySidePage
+from app.review.calibration_page import CalibrationPage
+from app.review.changes_notice import ChangesNotice
+from app.review.detail_pages import BreakdownPage, RoundsPage, RunPage, SideBySidePage
 from app.review.scores_page import ScoresPage
 from app.review.why_page import WhyPage
 from app.train.model_jobs import ModelJobs
@@ -18,12 +20,15 @@ from models.report import Report
 from models.run_page import export_report
 from pipeline.errors import SidelineError
 from pipeline.store.runs import Run
+from pipeline.tasks import use_run
 from widgets.empty_view import EmptyView
 from widgets.parts import ElidedLabel, button, card, column, holder, row, splitter
 from widgets.row_list import RowList, RowText
 
 
 class RunsPage(QStackedWidget):
+    """The list of runs, beside the chosen run's tabs."""
+
     handlers_changed = Signal()
 
     def __init__(self, shell: Shell, model_jobs: ModelJobs) -> None:
@@ -34,6 +39,7 @@ class RunsPage(QStackedWidget):
         self._report: Report | None = None
         self.runs = RowList("Runs", self._describe)
         self._title, self._settings = ElidedLabel("title"), ElidedLabel("muted")
+        self.changes = ChangesNotice(self._project)
         self._use = button("Use this model", self._use_run, "star-outline")
         self.scores, self.why = ScoresPage(shell), WhyPage(shell)
         self._details: dict[str, ScoresPage | WhyPage | RunPage | CalibrationPage] = {
@@ -55,7 +61,7 @@ class RunsPage(QStackedWidget):
         report = button("Report…", self._export_report, "file-document-outline")
         export = button("Export…", lambda: model_jobs.export(self._run), "export-variant")
         top = row(self._title, self._use, predict, report, export, grow=self._title)
-        right = holder(column(top, self._settings, self._pages, grow=self._pages, spacing=2))
+        right = holder(column(top, self._settings, self.changes, self._pages, grow=self._pages, spacing=2))
         self._content = splitter("review", {card("Runs", self.runs, grow=self.runs): 250, right: 1020}, grow=right)
         advice = "Train a model, and its held-out scores and mistakes appear here."
         go = button("Go to Train", shell.actions["show_train"].trigger, role="primary")
@@ -94,11 +100,13 @@ class RunsPage(QStackedWidget):
             self.setCurrentWidget(self._content)
             self.runs.choose(self.runs.keys[0])
             self.handlers_changed.emit()
+        elif self._runs:
+            self.changes.check(self._run, self._report)
         self._use.setEnabled(self.runs.current not in self._in_use)
 
     def _describe(self, key: str) -> RowText:
         run, used = self._runs[key], key in self._in_use
-        marks = ["Simulated"] * run.simulated + ["In use"] * used
+        marks = [mark for mark, applies in (("Simulated", run.simulated), ("In use", used)) if applies]
         when = datetime.fromisoformat(run.created).astimezone().strftime("%d %b" if marks else "%d %b %H:%M")
         detail = " · ".join([*marks, when])
         score = "" if run.balanced_accuracy is None else f"{run.balanced_accuracy:.2f}"
@@ -118,6 +126,8 @@ class RunsPage(QStackedWidget):
             self._no_scores.advice.setText(f"{error}.")
             self._pages.setCurrentWidget(self._no_scores)
             return
+        finally:
+            self.changes.check(run, self._report)
         self._settings.setText("  ·  ".join(f"{name}: {value}" for name, value in settings_of(self._report)))
         self._show_detail()
         self._pages.setCurrentWidget(self.tabs)
@@ -135,7 +145,7 @@ class RunsPage(QStackedWidget):
             self._shell.say("Choose an example under Scores or Why first.")
 
     def _use_run(self) -> None:
-        self._project.runs.use(self._run)
+        use_run(self._project, self._run)
         self._shell.document.runs_changed.emit()
 
     def _export_report(self) -> None:

@@ -5,24 +5,27 @@ from PySide6.QtWidgets import QWidget
 from app.review.subjects import Subjects, subjects_of
 from app.workspace import Shell
 from models import findings
-from models.catalogue import CLASS_NAMES
 from models.report import Report
-from pipeline.store.runs import Run
+from models.scores import Estimate
+from pipeline.store.runs import Prediction, Run
+from pipeline.tasks import TASKS
 from widgets.confusion_matrix import ConfusionMatrix
 from widgets.parts import button, card, column, label, row
 from widgets.row_list import RowList, RowText
 from widgets.text_table import TextTable
 
+_FIGURES = ("Balanced accuracy", "Accuracy", "AUC", "Brier score", "Held out")
+
 
 class ScoresPage(QWidget):
+    """It shows the headline scores, the scores by class, and the confusion matrix with each cell's examples."""
+
     def __init__(self, shell: Shell) -> None:
         super().__init__()
         self._shell = shell
         self._rows: dict[str, int] = {}
         self._cell_title = ""
-        self._figures = {
-            name: (label(role="figure"), label(role="muted")) for name in ("Balanced accuracy", "Accuracy", "Held out")
-        }
+        self.figures = {name: (label(role="figure"), label(role="muted")) for name in _FIGURES}
         self.caution = label(role="warning", wrap=True)
         self._classes, self.matrix = TextTable("Scores by class"), ConfusionMatrix()
         self._notes = label(role="muted", wrap=True)
@@ -32,8 +35,9 @@ class ScoresPage(QWidget):
         self._why = button("Why", self.explain, "lightbulb-outline")
         self.items.activated.connect(self._open)
         self.matrix.cell_chosen.connect(self._show_cell)
-        figures = row(*(card(name, column(*labels, None, spacing=0)) for name, labels in self._figures.items()))
-        self._matrix_title = label(role="heading")
+        figures = row(*(card(name, column(*labels, None, spacing=0)) for name, labels in self.figures.items()))
+        self._matrix_title = label(role="heading", wrap=True)
+        self.matrix.setToolTip("Choose a cell to list its examples")
         matrix = card("", self._matrix_title, self.matrix, grow=self.matrix)
         lower = row(matrix, card("", row(self._cell, None, self._why, self.open), self.items, grow=self.items))
         lower.setStretch(0, 1)
@@ -41,39 +45,35 @@ class ScoresPage(QWidget):
         self.setLayout(column(figures, self.caution, card("", self._classes, self._notes), lower, grow=lower))
 
     def show_run(self, run: Run, report: Report) -> None:
-        self._report, self._names, scores = report, CLASS_NAMES[run.sport], report.scores
+        self._report, self._names, scores = report, TASKS[run.sport].classes, report.scores
         self._run = run
-        self._subjects: Subjects = subjects_of(run, report, self._shell)
-        balanced, plain = scores.balanced_accuracy, scores.accuracy
-        under = findings.protocol_text(report) or "that training never saw"
-        beside = "\n".join(filter(None, (findings.rounds_text(report), findings.baseline_text(report))))
-        texts = (
-            (
-                f"{balanced.value:.2f}",
-                f"95 % interval {balanced.low:.2f}–{balanced.high:.2f}\n{beside}",
-            ),
-            (
-                f"{plain.value:.2f}",
-                f"95 % interval {plain.low:.2f}–{plain.high:.2f}\nThe commoner class gets {plain.baseline:.2f}",
-            ),
-            (
-                f"{scores.count:,}",
-                f"examples from {scores.groups} {report.group_name}\n{under}",
-            ),
-        )
-        for (figure, detail), (value, about) in zip(self._figures.values(), texts, strict=True):
-            figure.setText(value)
-            detail.setText(about)
+        self._subjects: Subjects = subjects_of(run, self._shell)
+        auc, brier = report.chance_scores.auc, report.chance_scores.brier
+        beside_headline = "\n".join(filter(None, (findings.rounds_text(report), findings.baseline_text(report))))
+        self._show_score("Balanced accuracy", scores.balanced_accuracy, beside_headline)
+        self._show_score("Accuracy", scores.accuracy, f"The commoner class gets {scores.accuracy.baseline:.2f}")
+        self._show_score("AUC", auc, f"A coin gets {auc.baseline:.2f}")
+        self._show_score("Brier score", brier, f"Lower is better\nThe usual chance gets {brier.baseline:.2f}")
+        under = findings.protocol_text(report).replace(", ", "\n") or "that training never saw"
+        self._show_figure("Held out", f"{scores.count:,}", f"from {scores.groups} {report.group_name}\n{under}")
         self.caution.setText(findings.caution(run, report))
-        self._notes.setText(" ".join(note for note in report.notes if note not in self.caution.text()))
+        self._notes.setText(" ".join(findings.remarks(run, report)))
         for note in (self.caution, self._notes):
             note.setVisible(bool(note.text()))
         table = findings.class_table(run, report)
         self._classes.show_rows(table.header, table.rows)
-        self._matrix_title.setText(f"It says {self._names[1]} from {report.threshold:.0%}. Choose a cell for examples")
+        self._matrix_title.setText(findings.threshold_text(run, report))
         self.matrix.show_counts(scores.confusion, self._names)
         actual = int(scores.confusion[1][0] >= scores.confusion[0][1])
         self.matrix.cells[actual, 1 - actual if scores.confusion[actual][1 - actual] else actual].click()
+
+    def _show_score(self, name: str, score: Estimate, beside: str) -> None:
+        self._show_figure(name, score.bare, f"95 % interval {score.low:.2f}–{score.high:.2f}\n{beside}")
+
+    def _show_figure(self, name: str, value: str, about: str) -> None:
+        figure, detail = self.figures[name]
+        figure.setText(value)
+        detail.setText(about)
 
     def _show_cell(self, actual: int, called: int) -> None:
         report = self._report
@@ -81,17 +81,22 @@ class ScoresPage(QWidget):
         self._rows = found
         self._cell_title = f"Really {self._names[actual]}, predicted {self._names[called]}"
         self._cell.setText(self._cell_title)
-        self.items.set_keys(sorted(found, key=lambda id_: -abs(report.held_out[found[id_]] - report.threshold)))
+        self.items.set_keys(
+            sorted(found, key=lambda id_: -abs(report.held_out[found[id_]] - report.thresholds[found[id_]]))
+        )
         self.items.scrollToTop()
         for each in (self.open, self._why):
             each.setEnabled(bool(found))
 
+    def _prediction(self, key: str) -> Prediction:
+        return self._report.prediction(self._rows[key], self._run.id)
+
     def _describe(self, key: str) -> RowText:
-        return self._subjects.describe(key, findings.verdict(self._run, self._report, self._rows[key]))
+        return self._subjects.describe(self._prediction(key))
 
     def explain(self) -> None:
         if self.items.keys:
-            self._subjects.explain(self._run, self.items.current or self.items.keys[0])
+            self._subjects.explain(self._prediction(self.items.current or self.items.keys[0]))
 
     def _open(self) -> None:
         if keys := self.items.keys:

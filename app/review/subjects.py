@@ -1,5 +1,6 @@
 """All that Review needs to know of a sport: how to name its examples, and where to watch them."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Protocol
 
@@ -7,31 +8,34 @@ from app.label.attempt_list import LOOKS
 from app.replay.possession_list import describe_possession
 from app.review.catch_explanation import CatchExplanationDialog
 from app.workspace import Shell
-from models.report import Report
-from models.zone.examples import rules_for, split_id
-from pipeline.store.runs import Run, Sport
+from pipeline.store.runs import Prediction, Run, Sport
+from pipeline.tasks import CATCHES, POSSESSIONS
+from pipeline.tasks.possessions import split_id
 from widgets.playhead import clock_text
 from widgets.row_list import RowText
 
 
 class Subjects(Protocol):
-    def describe(self, id_: str, verdict: str) -> RowText: ...
+    """One run's examples, as the window lists, plays and explains them."""
+
+    def describe(self, prediction: Prediction) -> RowText: ...
 
     def open(self, ids: list[str], title: str) -> None: ...
 
-    def explain(self, run: Run, id_: str) -> None: ...
+    def explain(self, prediction: Prediction) -> None: ...
 
 
 class _Attempts:
-    def __init__(self, shell: Shell) -> None:
-        self._shell, self._project = shell, shell.document.project
+    def __init__(self, shell: Shell, run: Run) -> None:
+        self._shell, self._project, self._run = shell, shell.document.project, run
 
-    def describe(self, id_: str, verdict: str) -> RowText:
-        attempt = self._project.attempts.by_id.get(id_)
+    def describe(self, prediction: Prediction) -> RowText:
+        attempt, verdict = self._project.attempts.by_id.get(prediction.item), CATCHES.verdict(prediction)
         if attempt is None:
             return RowText("Deleted since this run", "", "delete-outline", aside=verdict, aside_tone="model")
         now = f"labelled {attempt.outcome.label.lower()}" if attempt.outcome else "not labelled"
-        detail = " · ".join(filter(None, (clock_text(attempt.key_time_s or 0, 2), now, attempt.athlete)))
+        moved = "" if CATCHES.stands(self._project, attempt, prediction) else "moved since"
+        detail = " · ".join(filter(None, (clock_text(attempt.key_time_s or 0, 2), moved, now, attempt.athlete)))
         name = self._project.recordings.by_id[attempt.recording].name
         return RowText(name, detail, *LOOKS[attempt.outcome], aside=verdict, aside_tone="model")
 
@@ -39,39 +43,42 @@ class _Attempts:
         if present := [id_ for id_ in ids if id_ in self._project.attempts.by_id]:
             self._shell.document.reveal_attempts.emit(present, title)
 
-    def explain(self, run: Run, id_: str) -> None:
-        if id_ in self._project.attempts.by_id:
-            CatchExplanationDialog(self._shell, run, id_).show()
+    def explain(self, prediction: Prediction) -> None:
+        if prediction.item in self._project.attempts.by_id:
+            CatchExplanationDialog(self._shell, self._run, prediction).show()
+        else:
+            self._shell.say("That attempt has been deleted since this run.")
 
 
 class _Possessions:
-    def __init__(self, shell: Shell, report: Report) -> None:
-        self._document, self._project = shell.document, shell.document.project
-        self._rules = rules_for(self._project, report.settings)
-        """The run's, so that an outcome in a list is the one that was scored."""
+    def __init__(self, shell: Shell, run: Run) -> None:
+        self._shell, self._project, self._run = shell, shell.document.project, run
 
-    def _present(self, ids: list[str]) -> list[str]:
-        return [
-            id_ for id_ in dict.fromkeys(split_id(each)[0] for each in ids) if self._project.matches.possession(id_)
-        ]
-
-    def describe(self, id_: str, verdict: str) -> RowText:
-        possession_id, offset_s = split_id(id_)
-        possession = self._project.matches.possession(possession_id, self._rules)
+    def describe(self, prediction: Prediction) -> RowText:
+        """The outcome that it shows is under the run's rules, so it is the one that was scored."""
+        possession = POSSESSIONS.find(self._project, self._run.id, prediction.item)
+        verdict = POSSESSIONS.verdict(prediction)
         if possession is None:
             return RowText("Changed since this run", "", "delete-outline", aside=verdict, aside_tone="model")
         text = describe_possession(self._project, possession, verdict)
-        title = text.title + f", from {offset_s:g} s in" * bool(offset_s)
+        _, offset_s = split_id(prediction.item)
+        title = f"{text.title}, from {offset_s:g} s in" if offset_s else text.title
         return replace(text, title=title, detail=self._project.matches.by_id[possession.span.match].name)
 
     def open(self, ids: list[str], title: str) -> None:
-        if present := self._present(ids):
-            self._document.reveal_possessions.emit(present, title)
+        possession_ids = dict.fromkeys(map(POSSESSIONS.item_id, ids))
+        if present := [id_ for id_ in possession_ids if self._project.matches.possession(id_)]:
+            self._shell.document.reveal_possessions.emit(present, title)
 
-    def explain(self, run: Run, id_: str) -> None:
-        for present in self._present([id_]):
-            self._document.explain_possession.emit(run, present)
+    def explain(self, prediction: Prediction) -> None:
+        if POSSESSIONS.still_stands(self._project, prediction):
+            self._shell.document.explain_possession.emit(prediction, POSSESSIONS.item_id(prediction.item))
+        else:
+            self._shell.say("That possession has changed since this run. Train again to explain it.")
 
 
-def subjects_of(run: Run, report: Report, shell: Shell) -> Subjects:
-    return _Attempts(shell) if run.sport is Sport.CATCH else _Possessions(shell, report)
+_SUBJECTS: dict[Sport, Callable[[Shell, Run], Subjects]] = {CATCHES.sport: _Attempts, POSSESSIONS.sport: _Possessions}
+
+
+def subjects_of(run: Run, shell: Shell) -> Subjects:
+    return _SUBJECTS[run.sport](shell, run)

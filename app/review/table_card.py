@@ -10,6 +10,8 @@ from widgets.text_table import TextTable
 
 
 class TableCard(QWidget):
+    """A card with a table's title, rows and note."""
+
     def __init__(self, on_open: Callable[[list[str], str], None] | None = None, most_rows: int = 14) -> None:
         super().__init__()
         self._on_open, self._shown = on_open, Table("", (), [])
@@ -23,7 +25,8 @@ class TableCard(QWidget):
         self._title.setText(table.title)
         self.table.setAccessibleName(table.title)
         self.table.show_rows(table.header, table.rows)
-        self._note.setText(f"{table.note}{' Enter or a double-click on a row plays it.' * bool(table.items)}".strip())
+        hint = "Enter or a double-click on a row plays it." if table.items else ""
+        self._note.setText(f"{table.note} {hint}".strip())
         self._note.setVisible(bool(self._note.text()))
 
     def _open(self, row: int) -> None:

@@ -17,6 +17,8 @@ from widgets.parts import column, holder, label, next_tab, scrolling
 
 
 class ReviewWorkspace(Workspace):
+    """The workspace in which models, athletes and annotators are judged."""
+
     def __init__(self, shell: Shell, model_jobs: ModelJobs) -> None:
         super().__init__(shell)
         self.setContentsMargins(8, 0, 8, 8)
@@ -41,6 +43,7 @@ class ReviewWorkspace(Workspace):
 
     def shut_down(self) -> None:
         self.annotators.shut_down()
+        self.models.changes.shut_down()
 
     def showEvent(self, _: QShowEvent) -> None:
         flagged = [run.id for run in self.project.runs.all() if run.id in self.project.runs.flagged()]

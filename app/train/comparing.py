@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QCheckBox
 
 from app.dialogs.form import FormDialog
+from app.dialogs.messages import tell_problems
 from app.jobs.process import JobProcess
 from app.jobs.queue import Job, Lane
 from app.workspace import Shell
@@ -33,14 +34,15 @@ def ask_comparison(shell: Shell) -> None:
         dialog.accept_button.setEnabled(False)
         try:
             duration = comparison.duration_text(comparison.estimate_s(project, chosen(), {}))
-            estimate.setText(f"Roughly {duration} on this computer's processor." * bool(chosen()))
+            estimate.setText(f"Roughly {duration} on this computer's processor." if chosen() else "")
             dialog.accept_button.setEnabled(bool(chosen()))
         except SidelineError as error:
             estimate.setText(str(error))
 
-    def finish(_: object) -> None:
+    def finish(compared: comparison.Comparison) -> None:
         shell.document.runs_changed.emit()
         shell.say("The comparison is done. See it in Review.")
+        tell_problems(shell.window, "The comparison was made without what could not be read", compared.problems)
 
     for box in boxes.values():
         box.setChecked(True)

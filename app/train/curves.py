@@ -17,6 +17,8 @@ _EXPERTS = "This model blends a few small classifiers, its experts, and each poi
 
 
 class Curves(QStackedWidget):
+    """It plots loss and balanced accuracy, on training and on validation data."""
+
     def __init__(self) -> None:
         super().__init__()
         self.loss, self._accuracy = LinePlot("", "Loss", _LINES), LinePlot("", "Balanced accuracy", _LINES, (0, 1))

@@ -7,13 +7,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from app.workspace import Shell
-from models.catalogue import CLASS_NAMES, ModelSpec
+from models.catalogue import ModelSpec
 from models.examples import Examples
 from models.options import Settings
 from models.training import what_is_missing
 from pipeline.latest import LatestWorker
 from pipeline.store.project import Project
-from pipeline.store.runs import Sport
 from widgets.parts import button, card, column, label, row
 from widgets.text_table import TextTable
 
@@ -28,6 +27,8 @@ class _Count:
 
 
 class DataCard(QWidget):
+    """It counts each class's examples and groups, and says what is left out."""
+
     counted = Signal(str)
     """With what is missing before training can start, if anything is."""
     _arrived = Signal(object)
@@ -50,7 +51,7 @@ class DataCard(QWidget):
 
     def count(self, spec: ModelSpec, settings: Settings) -> None:
         self._request += 1
-        self._overview.setVisible(spec.sport is Sport.CATCH)
+        self._overview.setVisible(spec.task.has_overview)
         self.counts.setEnabled(False)
         self._worker.submit(self._count(self._request, spec, settings))
 
@@ -62,10 +63,12 @@ class DataCard(QWidget):
             examples = spec.examples(project, settings)
         yield
         header = "Class", "Count", "Share", examples.group_name.capitalize()
-        rows = [(CLASS_NAMES[spec.sport][value].capitalize(), *_cells(examples, value)) for value in (1, 0)]
-        simulated = ["Simulated data: scores will show only that the code works."] * examples.simulated
+        rows = [(spec.task.classes[value].capitalize(), *_cells(examples, value)) for value in (1, 0)]
+        notes = [*(note.text for note in examples.notes), *examples.problems]
+        if examples.simulated:
+            notes.insert(0, "Simulated data: scores will show only that the code works.")
         missing = what_is_missing(spec, settings, examples) or ""
-        self._arrived.emit(_Count(request, header, rows, [] if missing else [*simulated, *examples.notes], missing))
+        self._arrived.emit(_Count(request, header, rows, [] if missing else notes, missing))
 
     def _show(self, count: _Count) -> None:
         if count.request == self._request:

@@ -1,6 +1,5 @@
 """Starting training and prediction from anywhere in the window."""
 
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,11 +12,12 @@ from app.jobs.process import JobProcess
 from app.jobs.queue import Job, Lane
 from app.train.computing import apply_computing, ask_computing
 from app.workspace import Shell
-from models.learner import Epoch
+from models.learner import Began, Epoch
 from models.options import Settings
 from pipeline.catch.suggesting import Suggested, Suggesting, model_for_suggestions, suggest
 from pipeline.errors import SidelineError
-from pipeline.store.runs import Run, Sport
+from pipeline.store.runs import Run
+from pipeline.tasks import TASKS
 
 if TYPE_CHECKING:  # the models' code would slow the window's start
     from models.prediction import Predicted
@@ -27,6 +27,8 @@ _MODELS = "Sideline models (*.zip)"
 
 
 class ModelJobs(QObject):
+    """It starts the jobs on models, and stores what they give."""
+
     epochs_changed = Signal()
 
     def __init__(self, shell: Shell) -> None:
@@ -34,7 +36,7 @@ class ModelJobs(QObject):
         self._shell, self._project = shell, shell.document.project
         self.epochs: list[Epoch] = []
         """Of the newest training."""
-        self.model = ""
+        self.began: Began | None = None
         """Whose they are."""
         apply_computing(shell.document.preferences)
 
@@ -52,11 +54,14 @@ class ModelJobs(QObject):
     def train(self, model: str, settings: Settings) -> Job:
         process = JobProcess("models.training:train", self._project.root, model, dict(settings))
         return self._shell.jobs.add(
-            Job(f"Train {model}", Lane.MODELS, process, self._trained, partial(self._epoch, model), stoppable=True)
+            Job(f"Train {model}", Lane.MODELS, process, self._trained, self._follow, stoppable=True)
         )
 
-    def _epoch(self, model: str, epoch: Epoch) -> None:
-        self.model, self.epochs = model, [*self.epochs[: epoch.number - 1], epoch]
+    def _follow(self, news: Began | Epoch) -> None:
+        if isinstance(news, Began):
+            self.began, self.epochs = news, []
+        else:
+            self.epochs = [*self.epochs[: news.number - 1], news]
         self.epochs_changed.emit()
 
     def _trained(self, trained: "Trained") -> None:
@@ -64,6 +69,9 @@ class ModelJobs(QObject):
         self._shell.document.runs_changed.emit()
         self._shell.say(
             f"{trained.run.id} is trained. See it in Review ({self._shell.actions.key_text('show_review')})."
+        )
+        tell_problems(
+            self._shell.window, f"{trained.run.id} is trained without what could not be read", trained.problems
         )
 
     def _suggest(self) -> None:
@@ -93,7 +101,7 @@ class ModelJobs(QObject):
                 return
 
     def _in_use(self) -> list[Run]:
-        if runs := [run for sport in Sport if (run := self._project.runs.in_use(sport))]:
+        if runs := [run for sport in TASKS if (run := self._project.runs.in_use(sport))]:
             return runs
         raise SidelineError("The project has no model yet. Train one first.")
 
@@ -123,6 +131,7 @@ class ModelJobs(QObject):
         predicted.store(self._project)
         self._shell.document.runs_changed.emit()
         self._shell.say(str(predicted))
+        tell_problems(self._shell.window, str(predicted), predicted.problems)
 
     def _export_in_use(self) -> None:
         match self._in_use():

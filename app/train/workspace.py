@@ -14,8 +14,10 @@ from app.train.model_jobs import ModelJobs
 from app.train.settings_form import SettingsForm
 from app.workspace import Shell, Workspace
 from models.catalogue import MODELS, ModelSpec
+from models.learner import Epoch
 from models.report import Report
 from pipeline.errors import SidelineError
+from pipeline.store.runs import Run
 from widgets.parts import button, card, column, combo, holder, label, progress_bar, row, scrolling
 from widgets.row_list import RowList, RowText
 from widgets.theme import Tone
@@ -30,9 +32,12 @@ _LOOKS: dict[State, tuple[str, Tone]] = {
 
 
 class TrainWorkspace(Workspace):
+    """The workspace in which a model is chosen, set up and trained."""
+
     def __init__(self, shell: Shell, model_jobs: ModelJobs) -> None:
         super().__init__(shell)
         self._model_jobs = model_jobs
+        self._saved_epochs: dict[str, list[Epoch]] = {}
         self.model = combo("Model", {name: name for name in MODELS}, self._show_model)
         self._summary, self.form = label(role="muted", wrap=True), SettingsForm()
         self.data, self.missing = DataCard(shell), label(role="warning", wrap=True)
@@ -141,19 +146,26 @@ class TrainWorkspace(Workspace):
     def _show_curves(self) -> None:
         if not self.isVisible():
             return
-        if (live := self._model_jobs).epochs and (live.model == self._spec.name or any(j.active for j in self._jobs)):
-            self.curves.show_epochs(live.model, MODELS[live.model], live.epochs)
+        began, epochs = self._model_jobs.began, self._model_jobs.epochs
+        if began and epochs and (began.model == self._spec.name or any(job.active for job in self._jobs)):
+            self.curves.show_epochs(began.title, MODELS[began.model], epochs)
         else:
             self._show_last_run()
 
     def _show_last_run(self) -> None:
-        runs, spec = self.project.runs, self._spec
-        for run in (run for run in reversed(runs.all()) if run.model == spec.name):
-            with suppress(SidelineError):  # one that came from a file has no curves
-                whose = run.id + " (simulated)" * run.simulated
-                self.curves.show_epochs(whose, spec, Report.load(runs.folder(run.id)).epochs)
+        for run in reversed(self.project.runs.all()):
+            if run.model == self._spec.name and (epochs := self._epochs_of(run)):
+                self.curves.show_epochs(run.title, self._spec, epochs)
                 return
-        self.curves.show_epochs("", spec, [])
+        self.curves.show_epochs("", self._spec, [])
+
+    def _epochs_of(self, run: Run) -> list[Epoch]:
+        """A season's report is megabytes long, so each is read once. A model that came from a file has none."""
+        if run.id not in self._saved_epochs:
+            self._saved_epochs[run.id] = []
+            with suppress(SidelineError):
+                self._saved_epochs[run.id] = Report.load(self.project.runs.folder(run.id)).epochs
+        return self._saved_epochs[run.id]
 
     def _describe(self, key: str) -> RowText:
         job = self._jobs[int(key)]

@@ -7,14 +7,14 @@ import keras
 import numpy as np
 from keras import layers
 
-from models.catch.cached_windows import CachedWindows, one_by_one
+from models.catch.cached_windows import CachedWindows, one_by_one, readable_windows
 from models.catch.masks import Shown
 from models.catch.network import CatchNetwork
 from models.catch.sound_augmentation import SOUND_AUGMENTATIONS
 from models.examples import Examples
 from models.network import exponential
 from pipeline.cache import Cache
-from pipeline.catch.windows import POINTS, Window, windows_of
+from pipeline.catch.windows import POINTS, Window
 from pipeline.progress import Progress
 from pipeline.store.project import Project
 
@@ -26,15 +26,28 @@ def waveform(window: Window) -> np.ndarray:
     return window.waveform().astype(np.float16)
 
 
+def are_heard(waves: CachedWindows, rows: np.ndarray) -> np.ndarray:
+    """(rows,) False where a recording has a sound track, but the window is all silence."""
+    return np.array([waves[row].any() for row in rows])
+
+
 class AudioNetwork(CatchNetwork[CachedWindows]):
+    """Four convolution blocks on a window's waveform."""
+
     batch_size = 5
     patience = 12
 
     def inputs(self, project: Project, examples: Examples, progress: Progress) -> CachedWindows:
-        windows = windows_of(project, examples.ids, examples.frames)
+        windows = readable_windows(project, examples)
         waves = CachedWindows(windows, Cache(project.root, "waveform", POINTS), partial(one_by_one, waveform))
         waves.prepare(progress, "Reading sound")
         return waves
+
+    def inputs_of(self, window: Window) -> CachedWindows:
+        return CachedWindows({0: window}, None, partial(one_by_one, waveform))
+
+    def beats_chance(self, inputs: CachedWindows, rows: np.ndarray) -> np.ndarray:
+        return super().beats_chance(inputs, rows) & are_heard(inputs, rows)
 
     def build(self) -> keras.Model:
         x = wave = keras.Input((POINTS, 1))

@@ -13,9 +13,11 @@ from models.catalogue import MODELS
 from models.catch.fused_parts import part_settings
 from models.evaluation import splits_for
 from models.examples import Examples
+from models.learner import Learner
 from models.options import Settings, complete
 from models.scores import balanced_fit, score
-from models.training import trainable
+from models.tasks import CATCH_LEARNING
+from models.training import trainable, trainable_inputs
 from pipeline.errors import SidelineError
 from pipeline.files import digest, replacing
 from pipeline.progress import Progress
@@ -28,11 +30,21 @@ _NAME = "comparison.json"
 
 @dataclass(frozen=True)
 class Variant:
+    """One row of one of the paper's tables."""
+
     table: int
     model: str
     given: Mapping[str, object]
     paper: float
     """The accuracy that the paper reports on its own data, in %."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The variants' scores, as rows under HEADER, and a line for each file that could not be read."""
+
+    rows: list[list[str]]
+    problems: tuple[str, ...]
 
 
 def _augments(table: int, model: str, scores: dict[str, float], **given: object) -> list[Variant]:
@@ -101,30 +113,38 @@ def duration_text(seconds: float) -> str:
     return f"{seconds / 3600:.1f} hours" if seconds > 5400 else f"{max(seconds / 60, 2):.0f} minutes"
 
 
-def compare(root: Path, tables: Sequence[int], given: Mapping[str, object], progress: Progress) -> list[list[str]]:
-    """Rows under HEADER. Each is saved as it ends, and not run again while data and settings stay the same."""
+def compare(root: Path, tables: Sequence[int], given: Mapping[str, object], progress: Progress) -> Comparison:
+    """Each variant is saved as it ends, and not run again while data and settings stay the same."""
     with Project(root, writable=False) as project:
-        plan, done, rows = _plan(tables, given), _saved(root), {}
+        CATCH_LEARNING.find_copies(project, progress.part(0, 0))
+        plan, scores = _plan(tables, given), _saved(root)["scores"]
+        rows: list[list[str]] = []
+        problems: dict[str, None] = {}
         for number, (variant, settings) in enumerate(plan):
-            examples = trainable(project, MODELS[variant.model], settings)
-            key = digest(variant.model, sorted(settings.items()), examples.fingerprint)
-            if key not in done["scores"]:
-                part = progress.part(number / len(plan), (number + 1) / len(plan))
-                done["scores"][key] = _scores(project, variant, settings, examples, part)
+            spec, part = MODELS[variant.model], progress.part(number / len(plan), (number + 1) / len(plan))
+            examples = trainable(project, spec, settings)
+            if (key := _key(variant, settings, examples)) not in scores:
+                learner = spec.build(settings)
+                examples, inputs = trainable_inputs(project, spec, learner, examples, part.part(0, 0.5))
+                problems |= dict.fromkeys(examples.problems)
+                if (key := _key(variant, settings, examples)) not in scores:  # some may have been unreadable
+                    scores[key] = _scores(learner, inputs, examples, part.part(0.5, 1))
             name = ", ".join(f"{setting} {value}" for setting, value in variant.given.items())
-            model = variant.model + " (simulated)" * examples.simulated
-            rows[number] = [str(variant.table), model, name, *done["scores"][key], f"{variant.paper / 100:.2f}"]
+            model = f"{variant.model} (simulated)" if examples.simulated else variant.model
+            rows.append([str(variant.table), model, name, *scores[key], f"{variant.paper / 100:.2f}"])
             with replacing(root / "runs" / _NAME) as partial:
-                partial.write_text(json.dumps(done | {"rows": list(rows.values())}), encoding="utf-8")
-    return list(rows.values())
+                partial.write_text(json.dumps({"scores": scores, "rows": rows}), encoding="utf-8")
+    return Comparison(rows, tuple(problems))
 
 
-def _scores(
-    project: Project, variant: Variant, settings: Settings, examples: Examples, progress: Progress
-) -> list[str]:
-    learner, [split] = MODELS[variant.model].build(settings), splits_for(settings, examples)
-    inputs = learner.inputs(project, examples, progress.part(0, 0.5))
-    learner.fit(inputs, examples, split, progress.part(0.5, 1))
+def _key(variant: Variant, settings: Settings, examples: Examples) -> str:
+    groups = [examples.groups[row] for row in examples.labelled]
+    return digest(variant.model, sorted(settings.items()), examples.fingerprint, groups)
+
+
+def _scores(learner: Learner, inputs: object, examples: Examples, progress: Progress) -> list[str]:
+    [split] = splits_for(learner.settings, examples)
+    learner.fit(inputs, examples, split, progress)
     _, validation = balanced_fit(examples.labels[split.validation], learner.predict(inputs, split.validation))
     called = learner.predict(inputs, split.test) >= learner.threshold
     scores = score(examples.labels[split.test], called, [examples.groups[row] for row in split.test])

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from models.blend import BlendOfExperts, ExpertSpec, expert_arrays, restore_expert
 from models.catch import motion_features as motion
-from models.catch.cached_windows import computed
+from models.catch.cached_windows import computed, readable_windows
 from models.catch.masks import Judge, Shown
 from models.catch.sound_features import sound_features
 from models.examples import Examples
 from models.experts import Expert, Forest, Linear
-from models.panel import Panel, Seat, Views, expert_arrays, restore_expert
-from pipeline.cache import FeatureCache, Features
+from pipeline.cache import FeatureCache, Features, stacked
 from pipeline.catch.window_pictures import window_pictures
-from pipeline.catch.windows import Window, window_keys, windows_of
+from pipeline.catch.windows import Window, window_keys
 from pipeline.media import mel
 from pipeline.progress import Progress
 from pipeline.store.project import Project
@@ -46,25 +46,29 @@ def feature_cache(project: Project) -> FeatureCache:
     return FeatureCache(project.root, "catch", _FEATURES_VERSION)
 
 
-class CatchModel(Panel):
-    seats = (
-        Seat("motion", Linear, (0.003, 0.03)),
-        Seat("motion", Forest, (2,)),
-        Seat("sound", Linear, (0.003, 0.03)),
-        Seat("sound", Forest, (2,)),
+class CatchModel(BlendOfExperts):
+    """It blends a regression and a forest on each of motion and sound, and has a forest for each subclass."""
+
+    expert_specs = (
+        ExpertSpec("motion", Linear, (0.003, 0.03)),
+        ExpertSpec("motion", Forest, (2,)),
+        ExpertSpec("sound", Linear, (0.003, 0.03)),
+        ExpertSpec("sound", Forest, (2,)),
     )
     optional_view = "sound"
     _subclasses: Mapping[str, Expert] = {}
 
-    def inputs(self, project: Project, examples: Examples, progress: Progress) -> Views:
+    def inputs(self, project: Project, examples: Examples, progress: Progress) -> Features:
         def compute(rows: list[int]) -> Iterator[tuple[int, Features]]:
-            windows = windows_of(project, [examples.ids[row] for row in rows], [examples.frames[row] for row in rows])
-            found = computed(_features, windows, progress, "Studying the attempts", threaded=True)
-            return ((rows[n], features) for n, features in found)
+            windows = readable_windows(project, examples, rows)
+            return computed(_features, windows, progress, "Studying the attempts", threaded=True)
 
         return feature_cache(project).gather(window_keys(project, examples.ids, examples.frames), compute)
 
-    def refit(self, inputs: Views, examples: Examples, progress: Progress) -> None:
+    def inputs_of(self, window: Window) -> Features:
+        return stacked([features for _, features in _features([window])])
+
+    def refit(self, inputs: Features, examples: Examples, progress: Progress) -> None:
         super().refit(inputs, examples, progress)
         rows = [row for row in examples.labelled.tolist() if examples.subclasses and examples.subclasses[row]]
         experts = {}
@@ -74,7 +78,7 @@ class CatchModel(Panel):
                 experts[name] = Forest.fit(inputs["motion"][rows], labels, 2, self.seed)
         self._subclasses = experts
 
-    def predict_subclasses(self, inputs: Views, rows: np.ndarray) -> list[tuple[str, ...]]:
+    def predict_subclasses(self, inputs: Features, rows: np.ndarray) -> list[tuple[str, ...]]:
         found = {name: expert.log_odds(inputs["motion"][rows]) > 0 for name, expert in self._subclasses.items()}
         return [tuple(name for name, has in found.items() if has[n]) for n in range(len(rows))]
 

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from models.examples import UNLABELLED, Examples
+from models.examples import UNLABELLED, Examples, Note, NoteKind
 from models.options import Settings
 from pipeline.catch.attempts import Attempt, Outcome
 from pipeline.catch.label_sheet import in_order
-from pipeline.catch.windows import is_padded
+from pipeline.catch.windows import runs_past_ends
+from pipeline.footage.copies import known_footage
 from pipeline.store.project import Project
-from pipeline.texts import counted
+from pipeline.texts import counted, folded
 
 _LABELS: dict[Outcome | None, int] = {Outcome.CATCH: 1, Outcome.DROP: 0}
 
@@ -24,11 +25,12 @@ def catch_examples(project: Project, settings: Settings, simulated: bool, needs_
 
     def leave_out(is_unusable: Callable[[Attempt], bool], why: str) -> None:
         if count := sum(bool(attempt.outcome) for attempt in attempts if is_unusable(attempt)):
-            notes.append(f"{counted(count, 'labelled attempt')} left out: {why}.")
+            notes.append(Note(f"{counted(count, 'labelled attempt')} left out: {why}.", NoteKind.LEFT_OUT))
         attempts[:] = [attempt for attempt in attempts if not is_unusable(attempt)]
 
     if unmarked := sum(bool(attempt.outcome) and attempt.key_frame is None for attempt in attempts):
-        notes.append(f"{counted(unmarked, 'labelled attempt')} left out: no confirmed key frame.")
+        text = f"{counted(unmarked, 'labelled attempt')} left out: no confirmed key frame."
+        notes.append(Note(text, NoteKind.LEFT_OUT))
     attempts = [a if a.key_frame is not None else replace(a, outcome=None) for a in attempts]
     attempts = [attempt for attempt in attempts if project.suggestions.frame(attempt) is not None]
     leave_out(lambda a: needs_sound and not recordings[a.recording].has_sound, "no sound")
@@ -36,31 +38,44 @@ def catch_examples(project: Project, settings: Settings, simulated: bool, needs_
     field = {"athletes": "athlete", "locations": "location"}.get(hold_out)
     if field:
         leave_out(lambda a: bool(a.outcome) and not getattr(a, field), f"no {field} named")
-    if padded := sum(is_padded(a.key_time_s or 0, recordings[a.recording].duration_s) for a in attempts if a.outcome):
-        notes.append(f"{counted(padded, 'window')} padded, past a recording's end.")
+    if padded := sum(runs_past_ends(recordings[a.recording], a.key_time_s or 0) for a in attempts if a.outcome):
+        notes.append(Note(f"{counted(padded, 'window')} padded, past a recording's end."))
+    originals = known_footage(project)
+    labelled = {attempt.recording for attempt in attempts if attempt.outcome}
+    if copies := len(labelled) - len({originals[id_] for id_ in labelled}):
+        text = f"Copies of the same footage count as one recording, and stay on one side: {copies:,} found."
+        notes.append(Note(text, NoteKind.LEFT_OUT))
+    footage = [originals[attempt.recording] for attempt in attempts]
     return Examples(
         ids=[attempt.id for attempt in attempts],
         frames=[project.suggestions.frame(attempt) or 0 for attempt in attempts],
         labels=np.array([_LABELS.get(attempt.outcome, UNLABELLED) for attempt in attempts], np.int8),
-        groups=_linked(attempts, field) if field else [attempt.recording for attempt in attempts],
+        groups=_linked(attempts, originals, field) if field else footage,
         group_name=hold_out,
         simulated=simulated,
         notes=tuple(notes),
+        sources=[attempt.recording for attempt in attempts],
+        footage=footage,
         subclasses=[attempt.subclasses for attempt in attempts],
     )
 
 
-def _linked(attempts: list[Attempt], field: str) -> list[str]:
-    """Athletes or locations that share a recording form one group, since a recording is never divided."""
+def _linked(attempts: list[Attempt], originals: dict[str, str], field: str) -> list[str]:
+    """Athletes or locations that share footage form one group, since footage is never divided.
+
+    A group is named for one of its recordings, so that a run's files hold nobody's name.
+    """
     parents: dict[str, str] = {}
 
-    def root(name: str) -> str:
-        while parents.setdefault(name, name) != name:
-            parents[name] = parents[parents[name]]
-            name = parents[name]
-        return name
+    def root(footage: str) -> str:
+        while parents.setdefault(footage, footage) != footage:
+            parents[footage] = parents[parents[footage]]
+            footage = parents[footage]
+        return footage
 
+    first_footage_of: dict[str, str] = {}
     for attempt in attempts:
         if attempt.outcome:
-            parents[root(attempt.recording)] = root(f"{field} {getattr(attempt, field).casefold()}")
-    return [root(attempt.recording) for attempt in attempts]
+            footage = originals[attempt.recording]
+            parents[root(footage)] = root(first_footage_of.setdefault(folded(getattr(attempt, field)), footage))
+    return [root(originals[attempt.recording]) for attempt in attempts]

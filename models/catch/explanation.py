@@ -2,21 +2,17 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import cast
 
 import numpy as np
 
 from models.catch.masks import EVERYTHING, MOMENTS, REGIONS, Explainable, Shown
-from models.loaded import model_of
 from models.shapley import attribute
 from pipeline.catch.attempts import Attempt
-from pipeline.catch.suggesting import predicted_outcome
 from pipeline.catch.windows import Window, windows_of
-from pipeline.errors import FileError, SidelineError
-from pipeline.progress import Progress
+from pipeline.errors import FileError
 from pipeline.store.project import Project
 from pipeline.store.runs import Prediction, Run
+from pipeline.tasks import CATCHES
 
 _MOMENT_EVALUATIONS = 160
 _REGION_EVALUATIONS = 100
@@ -24,7 +20,7 @@ _REGION_EVALUATIONS = 100
 
 @dataclass(frozen=True, eq=False)
 class CatchExplanation:
-    """Values are in probability of a catch. `base`, with `sound` and `picture`, adds up to `probability`."""
+    """One attempt's SHAP values, in probability of a catch. `base`, `sound` and `picture` add up to `probability`."""
 
     probability: float
     base: float
@@ -35,7 +31,6 @@ class CatchExplanation:
     """(MOMENTS,)"""
     regions: np.ndarray
     """REGIONS. With the sound as one further group, they too add up from `base`."""
-    threshold: float
     compared_with: str = "a still, silent window"
 
     @property
@@ -59,21 +54,16 @@ def points(value: float) -> str:
     return f"{round(100 * value):+}".replace("-", "−")
 
 
-def explain_attempt(root: Path, run: Run, attempt_id: str, _: Progress) -> CatchExplanation:
-    """Against an attempt that the model calls the other way: a still, silent window looks like a held ball."""
-    with Project(root, writable=False) as project:
-        attempt = project.attempts.by_id.get(attempt_id)
-        if attempt is None or (frame := project.suggestions.frame(attempt)) is None:
-            raise SidelineError(f"The project has no attempt {attempt_id} with a key frame")
-        model = cast(Explainable, model_of(project, run)[1])
-        [window] = windows_of(project, [attempt_id], [frame])
-        positive = model.judge(window)([EVERYTHING])[0] >= model.threshold
-        for other in _opposites(project, run, attempt, positive):
-            with suppress(FileError):  # its file may be on a drive that is not here
-                explanation = explain_catch(model, window, *windows_of(project, [other.item], [other.frame]))
-                name = project.recordings.by_id[project.attempts.by_id[other.item].recording].name
-                about = f"a clear {predicted_outcome(other)} ({name}, frame {other.frame})"
-                return replace(explanation, compared_with=about)
+def explain_attempt(project: Project, run: Run, model: Explainable, attempt: Attempt, frame: int) -> CatchExplanation:
+    """Compare it with an attempt that the run calls the other way: a still, silent window looks like a held ball."""
+    [window] = windows_of(project, [attempt.id], [frame])
+    positive = model.judge(window)([EVERYTHING])[0] >= model.threshold
+    for other in _opposites(project, run, attempt, positive):
+        with suppress(FileError):  # its file may be on a drive that is not here
+            explanation = explain_catch(model, window, *windows_of(project, [other.item], [other.frame]))
+            name = project.recordings.by_id[project.attempts.by_id[other.item].recording].name
+            about = f"a clear {CATCHES.classes[other.positive]} ({name}, frame {other.frame})"
+            return replace(explanation, compared_with=about)
     return explain_catch(model, window)
 
 
@@ -104,4 +94,4 @@ def explain_catch(model: Explainable, window: Window, other: Window | None = Non
     base, moments = attribute(by_moment, MOMENTS + heard, _MOMENT_EVALUATIONS)
     picture, sound = np.pad(moments, (0, MOMENTS - heard)).reshape(2, MOMENTS)
     _, regions = attribute(by_region, 1 + EVERYTHING.regions.size, _REGION_EVALUATIONS)
-    return CatchExplanation(base + moments.sum(), base, sound, picture, regions[1:].reshape(REGIONS), model.threshold)
+    return CatchExplanation(base + moments.sum(), base, sound, picture, regions[1:].reshape(REGIONS))

@@ -6,12 +6,12 @@ import keras
 import numpy as np
 from keras import layers
 
-from models.catch.audio import AudioNetwork
+from models.catch.audio import AudioNetwork, are_heard
 from models.catch.cached_windows import CachedWindows
 from models.catch.fused_parts import part_settings
 from models.catch.masks import Shown
 from models.catch.network import CatchNetwork
-from models.catch.video import Features, VideoNetwork
+from models.catch.video import AugmentedCopies, VideoNetwork
 from models.examples import Examples
 from models.network import exponential
 from models.options import Settings
@@ -22,10 +22,12 @@ from pipeline.store.project import Project
 
 _SOUND_PARTNER = {"mirror": "shift", "crop": "stretch", "noise": "noise", "histogram": "gain"}
 
-Both = tuple[CachedWindows, Features]
+Both = tuple[CachedWindows, AugmentedCopies]
 
 
 class FusedNetwork(CatchNetwork[Both]):
+    """The sound and picture networks, joined by two dense layers."""
+
     batch_size = 3
     patience = 4
 
@@ -40,6 +42,13 @@ class FusedNetwork(CatchNetwork[Both]):
         augments = list(dict.fromkeys(self._video.augmentations + self.augmentations))
         waves = self._audio.inputs(project, examples, progress.part(0, 0.03))
         return waves, self._video.features(project, examples, augments, progress.part(0.03, 1))
+
+    def inputs_of(self, window: Window) -> Both:
+        return self._audio.inputs_of(window), self._video.inputs_of(window)
+
+    def beats_chance(self, inputs: Both, rows: np.ndarray) -> np.ndarray:
+        waves, _ = inputs
+        return super().beats_chance(inputs, rows) & are_heard(waves, rows)
 
     def fit(self, inputs: Both, examples: Examples, split: Split, progress: Progress) -> None:
         self._audio.fit(inputs[0], examples, split, progress.part(0, 0.2))

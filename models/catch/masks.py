@@ -18,7 +18,7 @@ REGIONS = (3, 4)
 
 @dataclass(frozen=True, eq=False)
 class Shown:
-    """What is hidden comes from another attempt or, without one, is silent and stands still."""
+    """Which parts of a window a model is shown. What is hidden comes from another attempt, or is silent and still."""
 
     sound: np.ndarray
     """(MOMENTS,)"""
@@ -49,6 +49,11 @@ Judge = Callable[[list[Shown]], np.ndarray]
 
 
 class Explainable(Protocol):
+    """What explanations and live verdicts need of a catch model: it judges one window, whole or with parts hidden."""
+
     threshold: float
+
+    def inputs_of(self, window: Window) -> object:
+        """Return the inputs of this window alone, as row 0, without a look at any cache."""
 
     def judge(self, window: Window, other: Window | None = None) -> Judge: ...

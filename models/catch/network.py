@@ -15,6 +15,12 @@ _AT_ONCE = 32
 
 
 class CatchNetwork(Network[Inputs]):
+    """A network that can also judge a single window, whole or with parts hidden."""
+
+    @abstractmethod
+    def inputs_of(self, window: Window) -> Inputs:
+        """Return the inputs of this window alone, as row 0."""
+
     @abstractmethod
     def masked(self, window: Window, other: Window | None) -> Callable[[list[Shown]], Any]:
         """Makes batches of one window with parts of it hidden, or taken from `other`."""

@@ -7,17 +7,20 @@ from typing import cast
 import numpy as np
 
 from models.catalogue import MODELS
-from models.catch.masks import EVERYTHING, Explainable
+from models.catch.masks import Explainable
 from models.examples import UNLABELLED, Examples
+from models.learner import Learner
 from models.loaded import model_of
+from models.prediction import fresh_predictions
 from pipeline.catch.attempts import WINDOW_AFTER_S, Recording
 from pipeline.catch.contacts import first_touch
 from pipeline.catch.suggesting import Search, Suggested, Verdict
-from pipeline.catch.windows import window_at
+from pipeline.catch.windows import Window, window_at
 from pipeline.progress import Progress
 from pipeline.rig.growing_take import GrowingTake
 from pipeline.store.project import Project
-from pipeline.store.runs import Basis, Prediction, Run, Sport
+from pipeline.store.runs import Prediction, Run
+from pipeline.tasks import CATCHES
 
 _SEARCH_AFTER_S = 0.6
 """From the ball's expected arrival. The key frame is then known before its window ends."""
@@ -26,7 +29,7 @@ _SEARCH_AFTER_S = 0.6
 def warm_up(root: Path, _: Progress) -> None:
     """Load now what the first verdict would wait for."""
     with Project(root, writable=False) as project:
-        for run in filter(None, (project.runs.fitting(Sport.CATCH, simulated) for simulated in (True, False))):
+        for run in filter(None, (project.runs.fitting(CATCHES.sport, simulated) for simulated in (True, False))):
             model_of(project, run)
 
 
@@ -34,12 +37,20 @@ def _can_judge(run: Run, recording: Recording) -> bool:
     return recording.has_sound or MODELS[run.model].needs != "sound"
 
 
+def _verdict(learner: Learner, run: Run, attempt_id: str, window: Window) -> Prediction:
+    """The one way to an early and to a final verdict, so that both say the same of the same frame."""
+    example = Examples([attempt_id], [window.key_frame], np.array([UNLABELLED]), [""], "", run.simulated)
+    [prediction] = fresh_predictions(learner, cast(Explainable, learner).inputs_of(window), example)
+    return prediction
+
+
 def judge_growing_take(root: Path, run: Run, attempt_id: str, _: Progress) -> Prediction | None:
-    """As soon as its window is on disk. None if the take ends first: `judge_take` has the last word in any case."""
+    """Judge it as soon as its window is on disk. None if the take ends first: `judge_take` has the last word anyway."""
     with Project(root, writable=False) as project:
         if attempt_id in project.attempts.by_id or (take := GrowingTake.find(root, attempt_id)) is None:
             return None
-        model, thrown = cast(Explainable, model_of(project, run)[1]), take.slip.thrown
+        _saved, learner = model_of(project, run)
+    thrown = take.pending.thrown
     with tempfile.TemporaryDirectory() as folder:
         if not (copy := take.copy_of((thrown.release_s or 0) + thrown.flight_s + _SEARCH_AFTER_S, Path(folder))):
             return None
@@ -48,22 +59,19 @@ def judge_growing_take(root: Path, run: Run, attempt_id: str, _: Progress) -> Pr
         copy = take.copy_of(source.index.times_s[frame] + WINDOW_AFTER_S, Path(folder))
         if not (copy and _can_judge(run, recording)):
             return None
-        [probability] = model.judge(window_at(*copy, frame))([EVERYTHING]).tolist()
-    return Prediction(attempt_id, frame, probability, Basis.NEW, probability >= model.threshold)
+        return _verdict(learner, run, attempt_id, window_at(*copy, frame))
 
 
 def judge_take(root: Path, attempt_id: str, _: Progress) -> Verdict:
+    """Judge a take that is filed. One that has been deleted meanwhile gets an empty verdict."""
     with Project(root, writable=False) as project:
-        attempt = project.attempts.by_id[attempt_id]
-        recording = project.recordings.by_id[attempt.recording]
-        suggested = Suggested(Search(recording, [attempt], project.recordings.source(recording.id)).run())
-        run = project.runs.fitting(Sport.CATCH, bool(recording.simulated))
+        if (attempt := project.attempts.by_id.get(attempt_id)) is None:
+            return Verdict(Suggested([]))
+        recording, source = project.recordings.by_id[attempt.recording], project.recordings.source(attempt.recording)
+        suggested = Suggested(Search(recording, [attempt], source).run())
+        run = project.runs.fitting(CATCHES.sport, bool(recording.simulated))
         frame = suggested.suggestions[0].frame if suggested.suggestions else attempt.key_frame
         if run is None or frame is None or not _can_judge(run, recording):
             return Verdict(suggested)
-        learner, row = model_of(project, run)[1], np.zeros(1, int)
-        examples = Examples([attempt_id], [frame], np.array([UNLABELLED]), [""], "", run.simulated)
-        inputs = learner.inputs(project, examples, Progress())
-    [probability], [subclasses] = learner.predict(inputs, row).tolist(), learner.predict_subclasses(inputs, row)
-    positive = probability >= learner.threshold
-    return Verdict(suggested, run, Prediction(attempt_id, frame, probability, Basis.NEW, positive, subclasses))
+        _saved, learner = model_of(project, run)
+    return Verdict(suggested, run, _verdict(learner, run, attempt_id, window_at(recording, source, frame)))

@@ -7,7 +7,7 @@ import keras
 import numpy as np
 from keras import layers
 
-from models.catch.cached_windows import CachedWindows
+from models.catch.cached_windows import CachedWindows, readable_windows
 from models.catch.masks import Shown
 from models.catch.network import CatchNetwork
 from models.catch.picture_augmentation import PICTURE_AUGMENTATIONS
@@ -16,15 +16,15 @@ from models.imagenet import VGG16, load_backbone, normalised
 from models.network import exponential
 from pipeline.cache import Cache
 from pipeline.catch.window_pictures import window_pictures
-from pipeline.catch.windows import Window, spaced_offsets_s, windows_of
+from pipeline.catch.windows import Window, spaced_offsets_s
 from pipeline.progress import Progress
 from pipeline.store.project import Project
 
 _CHANNELS, _STRIDE = 512, 32
 _vgg16 = cache(partial(load_backbone, VGG16))
 
-Features = dict[str, CachedWindows]
-"""By augmentation. The original is "none"."""
+AugmentedCopies = dict[str, CachedWindows]
+"""VGG16's features of each copy of the windows, by augmentation. The original is "none"."""
 
 
 def vgg_features(frames: int, size: int, augment: str, windows: Sequence[Window]) -> Iterator[tuple[int, np.ndarray]]:
@@ -36,7 +36,9 @@ def vgg_features(frames: int, size: int, augment: str, windows: Sequence[Window]
         yield row, features.astype(np.float16)
 
 
-class VideoNetwork(CatchNetwork[Features]):
+class VideoNetwork(CatchNetwork[AugmentedCopies]):
+    """An LSTM on VGG16's features of a window's frames."""
+
     batch_size = 6
     patience = 4
     learning = True
@@ -46,11 +48,13 @@ class VideoNetwork(CatchNetwork[Features]):
     def _shape(self) -> tuple[int, int]:
         return int(self.settings["frames"]), int(self.settings["size"])
 
-    def inputs(self, project: Project, examples: Examples, progress: Progress) -> Features:
+    def inputs(self, project: Project, examples: Examples, progress: Progress) -> AugmentedCopies:
         return self.features(project, examples, self.augmentations, progress)
 
-    def features(self, project: Project, examples: Examples, augments: Sequence[str], progress: Progress) -> Features:
-        windows, features = windows_of(project, examples.ids, examples.frames), {}
+    def features(
+        self, project: Project, examples: Examples, augments: Sequence[str], progress: Progress
+    ) -> AugmentedCopies:
+        windows, features = readable_windows(project, examples), {}
         names = ["none", *augments] if self.learning else ["none"]
         for done, name in enumerate(names):
             cache = Cache(project.root, "vgg16", *self._shape, name)
@@ -60,6 +64,9 @@ class VideoNetwork(CatchNetwork[Features]):
             features[name].prepare(part, f"Running VGG16, copy {done + 1} of {len(names)}", rows)
         return features
 
+    def inputs_of(self, window: Window) -> AugmentedCopies:
+        return {"none": CachedWindows({0: window}, None, partial(vgg_features, *self._shape, "none"))}
+
     def build(self) -> keras.Model:
         frames, size = self._shape
         features = keras.Input((frames, size // _STRIDE, size // _STRIDE, _CHANNELS))
@@ -68,7 +75,7 @@ class VideoNetwork(CatchNetwork[Features]):
         x = layers.Dense(64, activation="relu")(x)
         return keras.Model(features, layers.Dense(1, activation="sigmoid")(x))
 
-    def batch(self, inputs: Features, rows: np.ndarray, copies: np.ndarray) -> np.ndarray:
+    def batch(self, inputs: AugmentedCopies, rows: np.ndarray, copies: np.ndarray) -> np.ndarray:
         names = ["none", *self.augmentations]
         return np.stack([inputs[names[copy]][row] for row, copy in zip(rows, copies, strict=True)]).astype(np.float32)
 

@@ -5,13 +5,13 @@ from itertools import compress
 
 import numpy as np
 
+from models.blend import BlendOfExperts, ExpertSpec
 from models.examples import Examples
 from models.experts import Forest, Linear
-from models.panel import Panel, Seat, Views
 from models.zone.examples import rules_for
 from models.zone.features import ball_features, graph_features, player_means, shape_features
-from models.zone.masks import Judge, Shown, stand_ins, usual_by_rank
-from models.zone.windows import ZoneWindow, computed, places_of
+from models.zone.masks import Judge, Reads, Shown, stand_ins, usual_by_rank
+from models.zone.windows import ZoneWindow, computed, window_starts
 from pipeline.cache import FeatureCache, Features, stacked
 from pipeline.progress import Progress
 from pipeline.soccer.match import SIDE
@@ -23,37 +23,33 @@ _FREEDOM = (0.003, 0.03, 0.3)
 _SHAPES = {"ball": (15,), "shape": (28,), "players": (2, SIDE, 1, len(METRICS))}
 
 
-class BallModel(Panel):
-    seats: tuple[Seat, ...] = (Seat("ball", Linear, _FREEDOM),)
-    reads = True, False, False
+class BallModel(BlendOfExperts):
+    """A logistic regression on the ball's position and speed."""
+
+    expert_specs: tuple[ExpertSpec, ...] = (ExpertSpec("ball", Linear, _FREEDOM),)
+    reads = Reads(ball=True, shape=False, graph=False)
     evaluations = 600
     _usual: dict[str, np.ndarray]
 
     def parts(self, window: ZoneWindow) -> dict[str, np.ndarray]:
         return {"ball": ball_features(window)}
 
-    def views(self, parts: Views) -> Views:
-        """From n windows' parts."""
-        return parts
-
-    def inputs(self, project: Project, examples: Examples, progress: Progress) -> Views:
+    def inputs(self, project: Project, examples: Examples, progress: Progress) -> Features:
         rules = rules_for(project, self.settings)
-        places = places_of(project, rules, examples.ids)
+        starts = window_starts(project, rules, examples.ids)
         cache = FeatureCache(project.root, "zone", _FEATURES_VERSION, self.reads, rules.window_s, rules.marking_m)
 
         def compute(rows: list[int]) -> Iterator[tuple[int, Features]]:
-            return computed(self.parts, project.root, rules, {row: places[row] for row in rows}, progress)
+            return computed(self.parts, project, rules, {row: starts[row] for row in rows}, progress)
 
-        parts = cache.gather([place.key for place in places], compute)
-        return parts | self.views(parts)
+        return self.inputs_of(cache.gather([start.key for start in starts], compute))
 
-    def inputs_of(self, found: list[Features]) -> Views:
-        parts = stacked(found)
-        return parts | self.views(parts)
+    def inputs_of(self, parts: Features) -> Features:
+        """Return the stacked parts of n windows, with the views that are made of them."""
+        return parts
 
-    def refit(self, inputs: Views, examples: Examples, progress: Progress) -> None:
-        super().refit(inputs, examples, progress)
-        rows = examples.labelled
+    def _fit(self, inputs: Features, examples: Examples, rows: np.ndarray, progress: Progress) -> None:
+        super()._fit(inputs, examples, rows, progress)
         self._usual = {name: inputs[name][rows].mean(axis=0) for name in ("ball", "shape") if name in inputs}
         if "players" in inputs:
             self._usual["players"] = usual_by_rank(inputs["players"][rows])
@@ -65,7 +61,7 @@ class BallModel(Panel):
         super().restore(weights)
         shapes = compress(_SHAPES.items(), self.reads)
         self._usual = {name: weights[f"usual {name}"].reshape(shape) for name, shape in shapes}
-        self.predict(self.inputs_of([self._usual]), np.arange(1))  # arrays of the wrong size fail here
+        self.predict(self.inputs_of(stacked([self._usual])), np.arange(1))  # arrays of the wrong size fail here
 
     def judge(self, window: ZoneWindow) -> Judge:
         parts = self.parts(window)
@@ -74,23 +70,25 @@ class BallModel(Panel):
         def probabilities(shown: Shown) -> np.ndarray:
             masks = {"ball": shown.ball[:, None], "shape": shown.shape[:, None], "players": shown.graph}
             varied = {name: np.where(masks[name], x, usual[name]) for name, x in parts.items()}
-            return self.predict(varied | self.views(varied), np.arange(len(shown.ball)))
+            return self.predict(self.inputs_of(varied), np.arange(len(shown.ball)))
 
         return probabilities
 
 
 class ZoneModel(BallModel):
-    reads = True, True, True
-    seats = (
-        *BallModel.seats,
-        Seat("play", Linear, _FREEDOM),
-        Seat("graph", Linear, _FREEDOM),
-        Seat("all", Forest, (5,)),
+    """It blends the ball's expert with experts on the teams' shape and on the pass graphs."""
+
+    reads = Reads(ball=True, shape=True, graph=True)
+    expert_specs = (
+        *BallModel.expert_specs,
+        ExpertSpec("play", Linear, _FREEDOM),
+        ExpertSpec("graph", Linear, _FREEDOM),
+        ExpertSpec("all", Forest, (5,)),
     )
 
     def parts(self, window: ZoneWindow) -> dict[str, np.ndarray]:
         return super().parts(window) | {"shape": shape_features(window), "players": player_means(window.rhythm)}
 
-    def views(self, parts: Views) -> Views:
+    def inputs_of(self, parts: Features) -> Features:
         play, graph = np.hstack([parts["ball"], parts["shape"]]), graph_features(parts["players"])
-        return {"play": play, "graph": graph, "all": np.hstack([play, graph])}
+        return parts | {"play": play, "graph": graph, "all": np.hstack([play, graph])}

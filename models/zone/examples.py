@@ -5,16 +5,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from models.examples import UNLABELLED, Examples
+from models.examples import UNLABELLED, Examples, Note, NoteKind
 from models.options import Settings
+from pipeline.errors import FileError
 from pipeline.soccer.possessions import EPSILON_S, MIN_SEEN, Possession, Protocol, Rules
 from pipeline.store.project import Project
+from pipeline.tasks.possessions import window_id
 
 SLIDE_S = 2.0
 NO_PLAYERS = "too few players are in view"
 _FEWEST_GROUPS = 6
 _BLOCK_S = 300
 _MOST_WINDOWS = 8
+_ABOUT_ONE_MATCH = "One match is weak evidence: the scores say little about other matches or teams."
+_ABOUT_SLIDING = (
+    "Each example is a window, and a possession has several. Later ones are nearer the outcome,"
+    " so these scores do not compare with those of first windows."
+)
 
 
 def rules_for(project: Project, settings: Settings) -> Rules:
@@ -28,12 +35,6 @@ def rules_context(project: Project) -> str:
     return f"marking {rules.marking_m:g} m, target {rules.target_s:g} s"
 
 
-def split_id(item: str) -> tuple[str, float]:
-    """The possession, and how many seconds into it the window starts."""
-    possession, _, offset = item.partition("@")
-    return possession, float(offset or 0)
-
-
 def why_unreadable(project: Project, possession: Possession, rules: Rules, needs_players: bool) -> str:
     """Why a model cannot judge it, if it cannot."""
     if possession.duration_s < rules.window_s - EPSILON_S:
@@ -45,42 +46,71 @@ def why_unreadable(project: Project, possession: Possession, rules: Rules, needs
 
 def zone_examples(project: Project, settings: Settings, simulated: bool, needs_players: bool) -> Examples:
     """A possession that is not eligible but has a whole window is there to be predicted, without a label."""
-    rules, matches = rules_for(project, settings), project.matches
-    chosen = [match for match in matches.by_id.values() if match.simulated == simulated]
+    rules, sliding = rules_for(project, settings), settings.get("windows") == "sliding"
+    possessions, problems = _possessions(project, rules, simulated)
     items: list[tuple[str, Possession]] = []
     left_out: Counter[str] = Counter()
-    for possession in (each for match in chosen for each in matches.possessions(match.id, rules).values()):
+    for possession in possessions:
         why = why_unreadable(project, possession, rules, needs_players)
         if possession.success is not None and (why or possession.why_unused):
             left_out[why or possession.why_unused] += 1
         if why:
             continue
         items.append((possession.id, possession))
-        if settings.get("windows") == "sliding" and not possession.why_unused:
-            items += [(f"{possession.id}@{at_s:g}", possession) for at_s in _later_windows(project, possession, rules)]
-    notes = [f"Eligible possessions left out, as {why}: {count}." for why, count in left_out.items()]
+        if sliding and not possession.why_unused:
+            later = _later_windows(project, possession, rules)
+            items += [(window_id(possession.id, at_s), possession) for at_s in later]
+    possessions = [possession for _, possession in items]
+    labelled = [row for row, possession in enumerate(possessions) if not possession.why_unused]
+    groupings = _groupings(project, possessions)
+    group_name = _group_name(groupings, labelled, str(settings["hold_out"]))
+    distinct_matches = len({groupings["matches"][row] for row in labelled})
+    sentences = [f"Eligible possessions left out, as {why}: {count}." for why, count in left_out.items()]
+    if copies := len({possessions[row].span.match for row in labelled}) - distinct_matches:
+        sentences.append(f"Copies of the same play count as one match, and stay on one side: {copies} found.")
+    notes = [Note(sentence, NoteKind.LEFT_OUT) for sentence in sentences]
     if left_out[NO_PLAYERS] > len(items):
-        notes.append("zone-ball needs no players: with it, none is left out for that.")
-    if settings.get("windows") == "sliding":
-        notes.append(
-            "Each example is a window, and a possession has several. Later ones are nearer the outcome,"
-            " so these scores do not compare with those of first windows."
-        )
-    groups, group_name = _groups([possession for _, possession in items], str(settings["hold_out"]))
+        notes.append(Note("zone-ball needs no players: with it, none is left out for that.", NoteKind.LEFT_OUT))
+    if sliding:
+        notes.append(Note(_ABOUT_SLIDING))
     if group_name != settings["hold_out"]:
-        notes.append(f"There are too few {settings['hold_out']} to hold out, so blocks of five minutes stand in.")
-    if len({possession.span.match for _, possession in items}) == 1:
-        notes.append("One match is weak evidence: the scores say little about other matches or teams.")
+        stand_ins = "blocks of five minutes" if group_name == "blocks" else group_name
+        notes.append(Note(f"There are too few {settings['hold_out']} to hold out, so {stand_ins} stand in."))
+    if distinct_matches == 1:
+        notes.append(Note(_ABOUT_ONE_MATCH, NoteKind.WEAK_EVIDENCE))
     return Examples(
         ids=[id_ for id_, _ in items],
-        frames=[possession.stamp for _, possession in items],
-        labels=np.array([UNLABELLED if p.why_unused else int(bool(p.success)) for _, p in items], np.int8),
-        groups=groups,
+        frames=[possession.span.first for possession in possessions],
+        labels=np.array([UNLABELLED if p.why_unused else int(bool(p.success)) for p in possessions], np.int8),
+        groups=groupings[group_name],
         group_name=group_name,
         simulated=simulated,
         notes=tuple(notes),
+        problems=tuple(problems),
+        sources=[possession.span.match for possession in possessions],
+        footage=groupings["blocks"],
+        teams=[possession.span.team for possession in possessions],
+        directions=[possession.direction for possession in possessions],
         context=rules_context(project),
     )
+
+
+def unreadable_match(project: Project, match_id: str, error: FileError) -> str:
+    """Name the match, since its file's name means nothing to the user."""
+    return f"{project.matches.by_id[match_id].name}: its file {error.cause}"
+
+
+def _possessions(project: Project, rules: Rules, simulated: bool) -> tuple[list[Possession], list[str]]:
+    """Return the possessions of the real or the simulated matches, and a line for each match that cannot be read."""
+    possessions: list[Possession] = []
+    problems = []
+    for match in project.matches.by_id.values():
+        if match.simulated == simulated:
+            try:
+                possessions += project.matches.possessions(match.id, rules).values()
+            except FileError as error:
+                problems.append(unreadable_match(project, match.id, error))
+    return possessions, problems
 
 
 def _depths_m(project: Project, possession: Possession) -> tuple[np.ndarray, np.ndarray]:
@@ -109,8 +139,20 @@ def _later_windows(project: Project, possession: Possession, rules: Rules) -> li
     return starts_s[:: -(-len(starts_s) // _MOST_WINDOWS) or 1].tolist()
 
 
-def _groups(possessions: list[Possession], hold_out: str) -> tuple[list[str], str]:
-    groups = [p.span.match if hold_out == "matches" else f"{p.span.match} {p.span.period}" for p in possessions]
-    if len(set(groups)) >= _FEWEST_GROUPS:
-        return groups, hold_out
-    return [f"{p.span.match} {p.span.period} {p.start_s // _BLOCK_S:.0f}" for p in possessions], "blocks"
+def _groupings(project: Project, possessions: list[Possession]) -> dict[str, list[str]]:
+    """Return each possession's group, for each kind of group from the largest to the smallest. Copies share theirs."""
+    shared = project.matches.shared_play()
+    return {
+        "matches": [shared.matches[possession.span.match] for possession in possessions],
+        "halves": shared.halves(possessions),
+        "blocks": shared.blocks(possessions, _BLOCK_S),
+    }
+
+
+def _group_name(groupings: dict[str, list[str]], labelled: list[int], hold_out: str) -> str:
+    """Return what is held out: what was asked for or, where there are too few of those, the next smaller parts."""
+    names = list(groupings)
+    for name in names[names.index(hold_out) :]:
+        if len({groupings[name][row] for row in labelled}) >= _FEWEST_GROUPS:
+            return name
+    return "blocks"

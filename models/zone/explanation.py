@@ -8,7 +8,7 @@ import numpy as np
 
 from models.shapley import attribute
 from models.zone.features import PHASE_OF_COLUMN, PHASE_STARTS
-from models.zone.masks import Explainable, Judge, Shown
+from models.zone.masks import Explainable, Judge, Reads, Shown
 from models.zone.windows import ZoneWindow
 from pipeline.soccer.match import SIDE
 from pipeline.soccer.metrics import METRICS, SIDES, metric_label
@@ -21,7 +21,7 @@ _FAINTEST = 0.001
 
 @dataclass(frozen=True, eq=False)
 class ZoneExplanation:
-    """Values are in probability of success. `base` and `by_group` add up to `probability`."""
+    """One window's SHAP values, in probability of success. `base` and `by_group` add up to `probability`."""
 
     probability: float
     base: float
@@ -61,10 +61,10 @@ class ZoneExplanation:
 
     def __str__(self) -> str:
         largest = ", ".join(f"{GROUPS[n]} {self.by_group[n]:+.0%}" for n in np.argsort(-np.abs(self.by_group))[:3])
-        return f"Success {self.probability:.0%}: {self.base:.0%} for a usual window, then above all {largest}"
+        return f"Chance of success {self.probability:.0%}: {self.base:.0%} for a usual window, then above all {largest}"
 
 
-def _among_parts(judge: Judge, reads: tuple[bool, bool, bool]) -> tuple[float, np.ndarray]:
+def _among_parts(judge: Judge, reads: Reads) -> tuple[float, np.ndarray]:
     """Exact values of the ball, the team shape, and the graphs as a whole."""
 
     def shown(rows: np.ndarray) -> np.ndarray:
@@ -77,16 +77,16 @@ def _among_parts(judge: Judge, reads: tuple[bool, bool, bool]) -> tuple[float, n
     return base, values
 
 
-def _within_graphs(judge: Judge, reads: tuple[bool, bool, bool], cut: np.ndarray, evaluations: int) -> np.ndarray:
+def _within_graphs(judge: Judge, reads: Reads, cut: np.ndarray, evaluations: int) -> np.ndarray:
     """The graphs' value, divided among the true cells of `cut`.
 
     These are Owen values: each variant is judged with and without the other parts, under Shapley's weights,
     so every way of cutting the graphs adds up to the same total.
     """
     values = np.zeros(cut.shape)
-    if not (reads[2] and cut.any()):
+    if not (reads.graph and cut.any()):
         return values
-    others = list(product(*((False, True) if read else (False,) for read in reads[:2])))
+    others = list(product(*((False, True) if read else (False,) for read in (reads.ball, reads.shape))))
     weights = [1 / (sum(reads) * comb(sum(reads) - 1, sum(each))) for each in others]
 
     def shown(rows: np.ndarray) -> np.ndarray:

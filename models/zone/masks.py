@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from pipeline.soccer.match import SIDE
 
 @dataclass(frozen=True, eq=False)
 class Shown:
-    """For n variants of one window. What is hidden takes its usual value in the training data."""
+    """Which parts are shown in n variants of one window. What is hidden takes its usual value in training."""
 
     ball: np.ndarray
     """(n,)"""
@@ -26,9 +26,18 @@ Judge = Callable[[Shown], np.ndarray]
 """(n,) probabilities of success."""
 
 
+class Reads(NamedTuple):
+    """Which of the fields of `Shown` a model has any use for."""
+
+    ball: bool
+    shape: bool
+    graph: bool
+
+
 class Explainable(Protocol):
-    reads: tuple[bool, bool, bool]
-    """Which of the fields of `Shown` it has any use for."""
+    """What an explanation needs of a soccer model: it judges a window with parts of it hidden."""
+
+    reads: Reads
     evaluations: int
     """How many variants of the graphs an explanation can afford."""
 

@@ -16,8 +16,8 @@ from models.options import Settings
 from models.splits import Split, inner_folds
 from models.zone.examples import rules_for
 from models.zone.features import PHASE_OF_COLUMN, PHASES, by_side
-from models.zone.masks import Judge, Shown, stand_ins, usual_by_rank
-from models.zone.windows import ZoneWindow, computed, places_of
+from models.zone.masks import Judge, Reads, Shown, stand_ins, usual_by_rank
+from models.zone.windows import ZoneWindow, computed, window_starts
 from pipeline.cluster import spread
 from pipeline.progress import Progress
 from pipeline.soccer.match import SIDE
@@ -33,6 +33,8 @@ _USUAL_EVERY = 20  # columns; neighbours are nearly the same
 
 @dataclass(frozen=True, eq=False)
 class Rhythms:
+    """The visual rhythms of n windows."""
+
     values: np.ndarray
     """(n, 2, 11, 167, 8) float16, NaN where a player is absent."""
 
@@ -49,9 +51,11 @@ def _validation_loss(inputs: Rhythms, examples: Examples, trial: tuple[Settings,
 
 
 class RhythmNetwork(Network[Rhythms]):
+    """Two convolutions that turn a rhythm into a picture, then EfficientNetB0 and dense layers."""
+
     batch_size = 32
     patience = 8
-    reads = False, False, True
+    reads = Reads(ball=False, shape=False, graph=True)
     evaluations = 120
     loss = "sparse_categorical_crossentropy"
 
@@ -64,13 +68,13 @@ class RhythmNetwork(Network[Rhythms]):
     def inputs(self, project: Project, examples: Examples, progress: Progress) -> Rhythms:
         values = np.empty((len(examples), 2, SIDE, COLUMNS, len(METRICS)), np.float16)
         rules = rules_for(project, self.settings)
-        places = dict(enumerate(places_of(project, rules, examples.ids)))
-        for row, rhythm in computed(_rhythm_of, project.root, rules, places, progress):
+        starts = dict(enumerate(window_starts(project, rules, examples.ids)))
+        for row, rhythm in computed(_rhythm_of, project, rules, starts, progress):
             values[row] = rhythm
         return Rhythms(values)
 
     def fit(self, inputs: Rhythms, examples: Examples, split: Split, progress: Progress) -> None:
-        searching = 0.9 * (len(self._grid) > 1)
+        searching = 0.9 if len(self._grid) > 1 else 0
         if searching:
             self._point = self._search(inputs, examples, split.seen, progress.part(0, searching))
             self.chosen = f"{self._point['backbone']}, rate {self._point['rate']}"
@@ -119,7 +123,7 @@ class RhythmNetwork(Network[Rhythms]):
         self._ranges = weights["ranges"].reshape(2, 2, 1, 1, len(METRICS))
         self._usual = weights["usual"].reshape(2, SIDE, 1, len(METRICS))
         self._point = self._point | {"backbone": _GRID["backbone"][bool(weights["frozen"])]}
-        super().restore({name: array for name, array in weights.items() if name.isdecimal()})
+        super().restore(weights)
 
     def judge(self, window: ZoneWindow) -> Judge:
         values = _rhythm_of(window)

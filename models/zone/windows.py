@@ -4,16 +4,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import groupby
-from operator import attrgetter
-from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 
+from models.examples import UnreadableError
 from models.options import Settings
-from models.zone.examples import NO_PLAYERS, rules_for, split_id, why_unreadable
+from models.zone.examples import NO_PLAYERS, rules_for, unreadable_match, why_unreadable
 from pipeline.cluster import spread
-from pipeline.errors import SidelineError
+from pipeline.errors import FileError, SidelineError
 from pipeline.files import digest
 from pipeline.progress import Progress
 from pipeline.soccer.match import NOBODY
@@ -21,8 +20,8 @@ from pipeline.soccer.match_file import MatchFile
 from pipeline.soccer.passage import Passage, read_passage
 from pipeline.soccer.possessions import Possession, Rules
 from pipeline.soccer.rhythm import Rhythm, visual_rhythm
-from pipeline.store.matches import match_path
 from pipeline.store.project import Project
+from pipeline.tasks.possessions import split_id
 
 SAMPLES = 11
 
@@ -31,7 +30,7 @@ Values = TypeVar("Values")
 
 @dataclass(frozen=True, eq=False)
 class ZoneWindow:
-    """Positions are turned so that the attack goes towards +x, and scaled to a 105 m pitch."""
+    """One window of a possession, turned so that the attack goes towards +x, and scaled to a 105 m pitch."""
 
     passage: Passage
     start_s: float
@@ -75,14 +74,14 @@ def _possession(project: Project, id_: str, rules: Rules) -> Possession:
 def readable_possession(project: Project, settings: Settings, id_: str, needs_players: bool) -> Possession:
     rules = rules_for(project, settings)
     if why := why_unreadable(project, possession := _possession(project, id_, rules), rules, needs_players):
-        advice = " zone-ball needs no players." * (why == NO_PLAYERS)
+        advice = " zone-ball needs no players." if why == NO_PLAYERS else ""
         raise SidelineError(f"This possession cannot be judged: {why}.{advice}")
     return possession
 
 
 @dataclass(frozen=True)
-class Place:
-    """Where a window is."""
+class WindowStart:
+    """Where a window begins: in which possession, and at what time in its period."""
 
     possession: Possession
     start_s: float
@@ -90,42 +89,67 @@ class Place:
     @property
     def key(self) -> str:
         """Names the content, for caches."""
-        return digest(self.possession.id, self.possession.stamp, self.possession.end_s, self.start_s)
+        span, possession = self.possession.span, self.possession
+        return digest(possession.id, span.first, span.team, possession.direction, possession.end_s, self.start_s)
 
 
-def places_of(project: Project, rules: Rules, ids: Sequence[str]) -> list[Place]:
+@dataclass(frozen=True)
+class _MatchWindows:
+    """One match's windows by row, with all that another machine needs to read them."""
+
+    match_id: str
+    file: MatchFile
+    starts: dict[int, WindowStart]
+
+
+def window_starts(project: Project, rules: Rules, ids: Sequence[str]) -> list[WindowStart]:
     found = ((_possession(project, id_, rules), offset_s) for id_, offset_s in map(split_id, ids))
-    return [Place(possession, possession.start_s + offset_s) for possession, offset_s in found]
+    return [WindowStart(possession, possession.start_s + offset_s) for possession, offset_s in found]
 
 
 def zone_windows(project: Project, settings: Settings, ids: Sequence[str]) -> Iterator[ZoneWindow]:
     rules = rules_for(project, settings)
-    return _windows(project.root, rules, places_of(project, rules, ids))
+    for match_id, starts in groupby(window_starts(project, rules, ids), lambda start: start.possession.span.match):
+        yield from _windows(project.matches.file(match_id), rules, starts)
 
 
-def _windows(root: Path, rules: Rules, places: Iterable[Place]) -> Iterator[ZoneWindow]:
-    for (match, number), some in groupby(places, attrgetter("possession.span.match", "possession.span.period")):
-        file = MatchFile(match_path(root, match))
+def _windows(file: MatchFile, rules: Rules, starts: Iterable[WindowStart]) -> Iterator[ZoneWindow]:
+    for number, some in groupby(starts, lambda start: start.possession.span.period):
         times_s, whole = file.period(number).times_s, file.positions(number, slice(None))
-        for place in some:
-            first_s, end_s = min(place.start_s, float(_before(times_s, place.start_s))), place.start_s + rules.window_s
-            passage = read_passage(file, place.possession, first_s, end_s, rules.marking_m, whole)
-            yield ZoneWindow(passage, place.start_s, rules.window_s)
+        for start in some:
+            first_s, end_s = min(start.start_s, float(_before(times_s, start.start_s))), start.start_s + rules.window_s
+            passage = read_passage(file, start.possession, first_s, end_s, rules.marking_m, whole)
+            yield ZoneWindow(passage, start.start_s, rules.window_s)
 
 
 def computed(
-    compute: Callable[[ZoneWindow], Values], root: Path, rules: Rules, places: Mapping[int, Place], progress: Progress
+    compute: Callable[[ZoneWindow], Values],
+    project: Project,
+    rules: Rules,
+    starts: Mapping[int, WindowStart],
+    progress: Progress,
 ) -> Iterator[tuple[int, Values]]:
-    """In any order. A task is one match."""
-    tasks = [dict(some) for _, some in groupby(places.items(), lambda pair: pair[1].possession.span.match)]
-    for task, values in spread(partial(_task, compute, root, rules), tasks, progress):
-        yield from zip(task, values, strict=True)
+    """Yield each window's row and values, a match at a time. At the end, raises UnreadableError for a damaged match."""
+    by_match = groupby(starts.items(), lambda pair: pair[1].possession.span.match)
+    tasks = [_MatchWindows(match_id, project.matches.file(match_id), dict(some)) for match_id, some in by_match]
+    causes: dict[int, str] = {}
+    for task, values in spread(partial(_task, compute, rules), tasks, progress):
+        if isinstance(values, FileError):
+            causes |= dict.fromkeys(task.starts, unreadable_match(project, task.match_id, values))
+        else:
+            yield from zip(task.starts, values, strict=True)
+    if causes:
+        raise UnreadableError(causes)
 
 
 def _task(
-    compute: Callable[[ZoneWindow], Values], root: Path, rules: Rules, places: dict[int, Place], progress: Progress
-) -> list[Values]:
-    return list(map(compute, _windows(root, rules, progress.over(list(places.values()), "Reading possession"))))
+    compute: Callable[[ZoneWindow], Values], rules: Rules, task: _MatchWindows, progress: Progress
+) -> list[Values] | FileError:
+    starts = progress.over(list(task.starts.values()), "Reading possession")
+    try:
+        return list(map(compute, _windows(task.file, rules, starts)))
+    except FileError as error:
+        return error
 
 
 def _before(times_s: np.ndarray, time_s: float) -> float:

@@ -73,9 +73,11 @@ def export_possessions(root: Path, out: Path, _: Progress, match_name: str | Non
     return write_listed(out, rows, "possession")
 
 
-def export_predictions(root: Path, out: Path, _: Progress) -> Written:
+def export_predictions(root: Path, out: Path, _: Progress, run_id: str | None = None) -> Written:
+    """Write the named run's predictions or, without a name, those that the lists show."""
     with Project(root, writable=False) as project:
-        return write_listed(out, list(listings.predictions(project)), "prediction")
+        run = project.runs.choose(run_id) if run_id else None
+        return write_listed(out, list(listings.predictions(project, run)), "prediction")
 
 
 def write_listed(out: Path, rows: list[listings.Listed], noun: str) -> Written:

@@ -98,11 +98,6 @@ class Possession:
     def duration_s(self) -> float:
         return self.end_s - self.start_s
 
-    @property
-    def stamp(self) -> int:
-        """Changes with anything that changes what a model sees of it."""
-        return self.span.first * 4 + self.span.team * 2 + (self.direction > 0)
-
     def parts_s(self, rules: Rules) -> dict[str, tuple[float, float]]:
         """Those of the feature window, the lag and the target that it is long enough to have."""
         window_end = min(self.start_s + rules.window_s, self.end_s)
@@ -113,10 +108,6 @@ class Possession:
 
 def match_of(possession_id: str) -> str:
     return possession_id.partition("-")[0]
-
-
-def team_in(stamp: int) -> int:
-    return stamp // 2 % 2
 
 
 def find_possessions(match: Match, file: MatchFile, rules: Rules, corrected: Sequence[Span]) -> list[Possession]:

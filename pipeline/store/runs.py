@@ -4,17 +4,21 @@ import json
 import zipfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import astuple, dataclass, field
+from dataclasses import asdict, dataclass, field
 from enum import StrEnum
+from functools import cache
+from itertools import count
 from pathlib import Path
 
 from pipeline.errors import SidelineError
 from pipeline.files import safe_name
-from pipeline.store.database import Database
+from pipeline.store.database import Database, Record
 from pipeline.store.settings import Settings
+from pipeline.store.upgrades.runs import Format1Thresholds
 
 SURE = 0.7
 """A verdict whose own chance is under this is shown as unsure."""
+_USED_IDS = "used run ids"
 MODEL_NAME = "model.zip"
 MODEL_HEADER_NAME = "model.json"
 _MOST_HEADER_BYTES = 20_000_000
@@ -22,6 +26,8 @@ FLAGGED = "It was trained on an athlete who has since been removed. Train again,
 
 
 class Sport(StrEnum):
+    """The stored name of a run's task. `pipeline.tasks.TASKS` gives the task itself."""
+
     CATCH = "catch"
     SOCCER = "soccer"
 
@@ -34,8 +40,14 @@ class Basis(StrEnum):
     NEW = "new"
 
 
+_BASES = {basis.value: basis for basis in Basis}
+"""Quicker than calling `Basis`, which counts at a season's size."""
+
+
 @dataclass(frozen=True)
 class Run:
+    """A trained model that the project holds. Its report and weights are in its folder."""
+
     id: str
     model: str
     sport: Sport
@@ -44,12 +56,18 @@ class Run:
     balanced_accuracy: float | None
     """On held-out data. None for a model that came from another project."""
 
+    @property
+    def title(self) -> str:
+        return f"{self.id} (simulated)" if self.simulated else self.id
+
 
 @dataclass(frozen=True, slots=True)
 class Prediction:
+    """What a model said of one attempt or possession. Its task says whether it still stands, and words it."""
+
     item: str
     frame: int
-    """Where the item's window was. The prediction lapses when that moves."""
+    """The attempt's key frame, or the possession's first frame, when the prediction was made."""
     probability: float
     """Of a catch, or of a successful possession."""
     basis: Basis
@@ -60,11 +78,16 @@ class Prediction:
     """The probability from which the model that made it calls the positive class."""
     beats_chance: bool = True
     """Whether that model did better than a coin on data like this item's, such as video without sound."""
+    team: int | None = None
+    """Of a possession: the team that had the ball."""
+    direction: int | None = None
+    """Of a possession: 1 if that team attacked +x, else −1."""
     run: str = field(default="", compare=False)
-    """The run that made it, once it has been stored."""
+    """The id of the run that made it."""
 
     @property
     def confidence(self) -> float:
+        """The chance of the class that is called, which can be under a half."""
         return self.probability if self.positive else 1 - self.probability
 
     @property
@@ -73,14 +96,19 @@ class Prediction:
 
 
 class Runs:
+    """The project's runs, which of them is in use for each sport, and what each predicted."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._settings = Settings(database)
         self._run_settings: dict[str, Mapping[str, str | int]] = {}
+        self._format_1_thresholds = cache(lambda run_id: Format1Thresholds.read(self.folder(run_id)))
 
     def all(self) -> list[Run]:
         """Oldest first."""
-        rows = self._database.rows("SELECT * FROM runs ORDER BY rowid")
+        rows = self._database.rows(
+            "SELECT id, model, sport, created, simulated, balanced_accuracy FROM runs ORDER BY rowid"
+        )
         return [Run(id_, model, Sport(sport), at, bool(sim), score) for id_, model, sport, at, sim, score in rows]
 
     def folder(self, run_id: str) -> Path:
@@ -97,10 +125,19 @@ class Runs:
     def add(self, run: Run, predictions: Sequence[Prediction]) -> None:
         """The first run of a sport becomes its model in use."""
         with self._database.transaction():
-            self._database.put("runs", [astuple(run)])
+            self._database.insert("runs", [asdict(run)])
+            self._settings.set(_USED_IDS, sorted(self.used_ids()))
             self._put(run, predictions)
             if self.in_use(run.sport) is None:
                 self.use(run)
+
+    def used_ids(self) -> set[str]:
+        """Return the id of every run that the project has or once had. A new run takes none of them."""
+        return {*self._settings.get(_USED_IDS, []), *(run.id for run in self.all())}
+
+    def new_id(self, model: str) -> str:
+        used, candidates = self.used_ids(), (f"{model}-{number}" for number in count(1))
+        return next(id_ for id_ in candidates if id_ not in used and not self.folder(id_).exists())
 
     def in_use(self, sport: Sport) -> Run | None:
         chosen = self._settings.get(f"{sport} model")
@@ -151,26 +188,49 @@ class Runs:
         return self.predictions(self.shown(sport))
 
     def predictions(self, run_id: str, items: Sequence[str] | None = None) -> dict[str, Prediction]:
+        """Return them by item, whether or not they still stand."""
         query = "SELECT * FROM predictions WHERE run = ?"
         if items is None:
-            rows = self._database.rows(query, run_id)
+            records = self._database.records(query, run_id)
         else:
-            rows = self._database.rows(
-                f"{query} AND item IN (SELECT value FROM json_each(?))", run_id, json.dumps(items)
-            )
-        bases = {basis.value: basis for basis in Basis}
-        return {
-            item: Prediction(
-                item, frame, p, bases[basis], bool(positive), tuple(names.split("+")) if names else (), run=run_id
-            )
-            for _, item, frame, p, basis, positive, names in rows
-        }
+            some = f"{query} AND item IN (SELECT value FROM json_each(?))"
+            records = self._database.records(some, run_id, json.dumps(items))
+        return {record["item"]: self._prediction(record) for record in records}
+
+    def _prediction(self, record: Record) -> Prediction:
+        basis, threshold = _BASES[record["basis"]], record["threshold"]
+        if threshold is None:
+            known = self._format_1_thresholds(record["run"])
+            threshold = known.held_out.get(record["item"]) if basis is Basis.HELD_OUT else known.final
+        return Prediction(
+            item=record["item"],
+            frame=record["frame"],
+            probability=record["probability"],
+            basis=basis,
+            positive=bool(record["positive"]),
+            subclasses=tuple(record["subclasses"].split("+")) if record["subclasses"] else (),
+            threshold=threshold,
+            beats_chance=bool(record["beats_chance"]),
+            team=record["team"],
+            direction=record["direction"],
+            run=record["run"],
+        )
 
     def _put(self, run: Run, predictions: Sequence[Prediction]) -> None:
-        self._database.put(
-            "predictions",
-            [
-                (run.id, p.item, p.frame, p.probability, p.basis, p.positive, "+".join(p.subclasses))
-                for p in predictions
-            ],
-        )
+        records = [
+            {
+                "run": run.id,
+                "item": each.item,
+                "frame": each.frame,
+                "probability": each.probability,
+                "basis": each.basis,
+                "positive": each.positive,
+                "subclasses": "+".join(each.subclasses),
+                "threshold": each.threshold,
+                "beats_chance": each.beats_chance,
+                "team": each.team,
+                "direction": each.direction,
+            }
+            for each in predictions
+        ]
+        self._database.insert("predictions", records)

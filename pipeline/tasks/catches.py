@@ -33,10 +33,13 @@ class CatchTask(Task[Attempt]):
     def label_name(self, item: Attempt) -> str | None:
         return str(item.outcome) if item.outcome else None
 
-    def whereabouts(self, project: Project, item: Attempt) -> Whereabouts:
-        return Whereabouts(project.recordings.by_id[item.recording].name, None, project.suggestions.time_s(item))
+    def whereabouts(self, project: Project, item: Attempt, prediction: Prediction) -> Whereabouts:
+        recording = project.recordings.by_id[item.recording]
+        return Whereabouts(recording.name, None, project.suggestions.time_s(item), bool(recording.simulated))
 
-    def facet_values(self, project: Project, item: Attempt) -> dict[str, tuple[str, ...]]:
+    def facet_values(self, project: Project, prediction: Prediction) -> dict[str, tuple[str, ...]]:
+        if (item := project.attempts.by_id.get(prediction.item)) is None:
+            return {}
         return {
             "athlete": (item.athlete,),
             "subclass": item.subclasses,

@@ -1,14 +1,30 @@
 """The task of telling whether a possession reaches the final quarter."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
-from pipeline.soccer.possessions import EPSILON_S, Possession, Protocol, Rules
+from pipeline.errors import FileError
+from pipeline.soccer.possessions import EPSILON_S, Possession, Protocol, Rules, match_of
 from pipeline.store.project import Project
 from pipeline.store.runs import Prediction, Run, Sport
 from pipeline.tasks.task import Task, Whereabouts
 
 _NAMELESS_TEAMS = ("home", "away")
+
+
+def window_id(possession_id: str, offset_s: float) -> str:
+    """Return the id of the window that starts so many seconds into a possession."""
+    return f"{possession_id}@{offset_s:g}"
+
+
+def split_id(example_id: str) -> tuple[str, float]:
+    """Return the possession's id, and how many seconds into it the window starts."""
+    possession_id, _, offset = example_id.partition("@")
+    try:
+        return possession_id, float(offset or 0)
+    except ValueError:
+        return example_id, 0
 
 
 class PossessionTask(Task[Possession]):
@@ -25,8 +41,15 @@ class PossessionTask(Task[Possession]):
         protocol = Protocol(str(settings.get("protocol", rules.protocol)))
         return replace(rules, protocol=protocol, window_s=float(settings.get("window_s", rules.window_s)))
 
+    def item_id(self, example_id: str) -> str:
+        possession_id, _ = split_id(example_id)
+        return possession_id
+
     def find(self, project: Project, run_id: str, item_id: str) -> Possession | None:
-        return project.matches.possession(item_id, self.rules_of(project, run_id))
+        """A possession whose match cannot be read is as good as gone."""
+        with suppress(FileError):
+            return project.matches.possession(self.item_id(item_id), self.rules_of(project, run_id))
+        return None
 
     def items(self, project: Project, run_id: str) -> Iterator[tuple[str, Possession]]:
         rules = self.rules_of(project, run_id)
@@ -35,18 +58,24 @@ class PossessionTask(Task[Possession]):
 
     def stands(self, project: Project, item: Possession, prediction: Prediction) -> bool:
         """It stands while the model would be shown the same window of the same attack."""
-        window_s = float(project.runs.settings(prediction.run).get("window_s", 0))
-        return prediction.frame == item.stamp and item.duration_s >= window_s - EPSILON_S
+        attack_then = prediction.frame, prediction.team, prediction.direction
+        attack_now = item.span.first, item.span.team, item.direction
+        _, offset_s = split_id(prediction.item)
+        window_end_s = offset_s + float(project.runs.settings(prediction.run).get("window_s", 0))
+        return attack_then == attack_now and window_end_s <= item.duration_s + 2 * EPSILON_S
 
     def label_name(self, item: Possession) -> str | None:
         return None if item.success is None else self.classes[item.success]
 
-    def whereabouts(self, project: Project, item: Possession) -> Whereabouts:
-        return Whereabouts(project.matches.by_id[item.span.match].name, item.span.period, item.start_s)
+    def whereabouts(self, project: Project, item: Possession, prediction: Prediction) -> Whereabouts:
+        match, (_, offset_s) = project.matches.by_id[item.span.match], split_id(prediction.item)
+        return Whereabouts(match.name, item.span.period, item.start_s + offset_s, match.simulated)
 
-    def facet_values(self, project: Project, item: Possession) -> dict[str, tuple[str, ...]]:
-        match = project.matches.by_id[item.span.match]
-        team = project.matches.file(match.id).facts.teams[item.span.team]
+    def facet_values(self, project: Project, prediction: Prediction) -> dict[str, tuple[str, ...]]:
+        match = project.matches.by_id.get(match_of(prediction.item))
+        if match is None or prediction.team is None:
+            return {}
+        team = project.matches.file(match.id).facts.teams[prediction.team]
         if team.lower() in _NAMELESS_TEAMS:
             team = f"{match.name}: {team}"
         return {"match": (match.name,), "team": (team,)}

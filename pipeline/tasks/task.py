@@ -1,6 +1,7 @@
 """What every task can do, and the one place that puts a prediction into words."""
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -10,6 +11,9 @@ from pipeline.store.runs import Basis, Prediction, Run, Sport
 
 Item = TypeVar("Item")
 
+_EVEN_THRESHOLD = 0.5
+"""That of a network, which says nothing about what is usual. Any other is the class's share in training."""
+
 
 @dataclass(frozen=True)
 class Whereabouts:
@@ -18,6 +22,7 @@ class Whereabouts:
     source: str
     period: int | None
     time_s: float | None
+    simulated: bool
 
 
 class Task(ABC, Generic[Item]):
@@ -48,11 +53,16 @@ class Task(ABC, Generic[Item]):
         """Return the outcome that people or the rules gave the item, if it has one."""
 
     @abstractmethod
-    def whereabouts(self, project: Project, item: Item) -> Whereabouts: ...
+    def whereabouts(self, project: Project, item: Item, prediction: Prediction) -> Whereabouts:
+        """Return where the window is that the prediction is about."""
 
     @abstractmethod
-    def facet_values(self, project: Project, item: Item) -> dict[str, tuple[str, ...]]:
-        """Return, for each of `facets`, the names that the item counts under."""
+    def facet_values(self, project: Project, prediction: Prediction) -> dict[str, tuple[str, ...]]:
+        """Return, for each of `facets`, the names that the prediction counts under. A deleted item has none."""
+
+    def item_id(self, example_id: str) -> str:
+        """Return the id of the item that an example is taken from. Most examples are whole items."""
+        return example_id
 
     def adopt(self, project: Project, run: Run) -> None:
         """Make the project's labels answer the question that the run answers, now that lists show its predictions."""
@@ -60,6 +70,24 @@ class Task(ABC, Generic[Item]):
     def standing(self, project: Project, item: Item, prediction: Prediction | None) -> Prediction | None:
         """Return the prediction if there is one and it still stands."""
         return prediction if prediction and self.stands(project, item, prediction) else None
+
+    def still_stands(self, project: Project, prediction: Prediction) -> bool:
+        """Say whether the project still has the prediction's item, and the prediction is still about it."""
+        item = self.find(project, prediction.run, prediction.item)
+        return item is not None and self.stands(project, item, prediction)
+
+    def listed_prediction(self, project: Project, run_id: str, example_id: str) -> Prediction | None:
+        """Return the run's prediction for one example, if it has one that still stands."""
+        stored = project.runs.predictions(run_id, [example_id]).get(example_id)
+        return stored if stored and self.still_stands(project, stored) else None
+
+    def standing_predictions(self, project: Project, run_id: str) -> Iterator[tuple[Item, Prediction]]:
+        """Yield all of a run's predictions that still stand, in the order of the lists."""
+        by_item: dict[str, list[Prediction]] = defaultdict(list)
+        for prediction in project.runs.predictions(run_id).values():
+            by_item[self.item_id(prediction.item)].append(prediction)
+        for item_id, item in self.items(project, run_id) if by_item else ():
+            yield from ((item, each) for each in by_item[item_id] if self.stands(project, item, each))
 
     def verdict(self, prediction: Prediction) -> str:
         """Return a few words for a list, such as "drop 83%" or "unsure: drop?".
@@ -80,6 +108,7 @@ class Task(ABC, Generic[Item]):
         chance = f"The chance of {self.chance_name} is {prediction.probability:.0%}"
         if not prediction.beats_chance:
             return f"{chance}, but the model has not been shown to beat a coin on data like this."
+        if prediction.threshold in (None, _EVEN_THRESHOLD):
+            return f"{chance}."
         side = "above" if prediction.positive else "below"
-        usual = "the usual" if prediction.threshold is None else f"the usual {prediction.threshold:.0%}"
-        return f"{chance}, {side} {usual}."
+        return f"{chance}, {side} the usual {prediction.threshold:.0%}."

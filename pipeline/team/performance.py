@@ -1,6 +1,5 @@
 """Catch rates. Confirmed labels and a model's verdicts are always counted apart."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -12,18 +11,20 @@ from typing import Any
 from pipeline.catch.attempts import Attempt, Outcome
 from pipeline.catch.passes import QUADRANTS
 from pipeline.errors import SidelineError
+from pipeline.intervals import wilson_interval
 from pipeline.store.project import Project
-from pipeline.store.runs import Sport
 from pipeline.tables import Cell, write_table
+from pipeline.tasks import CATCHES
 from pipeline.texts import folded
 
 NOT_GIVEN = "Not given"
 FEW = 10
-_Z = 1.96
 
 
 @dataclass
 class Rate:
+    """A catch rate, held as the ids of the attempts behind it."""
+
     caught: list[str] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)
 
@@ -37,9 +38,7 @@ class Rate:
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's, at 95 %."""
-        n, p = len(self), self.value
-        centre, reach = p + _Z**2 / (2 * n), _Z * math.sqrt(p * (1 - p) / n + _Z**2 / (4 * n * n))
-        return max((centre - reach) / (1 + _Z**2 / n), 0), min((centre + reach) / (1 + _Z**2 / n), 1)
+        return wilson_interval(self.value, len(self))
 
     def __str__(self) -> str:
         return f"{self.value:.0%} ({self.interval[0]:.0%}–{self.interval[1]:.0%})" if self else "–"
@@ -47,9 +46,11 @@ class Rate:
 
 @dataclass
 class Tally:
+    """The two catch rates of one group of attempts: by people's labels, and by the model's verdicts."""
+
     confirmed: Rate = field(default_factory=Rate)
     by_model: Rate = field(default_factory=Rate)
-    """Of attempts that nobody has labelled, less those of which the model is unsure."""
+    """Of throws that nobody has labelled, less those of which the model is unsure."""
 
     @property
     def lists(self) -> tuple[list[str], ...]:
@@ -61,15 +62,19 @@ def attempts_of_kind(project: Project, simulated: bool) -> list[Attempt]:
     return [attempt for attempt in project.attempts.by_id.values() if attempt.recording in chosen]
 
 
+def _is_known_throw(project: Project, attempt: Attempt) -> bool:
+    """A person marked it, or the rig threw it. Any other is only a suggestion, which may be no throw at all."""
+    return attempt.thrown is not None or project.suggestions.pending(attempt) is None
+
+
 def _sure_verdicts(project: Project, attempts: list[Attempt]) -> list[tuple[Attempt, bool]]:
-    """With whether the model says that it was caught."""
-    predictions = project.runs.predictions(project.runs.shown(Sport.CATCH), [attempt.id for attempt in attempts])
+    """Return the attempts that the model is sure of, each with whether it says that the ball was caught."""
+    throws = [attempt for attempt in attempts if _is_known_throw(project, attempt)]
+    predictions = project.runs.predictions(project.runs.shown(CATCHES.sport), [attempt.id for attempt in throws])
     return [
         (attempt, found.positive)
-        for attempt in attempts
-        if (found := predictions.get(attempt.id))
-        and found.frame == project.suggestions.frame(attempt)
-        and not found.unsure
+        for attempt in throws
+        if (found := CATCHES.standing(project, attempt, predictions.get(attempt.id))) and not found.unsure
     ]
 
 
@@ -82,7 +87,7 @@ def _band(value: float | None, step: int, unit: str) -> str:
 
 
 class Performance:
-    """Of one athlete or, without a name, of all. Real and simulated attempts never mix."""
+    """The catch rates of one athlete or, without a name, of all. Real and simulated attempts never mix."""
 
     def __init__(self, project: Project, simulated: bool, athlete: str = "") -> None:
         self.simulated, self.athlete = simulated, athlete
@@ -150,7 +155,7 @@ def cells(tally: Tally) -> list[tuple[str, list[str]]]:
         cell
         for rate in (tally.confirmed, tally.by_model)
         for cell in (
-            (f"{rate}{', few' * (0 < len(rate) < FEW)}", rate.dropped + rate.caught),
+            (f"{rate}, few" if 0 < len(rate) < FEW else str(rate), rate.dropped + rate.caught),
             (str(len(rate.caught)), rate.caught),
             (str(len(rate.dropped)), rate.dropped),
         )
@@ -183,7 +188,8 @@ def reportable(project: Project, athlete: str, simulated: bool | None) -> Perfor
     """Unless told which, real data wins."""
     performance = Performance(project, not has_real_attempts(project) if simulated is None else simulated, athlete)
     if not performance.by("all"):
-        raise SidelineError(f"There is no catch or drop to report{f' for {athlete}' * bool(athlete)}")
+        whose = f" for {athlete}" if athlete else ""
+        raise SidelineError(f"There is no catch or drop to report{whose}")
     return performance
 
 

@@ -33,7 +33,8 @@ def shuffled(examples, seed=0):
 
 def played(project, model, settings, examples, progress=None):
     """The rounds of an evaluation that leaves nothing to resume from."""
-    evaluation = Evaluation(project, MODELS[model], settings, examples, Progress())
+    learner = MODELS[model].build(settings)
+    evaluation = Evaluation(project, MODELS[model], learner, examples, learner.inputs(project, examples, Progress()))
     rounds = evaluation.run(progress or Progress())
     evaluation.forget()
     return rounds

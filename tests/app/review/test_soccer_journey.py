@@ -1,5 +1,7 @@
 """An analyst's way from tracking files to an explanation."""
 
+from dataclasses import replace
+
 import polars as pl
 import pytest
 from PySide6.QtWidgets import QLabel, QTableWidget
@@ -7,6 +9,7 @@ from PySide6.QtWidgets import QLabel, QTableWidget
 from pipeline.soccer.reading.tracking import BALL
 from pipeline.soccer.simulation import simulate_match
 from pipeline.store.project import Project
+from pipeline.tasks import POSSESSIONS
 from tests.support.matches import add_simulated, add_table, ball_rows
 from tests.support.user import pause, pick, wait_until
 from tests.support.zones import trained
@@ -59,6 +62,7 @@ def test_import_replay_train_and_explain(window, empty, tmp_path):
     user.press("Ctrl+T")
     user.wait_for_jobs()
     assert (user.messages, len(train.curves.loss.lines["Validation"].xData)) == ([], 4)
+    assert "Curves of zone." in texts(train)
 
     user.press("Ctrl+5")
     scores = user.workspace.models.scores
@@ -70,7 +74,9 @@ def test_import_replay_train_and_explain(window, empty, tmp_path):
     assert (user.workspace, replay.stage.passage.possession.id) == (replay, failure)
     assert replay.stage.probability in replay.stage.timeline.lanes
     assert replay.stage.probability.times_s[0] == replay.stage.passage.possession.start_s + 5
-    assert replay.insights.verdict.text().startswith("zone-1 predicts failure (held out)")
+    listed = user.project.runs.predictions("zone-1")[failure]
+    assert replay.insights.verdict.text().startswith(f"zone-1: {POSSESSIONS.verdict(listed)} (held out)")
+    assert explanation.probability == pytest.approx(listed.probability)
     assert explanation.base + sum(replay.insights.chart.values.values()) == pytest.approx(explanation.probability)
 
     glowing = replay.stage.pitch.grab().toImage().copy(0, 0, 2000, replay.stage.pitch.height() - 40)
@@ -93,7 +99,8 @@ def test_every_tab_of_review_shows_the_run_and_a_row_opens_its_possessions(windo
     assert "Wilcoxon" in texts(show_tab(user, "Rounds"))
     assert all(text in texts(show_tab(user, "Side by side")) for text in ("zone-ball-1", "paper protocol, 5 s window"))
     calibration, _ = show_tab(user, "Calibration").findChildren(LinePlot)
-    assert len(calibration.lines["zone"].xData) == 2
+    assert len(calibration.lines["Held out"].xData) == 2 and "Held out" in calibration.bands
+    assert f"AUC {report.chance_scores.auc}" in texts(user.workspace)
     user.will_answer(pick(tmp_path / "run.html"))
     user.click("Report…")
     assert str(report.scores.balanced_accuracy) in (tmp_path / "run.html").read_text(encoding="utf-8")
@@ -137,4 +144,30 @@ def test_a_real_match_shows_predictions_while_a_simulated_model_is_in_use(window
     user.press("Ctrl+3")
     wait_until(lambda: user.workspace.stage.passage, 120)
     assert user.project.runs.choose(None) == in_use
-    assert "predicts failure" in user.workspace.insights.verdict.text()
+    assert user.workspace.insights.verdict.text().startswith("zone-ball-2: ")
+
+
+def test_a_forecast_run_is_shown_beside_forecast_outcomes_and_says_when_its_data_changes(window, tmp_path):
+    with Project(tmp_path / "p", create=True) as project:
+        add_simulated(project, half_s=600)
+    user = window(project.root)
+    user.press("Ctrl+4")
+    user.workspace.model.setCurrentText("zone-ball")
+    user.workspace.form.fields["rounds"].setValue(1)
+    user.workspace.form.fields["protocol"].setCurrentText("forecast")
+    user.press("Ctrl+T")
+    user.wait_for_jobs()
+    assert "Curves of zone-ball (simulated)." in texts(user.workspace)
+
+    user.press("Ctrl+5")
+    changes = user.workspace.models.changes
+    wait_until(lambda: not changes.checking)
+    assert not changes.isVisible()
+
+    user.press("Ctrl+3")
+    possession = wait_until(lambda: user.workspace.stage.passage, 120).possession
+    assert "(forecast protocol)" in texts(user.workspace)
+    user.project.matches.correct(replace(possession.span, excluded=True), "tester")
+    user.press("Ctrl+5")
+    wait_until(changes.isVisible)
+    assert changes.text.text() == "The data has changed since this run: 1 labelled example gone. Train again."

@@ -18,7 +18,7 @@ def test_what_exceeds_memory_is_read_from_disk_and_never_computed_again(throws, 
         return np.full(1000, len(computed), np.uint8)
 
     windows = windows_of(throws, [each.id for each in attempts], [0] * 6)
-    arrays = CachedWindows(windows, Cache(throws.root, "test"), partial(one_by_one, compute))
+    arrays = CachedWindows(dict(enumerate(windows)), Cache(throws.root, "test"), partial(one_by_one, compute))
     arrays.prepare(Progress(), "")
     first_epoch = [arrays[row] for row in range(6)]
     assert [arrays[row][0] for row in range(6)] == [1, 2, 3, 4, 5, 6] and len(computed) == 6

@@ -29,14 +29,14 @@ def test_an_interrupted_comparison_resumes_and_new_labels_start_it_afresh(throws
     edit(throws, attempts_of(throws)[14:], outcome=None)
     scored, scores = [], comparison._scores
 
-    def score_one_then_stop(project, variant, *rest):
-        scored.append(variant.given["augment"])
+    def score_one_then_stop(learner, *rest):
+        scored.append(learner.settings["augment"])
         if len(scored) % 2 == 0:
             raise KeyboardInterrupt
-        return scores(project, variant, *rest) if len(scored) == 1 else ["as", "if", "trained"]
+        return scores(learner, *rest) if len(scored) == 1 else ["as", "if", "trained"]
 
     def compare():
-        return comparison.compare(throws.root, [2], {"epochs": 1}, Progress())
+        return comparison.compare(throws.root, [2], {"epochs": 1}, Progress()).rows
 
     monkeypatch.setattr(comparison, "_scores", score_one_then_stop)
     with pytest.raises(KeyboardInterrupt):

@@ -117,7 +117,8 @@ def test_windows_past_a_clips_ends_are_padded_and_counted(throws):
     edit(throws, [first], key_frame=0, key_time_s=0.0)
     edit(throws, [second], key_frame=len(index) - 1, key_time_s=float(index.times_s[-1]))
     examples = trainable(throws, MODELS["catch"], {"data": "auto"})
-    assert any(note.startswith("2 windows padded") for note in examples.notes) and len(examples.labelled) == LABELLED
+    assert any(note.text.startswith("2 windows padded") for note in examples.notes)
+    assert len(examples.labelled) == LABELLED
     assert all(0 < predictions_of(throws)[each.id].probability < 1 for each in (first, second))
 
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from models.catch.explanation import explain_attempt
 from models.catch.masks import MOMENTS_S
+from models.explaining import explain_item
 from models.prediction import predict
 from models.shapley import attribute
 from pipeline.catch.attempts import Change
@@ -12,7 +12,7 @@ from tests.support.throws import add_throw
 
 
 def explained(project, attempt):
-    return explain_attempt(project.root, project.runs.choose(None), attempt.id, Progress())
+    return explain_item(project.root, project.runs.choose(None), attempt.id, Progress())
 
 
 def test_every_group_gets_its_value_however_many_there_are():

@@ -3,12 +3,13 @@ import pytest
 
 from models.explaining import explain_item, explain_run, saved_explanation
 from models.findings import meaning_of
-from models.loaded import model_of, sliding_run
+from models.loaded import sliding_run
 from models.zone.default import ZoneModel
 from models.zone.explanation import GROUPS, explain_zone
 from models.zone.features import PHASE_OF_COLUMN
 from models.zone.insight import probability_curve, similar_possessions
 from models.zone.windows import zone_windows
+from pipeline.cache import stacked
 from pipeline.progress import Progress
 from pipeline.soccer.rhythm import CHANNELS
 from tests.support.matches import add_simulated
@@ -28,15 +29,14 @@ def planted(project, plant):
     successes = [window for window, label in zip(windows, examples.labels, strict=True) if label == 1]
     for window in successes:
         plant(window.rhythm.values)
-    model.refit(model.inputs_of([model.parts(window) for window in windows]), examples, Progress())
+    model.refit(model.inputs_of(stacked([model.parts(window) for window in windows])), examples, Progress())
     return model, successes
 
 
 @pytest.mark.parametrize("label", [0, 1])
 def test_metrics_add_up_to_the_prediction_and_players_to_the_metrics(league, run, label):
-    saved, model = model_of(league, run)
-    [window] = zone_windows(league, saved.settings, [item := first_labelled(league, label)])
-    [predicted] = model.predict(model.inputs_of([model.parts(window)]), np.arange(1))
+    item = first_labelled(league, label)
+    predicted = league.runs.predictions(run.id)[item].probability
     explanation = explain_item(league.root, run, item, Progress())
     assert (explanation.probability, explanation.base + explanation.by_group.sum()) == pytest.approx([predicted] * 2)
     graphs = explanation.by_group[2:].sum()
@@ -76,9 +76,9 @@ def test_the_ball_model_credits_nothing_but_the_ball(league):
 
 
 def test_a_runs_shares_are_percentages_each_with_its_meaning(league, run, monkeypatch):
-    monkeypatch.setattr("models.explaining._SAMPLE", {run.sport: 6})
+    monkeypatch.setattr("models.tasks.PossessionLearning.sample_size", 6)
     summary = explain_run(league.root, run, Progress())
-    percent = summary["percent"]
+    percent = summary.percent
     assert (tuple(percent), sum(percent.values())) == (GROUPS, pytest.approx(100))
     assert max(percent, key=percent.get).startswith("Attack")
     assert all(map(meaning_of, percent))
@@ -90,7 +90,7 @@ def test_a_sliding_run_gives_a_curve_from_the_first_windows_end_to_the_possessio
     assert sliding_run(project, simulated=True) is None
     run, report = trained(project, "zone", windows="sliding", rounds=1)
     assert (sliding_run(project, simulated=True), sliding_run(project, simulated=False)) == (run, None)
-    assert "do not compare" in " ".join(report.notes)
+    assert "do not compare" in " ".join(note.text for note in report.notes)
     good, bad = (probability_curve(project.root, run, first_labelled(project, n), Progress()) for n in (1, 0))
     possession = project.matches.possession(first_labelled(project, 1))
     assert good.times_s[0] == possession.start_s + 5

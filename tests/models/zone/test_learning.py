@@ -6,15 +6,16 @@ import numpy as np
 import pytest
 
 from models import findings
+from models.blend import BlendOfExperts
 from models.catalogue import MODELS
 from models.evaluation import splits_for
-from models.panel import Panel
 from models.prediction import predict
 from models.report import Report
 from models.training import train
-from models.zone.examples import rules_for, split_id
+from models.zone.examples import rules_for
 from pipeline.progress import Progress
 from pipeline.store.runs import Basis
+from pipeline.tasks.possessions import split_id
 from tests.support.matches import add_match
 from tests.support.zones import mean_accuracy, played, prepared, shuffled, trained
 
@@ -92,13 +93,13 @@ def test_search_blend_and_threshold_owe_nothing_to_the_held_out_part(league):
     settings, examples = prepared(league, "zone")
     split, learner = splits_for(settings, examples)[0], MODELS["zone"].build(settings)
     learner.fit(inputs := learner.inputs(league, examples, Progress()), examples, split, Progress())
-    before = learner.chosen, Panel.weights(learner)
+    before = learner.chosen, BlendOfExperts.weights(learner)
     examples.labels[split.test] ^= 1
     for view in inputs.values():
         view[split.test] = 1000
     learner.fit(inputs, examples, split, Progress())
     assert "graph linear" in learner.chosen
-    np.testing.assert_equal((learner.chosen, Panel.weights(learner)), before)
+    np.testing.assert_equal((learner.chosen, BlendOfExperts.weights(learner)), before)
 
 
 def test_a_killed_evaluation_resumes_and_ends_as_an_unbroken_one(league, request):
@@ -114,7 +115,7 @@ def test_a_killed_evaluation_resumes_and_ends_as_an_unbroken_one(league, request
 def test_stopping_early_keeps_the_rounds_so_far_and_starts_no_other(league):
     run = train(league.root, "zone-ball", {}, progress := Watching(stop_in=2)).run
     report = Report.load(league.runs.folder(run.id))
-    assert (progress.rounds, len(report.rounds), report.notes[-1]) == ({1, 2}, 2, "Training was stopped early.")
+    assert (progress.rounds, len(report.rounds), report.notes[-1].text) == ({1, 2}, 2, "Training was stopped early.")
 
 
 @pytest.mark.parametrize("window_s", [3, 5, 7])
@@ -156,5 +157,6 @@ def test_one_real_match_is_split_by_blocks_and_called_weak_evidence(project, sha
     add_match(project, min((shared_data / "soccer" / "aleague-ball").glob("*.csv.gz")))
     run, report = trained(project, "zone-ball", rounds=2)
     assert report.group_name == "blocks"
-    assert "too few halves" in " ".join(report.notes)
+    assert "too few halves" in " ".join(findings.remarks(run, report))
+    assert ("Hold out whole", "blocks") in findings.settings_of(report)
     assert "One match is weak evidence" in findings.caution(run, report)

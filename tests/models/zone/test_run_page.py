@@ -16,7 +16,7 @@ from tests.support.zones import trained
 
 TRICK = '<script src="x">&amp;</script>'
 INERT = {"html", "meta", "title", "style", "h1", "h2", "p", "table", "tr", "th", "td"}
-DRAWN = {"svg", "text", "rect", "path", "polyline"}
+DRAWN = {"svg", "text", "rect", "path", "polyline", "polygon"}
 
 
 class Read(HTMLParser):
@@ -45,7 +45,7 @@ def report(league, run):
 
 def test_a_soccer_report_stands_alone_and_shows_names_as_typed(league, run, report, tmp_path, monkeypatch):
     league.matches.put(replace(next(iter(league.matches.by_id.values())), name=TRICK))
-    monkeypatch.setattr("models.explaining._SAMPLE", {run.sport: 2})
+    monkeypatch.setattr("models.tasks.PossessionLearning.sample_size", 2)
     explain_run(league.root, run, Progress())
     export_report(league, run, tmp_path / "run.html")
     (page := Read(tmp_path / "run.html")).assert_self_contained()
@@ -56,6 +56,8 @@ def test_a_soccer_report_stands_alone_and_shows_names_as_typed(league, run, repo
         "Simulated data",
         "paper protocol",
         "Wilcoxon",
+        str(report.chance_scores.auc),
+        str(report.chance_scores.brier),
         "Entropy",
         report.fingerprint,
     ):
@@ -92,7 +94,7 @@ def test_the_rounds_table_agrees_with_scikit_learn_and_scipy(run, report):
 
 @pytest.mark.parametrize("facet", ["team", "match"])
 def test_a_breakdown_holds_every_held_out_possession_once(league, run, report, facet):
-    table = findings.facet_table(league, run, report, facet)
+    [table] = [each for each in findings.facet_tables(league, run, report) if each.title == f"Scores by {facet}"]
     assert sorted(id_ for items in table.items for id_ in items) == sorted(report.ids[row] for row in report.held_out)
     assert len(table.rows) == {"team": 2, "match": 3}[facet]
 

@@ -9,6 +9,7 @@ import pytest
 from models.zone.default import ZoneModel
 from models.zone.features import by_side
 from models.zone.windows import zone_windows
+from pipeline.cache import stacked
 from pipeline.progress import Progress
 from pipeline.soccer.importing import convert
 from pipeline.soccer.reading.tracking import BALL
@@ -21,7 +22,8 @@ def features(project, match, start_s, window_s=5):
     [possession] = [p for p in possessions_of(project, match) if (p.span.period, p.start_s) == (1, start_s)]
     settings = {"protocol": "paper", "window_s": window_s, "seed": 0}
     [window] = zone_windows(project, settings, [possession.id])
-    return ZoneModel(settings).inputs_of([ZoneModel(settings).parts(window)]) | {"rhythm": by_side(window.rhythm)}
+    model = ZoneModel(settings)
+    return model.inputs_of(stacked([model.parts(window)])) | {"rhythm": by_side(window.rhythm)}
 
 
 def disturbed(tracking, after_s):
@@ -45,23 +47,27 @@ def test_changing_everything_after_the_window_changes_no_feature(project, owner,
     match = convert(project.root, tracking, Progress()).store(project)
     assert project.matches.file(match.id).facts.owner_inferred == (owner == "inferred")
     start_s = [p.start_s for p in possessions_of(project, match) if p.duration_s > 10][1]
-    late, early = (
+    original = features(project, match, start_s, window_s)
+    versions = (  # each replaces the one before, so it is read before the next is stored
         convert(project.root, disturbed(tracking, start_s + after_s), Progress()).store(project)
         for after_s in (window_s, window_s - 0.5)
     )
-    original, changed_after, changed_inside = (features(project, m, start_s, window_s) for m in (match, late, early))
+    changed_after, changed_inside = (features(project, version, start_s, window_s) for version in versions)
     np.testing.assert_equal(changed_after, original)
     assert not any(np.array_equal(changed_inside[name], original[name], equal_nan=True) for name in original)
 
 
 def test_a_dvideo_event_after_the_window_does_not_pull_the_ball(project, tmp_path):
     events = [(1, 7, 40, 30, 1), (100, 9, 50, 20, 1)]
-    first, second = (
+    versions = (
         add_match(project, *write_dvideo(tmp_path / name, [*events, (160, 10, x, 36, 1), (500, 11, x, 36, 3)]))
         for name, x in (("forward", 100), ("back", 10))
     )
-    assert [possessions_of(project, match)[0].success for match in (first, second)] == [True, False]
-    np.testing.assert_equal(features(project, first, 0), features(project, second, 0))
+    outcomes, seen = zip(
+        *((possessions_of(project, m)[0].success, features(project, m, 0)) for m in versions), strict=True
+    )
+    assert outcomes == (True, False)
+    np.testing.assert_equal(*seen)
 
 
 def test_a_ball_lost_over_the_windows_end_is_not_drawn_towards_where_it_is_found(project):

@@ -51,8 +51,10 @@ def test_a_workbook_named_for_another_video_does_not_land_on_the_only_one(origin
 def test_possessions_and_predictions_are_plain_tables(takes, tmp_path, suffix, read):
     [first, _] = possessions_of(takes, add_table(takes, ball_rows(("home", 12, 40), ("away", 3, 0))))
     attempt = mark(takes, "take0.mp4", 10)
-    for sport, item, frame in ((Sport.CATCH, attempt.id, 10), (Sport.SOCCER, first.id, first.stamp)):
-        takes.runs.add(Run(sport, sport, sport, "", False, None), [Prediction(item, frame, 0.25, Basis.NEW, False)])
+    of_possession = Prediction(first.id, first.span.first, 0.25, Basis.NEW, False, team=0, direction=first.direction)
+    predictions = {Sport.CATCH: Prediction(attempt.id, 10, 0.25, Basis.NEW, False), Sport.SOCCER: of_possession}
+    for sport, prediction in predictions.items():
+        takes.runs.add(Run(sport, sport, sport, "", False, None), [prediction])
     writing.export_possessions(takes.root, path := tmp_path / f"a{suffix}", Progress())
     assert read(path).select("team", "start_s", "success").rows() == [("home", 0, True), ("away", 12, None)]
     writing.export_predictions(takes.root, path, Progress())

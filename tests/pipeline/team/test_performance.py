@@ -3,10 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
+from pipeline.catch.attempts import Attempt, Change
 from pipeline.catch.passes import QUADRANTS, Pass
 from pipeline.errors import SidelineError
 from pipeline.store.project import Project
 from pipeline.store.runs import Basis, Prediction, Run, Sport
+from pipeline.store.suggestions import Suggestion
 from pipeline.tables import read_table
 from pipeline.team.performance import Performance, Rate, quadrant_index, reportable, weakest, write_rates
 from tests.support.teams import ODD_NAMES, mark
@@ -44,6 +46,17 @@ def test_verdicts_count_apart_and_only_where_sure_current_and_unlabelled(ours):
     ours.runs.add(Run("a", "catch", Sport.CATCH, "", False, None), [Prediction(*v, Basis.NEW, True) for v in verdicts])
     total = Performance(ours, simulated=False).total
     assert (total.confirmed, total.by_model) == (Rate([], [labelled.id]), Rate([sure.id], []))
+
+
+def test_a_suggestion_counts_in_the_models_rate_only_if_the_rig_threw_it(ours):
+    recording = ours.recordings.named("take0.mp4").id
+    found, named, thrown = Attempt(recording), Attempt(recording, athlete="07"), Attempt(recording, thrown=Pass())
+    attempts = [found, named, thrown]
+    ours.attempts.apply([Change(None, each) for each in attempts], "Suggest", "")
+    ours.suggestions.add([Suggestion(each.id, recording, 5, 0.5) for each in attempts])
+    verdicts = [Prediction(each.id, 5, 0.9, Basis.NEW, True) for each in attempts]
+    ours.runs.add(Run("a", "catch", Sport.CATCH, "", False, None), verdicts)
+    assert Performance(ours, simulated=False).total.by_model == Rate([thrown.id], [])
 
 
 def test_simulated_attempts_are_reported_only_by_themselves(ours):

@@ -11,20 +11,25 @@ from threadpoolctl import threadpool_limits
 from models.examples import Examples
 from models.experts import Expert, Forest, Linear
 from models.learner import Epoch, Learner
-from models.scores import balanced_fit
+from models.scores import balanced_fit, score
 from models.splits import Split, inner_folds
+from pipeline.cache import Features
 from pipeline.errors import SidelineError
 from pipeline.progress import Progress
 
-Views = dict[str, np.ndarray]
-"""Each is (examples, features), with a row of NaN where an example lacks that view."""
-
 _INNER_FOLDS = 4
 _SHRINK = 2.0
+_COIN = 0.5
+_FEWEST_THAT_LACK_A_VIEW = 10
+"""With so many of each class, skill without the optional view is measured on the examples that really lack it."""
+_CLEARLY_ABOVE_A_COIN = 0.6
+"""With fewer, it is measured by hiding the view. Really silent video comes from other cameras, hence the margin."""
 
 
 @dataclass(frozen=True)
-class Seat:
+class ExpertSpec:
+    """Which kind of expert is fitted on which view of the examples."""
+
     view: str
     kind: type[Linear] | type[Forest]
     grid: tuple[float, ...]
@@ -44,65 +49,91 @@ def _small_fits() -> Iterator[None]:
         yield
 
 
-class Panel(Learner[Views]):
-    """Its probabilities are calibrated, and its threshold is the share of label 1, which balances the classes."""
+class BlendOfExperts(Learner[Features]):
+    """A weighted sum of several small classifiers' log odds.
 
-    seats: tuple[Seat, ...]
+    Its inputs are views by name, each (examples, features), with a row of NaN where an example lacks the view.
+    Its probabilities are calibrated, and its threshold is the share of label 1, which balances the classes.
+    """
+
+    expert_specs: tuple[ExpertSpec, ...]
     optional_view = ""
     """One that some examples lack. They are judged by weights of their own."""
 
-    def fit(self, inputs: Views, examples: Examples, split: Split, progress: Progress) -> None:
+    def fit(self, inputs: Features, examples: Examples, split: Split, progress: Progress) -> None:
         with _small_fits():
             self._fit(inputs, examples, split.seen, progress)
 
-    def refit(self, inputs: Views, examples: Examples, progress: Progress) -> None:
+    def refit(self, inputs: Features, examples: Examples, progress: Progress) -> None:
         with _small_fits():
             self._fit(inputs, examples, examples.labelled, progress)
 
-    def _fit(self, inputs: Views, examples: Examples, rows: np.ndarray, progress: Progress) -> None:
+    def _fit(self, inputs: Features, examples: Examples, rows: np.ndarray, progress: Progress) -> None:
         folds, labels = inner_folds(examples, rows, _INNER_FOLDS, self.seed), examples.labels
         self.threshold = float(labels[rows].mean())
-        self._experts: dict[Seat, Expert] = {}
+        self._experts: dict[ExpertSpec, Expert] = {}
         unseen, chosen = np.zeros((len(rows), 0)), []
-        for seat in progress.over(self.seats, "Fitting expert"):
-            x = inputs[seat.view]
+        for spec in progress.over(self.expert_specs, "Fitting expert"):
+            x = inputs[spec.view]
             has = ~np.isnan(x[:, 0])
             if any(len(np.unique(labels[fit[has[fit]]])) < 2 for fit, _ in folds):
                 continue
-            tried = np.zeros((len(seat.grid), len(examples)))
-            for odds, setting in zip(tried, seat.grid, strict=True):
+            tried = np.zeros((len(spec.grid), len(examples)))
+            for odds, setting in zip(tried, spec.grid, strict=True):
                 for fit, judge in folds:
                     fit, judge = fit[has[fit]], judge[has[judge]]
-                    odds[judge] = seat.kind.fit(x[fit], labels[fit], setting, self.seed).log_odds(x[judge])
+                    odds[judge] = spec.kind.fit(x[fit], labels[fit], setting, self.seed).log_odds(x[judge])
             usable = rows[has[rows]]
             best = int(np.argmin([balanced_fit(labels[usable], expit(odds[usable]))[0] for odds in tried]))
-            self._experts[seat] = seat.kind.fit(x[usable], labels[usable], seat.grid[best], self.seed)
-            chosen += [f"{seat.name} {seat.grid[best]:g}"] * (len(seat.grid) > 1)
+            self._experts[spec] = spec.kind.fit(x[usable], labels[usable], spec.grid[best], self.seed)
+            if len(spec.grid) > 1:
+                chosen.append(f"{spec.name} {spec.grid[best]:g}")
             unseen = np.c_[unseen, tried[best, rows]]
             self._weigh(inputs, labels, rows, unseen, progress)
         if not self._experts:
             raise SidelineError(f"Both classes must be spread over more {examples.group_name}")
         self.chosen = ", ".join(chosen)
+        self._skilled = self._skill(inputs, examples, rows, unseen)
+
+    def _skill(self, inputs: Features, examples: Examples, rows: np.ndarray, unseen: np.ndarray) -> np.ndarray:
+        """(2,) whether it beats a coin on groups that its experts did not see: with the optional view, and without."""
+        labels, groups, lacks = examples.labels[rows], np.array(examples.groups)[rows], self._lacks(inputs, rows)
+
+        def least_accuracy(judged: np.ndarray, lacking: bool) -> float:
+            probabilities = self._probabilities(unseen[judged], np.full(judged.sum(), lacking))
+            return score(labels[judged], probabilities >= self.threshold, groups[judged].tolist()).balanced_accuracy.low
+
+        everything = np.ones(len(rows), bool)
+        if not any(spec.view == self.optional_view for spec in self._experts):
+            return np.full(2, least_accuracy(everything, lacking=True) > _COIN)
+        if np.bincount(labels[lacks], minlength=2).min() >= _FEWEST_THAT_LACK_A_VIEW:
+            without = least_accuracy(lacks, lacking=True) > _COIN
+        else:
+            without = least_accuracy(everything, lacking=True) > _CLEARLY_ABOVE_A_COIN
+        return np.array([least_accuracy(~lacks, lacking=False) > _COIN, without])
+
+    def beats_chance(self, inputs: Features, rows: np.ndarray) -> np.ndarray:
+        return self._skilled[self._lacks(inputs, rows).astype(int)]
 
     def _weigh(
-        self, inputs: Views, labels: np.ndarray, rows: np.ndarray, unseen: np.ndarray, progress: Progress
+        self, inputs: Features, labels: np.ndarray, rows: np.ndarray, unseen: np.ndarray, progress: Progress
     ) -> None:
         """Each expert that joins is a point on the learning curves."""
-        lacks, kept = self._lacks(inputs, rows), [seat.view != self.optional_view for seat in self._experts]
+        lacks, kept = self._lacks(inputs, rows), [spec.view != self.optional_view for spec in self._experts]
         without = _blend(unseen * kept, labels[rows])
         self._blends = np.stack([without if all(kept) else _blend(unseen[~lacks], labels[rows][~lacks]), without])
         fits = [self._probabilities(odds, lacks) for odds in (self._log_odds(inputs, rows), unseen)]
         seen, held = (balanced_fit(labels[rows], expit(logit(each) - logit(self.threshold))) for each in fits)
         progress.deliver(Epoch(len(self._experts), *seen, *held))
 
-    def _lacks(self, inputs: Views, rows: np.ndarray) -> np.ndarray:
+    def _lacks(self, inputs: Features, rows: np.ndarray) -> np.ndarray:
         return np.isnan(inputs[self.optional_view][rows, 0]) if self.optional_view else np.zeros(len(rows), bool)
 
-    def _log_odds(self, inputs: Views, rows: np.ndarray) -> np.ndarray:
-        views = {seat.view: inputs[seat.view][rows] for seat in self._experts}
+    def _log_odds(self, inputs: Features, rows: np.ndarray) -> np.ndarray:
+        views = {spec.view: inputs[spec.view][rows] for spec in self._experts}
         odds = [
-            expert.log_odds(np.nan_to_num(views[seat.view])) * ~np.isnan(views[seat.view][:, 0])
-            for seat, expert in self._experts.items()
+            expert.log_odds(np.nan_to_num(views[spec.view])) * ~np.isnan(views[spec.view][:, 0])
+            for spec, expert in self._experts.items()
         ]
         return np.stack(odds, axis=1)
 
@@ -110,21 +141,22 @@ class Panel(Learner[Views]):
         blends = self._blends[lacks.astype(int)]
         return expit((odds * blends[:, :-1]).sum(axis=1) + blends[:, -1]).clip(0.001, 0.999)
 
-    def predict(self, inputs: Views, rows: np.ndarray) -> np.ndarray:
+    def predict(self, inputs: Features, rows: np.ndarray) -> np.ndarray:
         return self._probabilities(self._log_odds(inputs, rows), self._lacks(inputs, rows))
 
     def weights(self) -> dict[str, np.ndarray]:
-        arrays = {"threshold": np.array(self.threshold), "blends": self._blends}
-        for seat, expert in self._experts.items():
-            arrays |= expert_arrays(seat.name, expert)
+        arrays = {"threshold": np.array(self.threshold), "blends": self._blends, "skilled": self._skilled}
+        for spec, expert in self._experts.items():
+            arrays |= expert_arrays(spec.name, expert)
         return arrays
 
     def restore(self, weights: Mapping[str, np.ndarray]) -> None:
         self.threshold, self._blends = float(weights["threshold"]), weights["blends"]
-        seated = [seat for seat in self.seats if any(name.startswith(f"{seat.name}/") for name in weights)]
-        self._experts = {seat: restore_expert(seat.name, seat.kind, weights) for seat in seated}
-        if not seated or self._blends.shape != (2, len(seated) + 1):
+        present = [spec for spec in self.expert_specs if any(name.startswith(f"{spec.name}/") for name in weights)]
+        self._experts = {spec: restore_expert(spec.name, spec.kind, weights) for spec in present}
+        if not present or self._blends.shape != (2, len(present) + 1):
             raise ValueError("the blend does not fit the experts")
+        self._skilled = weights["skilled"].astype(bool).reshape(2)
 
 
 def expert_arrays(name: str, expert: Expert) -> dict[str, np.ndarray]:
