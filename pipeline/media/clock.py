@@ -127,6 +127,8 @@ def sound_shifts(
             choices_s = onward_s if len(onward_s) else choices_s
         if len(choices_s):
             new_move_s = float(choices_s[np.abs(choices_s - follows_s).argmin()])
+        elif follows_s < move_s and starts_s[start] + move_s < np.nanmax(picture_times_s):
+            new_move_s = move_s  # a real pause, in a file that keeps its sound far from its pictures
         else:  # only the sound's clock jumped
             new_move_s = follows_s if np.isfinite(follows_s) else move_s
         if new_move_s != move_s:

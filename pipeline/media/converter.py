@@ -5,7 +5,7 @@ import numpy as np
 from av.video.reformatter import ColorPrimaries, Colorspace, ColorTrc, VideoReformatter
 
 from pipeline.media.container import media_errors
-from pipeline.media.index import FrameIndex, Source
+from pipeline.media.index import NEARLY_SQUARE, FrameIndex, Source
 
 _HDR_TRANSFERS = (ColorTrc.ARIB_STD_B67, ColorTrc.SMPTE2084)
 _RESERVED_MATRIX = 3
@@ -17,9 +17,10 @@ def shown_size(frame: av.VideoFrame, index: FrameIndex) -> tuple[int, int]:
     if index.size:
         width, height = index.size
         return width, height
+    aspect = index.pixel_aspect if abs(index.pixel_aspect - 1) > NEARLY_SQUARE else 1
     if index.quarter_turns % 2:
-        return frame.height, round(frame.width / index.pixel_aspect)
-    return round(frame.width * index.pixel_aspect), frame.height
+        return frame.height, round(frame.width / aspect)
+    return round(frame.width * aspect), frame.height
 
 
 def needs_tone_mapping(frame: av.VideoFrame) -> bool:

@@ -31,23 +31,25 @@ class Downmix:
 def _weights(channels: np.ndarray) -> np.ndarray:
     """(channels,) in which each is turned over if it opposes the mix of those before it."""
     changes = channels[:, 1:] - channels[:, :-1]
-    waves, edges = (channels @ channels.T).astype(float), (changes @ changes.T).astype(float)
-    energies = waves.diagonal()
-    signs = np.zeros(len(channels))
-    signs[0] = 1
+    waves, edges = channels @ channels.T, changes @ changes.T
+    energies = waves.diagonal().tolist()
+    used = max(sum(energy > _UNUSED * max(energies) for energy in energies), 2)
+    weights = np.full(len(channels), 1 / used, np.float32)
+    if min(waves.min(), edges.min()) >= 0:
+        return weights
     for channel in range(1, len(channels)):
-        of_edges = _correlation(edges, signs, channel)
-        if abs(of_edges) > -_OPPOSED_EDGES:
+        of_edges = _correlation(edges, weights[:channel])
+        if abs(of_edges) > abs(_OPPOSED_EDGES):
             is_opposed = of_edges < 0
         else:
-            is_opposed = _correlation(waves, signs, channel) < _OPPOSED_WAVES
-        signs[channel] = -1 if is_opposed else 1
-    used = max(np.count_nonzero(energies > _UNUSED * energies.max()), 2)
-    return (signs / used).astype(np.float32)
+            is_opposed = _correlation(waves, weights[:channel]) < _OPPOSED_WAVES
+        if is_opposed:
+            weights[channel] *= -1
+    return weights
 
 
-def _correlation(products: np.ndarray, signs: np.ndarray, channel: int) -> float:
-    """Between one channel and the mix with `signs`, from the (channels, channels) sums of their products."""
-    with_mix = products @ signs
-    energies = (with_mix @ signs) * products[channel, channel]
-    return float(with_mix[channel] / energies**0.5) if energies > 0 else 0.0
+def _correlation(products: np.ndarray, weights: np.ndarray) -> float:
+    """Between the mix of the first channels and the next, from the (channels, channels) sums of their products."""
+    channel = len(weights)
+    energies = float(weights @ products[:channel, :channel] @ weights) * float(products[channel, channel])
+    return float(weights @ products[:channel, channel]) / energies**0.5 if energies > 0 else 0.0

@@ -10,6 +10,8 @@ import numpy as np
 
 ASSUMED_RATE = 25
 """Frames a second, for a video that does not tell."""
+NEARLY_SQUARE = 0.005
+"""A pixel this close to square is square: encoders leave such ratios when they round a size to even numbers."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -49,12 +49,13 @@ def number_frames(
     if not first:
         raise FileError(path, "holds no picture that can be decoded")
     is_damaged |= np.isin(pts, decoding.refused)
+    has_damage = bool(is_damaged.any())
     numbering = None if is_raw else _by_stamps(pictures, pts, is_damaged)
-    is_counted = numbering is None or not _bears_out(first, numbering.stamps, is_damaged.any())
+    is_counted = numbering is None or not _bears_out(first, numbering.stamps, has_damage)
     if numbering is None or is_counted:
         stated_rate = video.codec_context.framerate if is_raw else None
         step = max(round(1 / ((stated_rate or video.guessed_rate or ASSUMED_RATE) * pictures.tick_s)), 1)
-        numbering = _by_counting(decoding, step, bool(is_damaged.any()))
+        numbering = _by_counting(decoding, step, has_damage)
         if is_raw:
             numbering = replace(numbering, stamps=np.arange(len(numbering.stamps)) * step)
             pts = np.arange(len(pictures)) * step

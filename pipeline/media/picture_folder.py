@@ -53,7 +53,8 @@ def find_pictures(folder: Path) -> PictureFolder | None:
         if path.suffix.lower() in PICTURE_SUFFIXES and _numbers(path):
             words = _NUMBER.split(folded(path.stem))[::2]
             runs[*words, _kind(path)].append(path)
-    pictures = sorted(max(runs.values(), key=len, default=[]), key=_numbers)
+    longest: list[Path] = max(runs.values(), key=len, default=[])
+    pictures = sorted(longest, key=_numbers)
     if len(pictures) < 2:
         return None
     steps = _steps(pictures)

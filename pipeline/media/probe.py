@@ -12,7 +12,7 @@ from av.sidedata.sidedata import Type as SideData
 from pipeline.errors import FileError
 from pipeline.media import clock
 from pipeline.media.container import media_errors, open_media, picture_track, sound_track
-from pipeline.media.index import FrameIndex
+from pipeline.media.index import NEARLY_SQUARE, FrameIndex
 from pipeline.media.numbering import number_frames
 from pipeline.media.scan import Packets, scan_packets
 from pipeline.media.slow_motion import slowdown_of, sound_stretch_of
@@ -28,7 +28,6 @@ _FORMATS_WITHOUT_CONTENTS = (*clock.STREAM_FORMATS, clock.MATROSKA)
 """These have no list of their frames, so FFmpeg drops a damaged stretch without a word."""
 _MOST_UNREAD_SHARE = 0.25  # a table of contents or tags at the end take far less
 _LEAST_FRAMES_JUDGED = 50
-_NEARLY_SQUARE = 0.005  # encoders leave such ratios when they round a size to even numbers
 _MOST_STRETCH = 4
 _STEADY_SHARE = 0.9  # of the steps between frames, in a video whose rate is constant
 
@@ -111,7 +110,7 @@ def _pixel_aspect(video: av.VideoStream) -> float:
     if video.codec_context.name == "h263":
         return 1  # its decoder reports a television's 12:11 for every file, but the phones that write it film square
     aspect = float(video.sample_aspect_ratio or 1)
-    return aspect if abs(aspect - 1) > _NEARLY_SQUARE and 1 / _MOST_STRETCH <= aspect <= _MOST_STRETCH else 1
+    return aspect if abs(aspect - 1) > NEARLY_SQUARE and 1 / _MOST_STRETCH <= aspect <= _MOST_STRETCH else 1
 
 
 def _orientation(frame: av.VideoFrame) -> tuple[int, bool]:

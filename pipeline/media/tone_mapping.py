@@ -20,13 +20,15 @@ _KNEE = 0.5
 """Light up to this share of white is shown as it is, and all that is brighter shares the rest of the range."""
 _BT2020_LUMINANCE = (0.2627, 0.6780, 0.0593)
 _BT2020_TO_BT709 = ((1.6605, -0.5876, -0.0728), (-0.1246, 1.1329, -0.0083), (-0.0182, -0.1006, 1.1187))
+_GREY_WITHIN = 1e-6
 _STRIP_PIXELS = 32768  # a strip stays in the processor's cache from one step to the next
 
 
 def tone_mapped(frame: av.VideoFrame, pixels: str) -> np.ndarray:
     """(height, width[, channels]) bytes of "rgb24", "bgra" or "gray", from a frame in the format gbrp10le."""
     green, blue, red = (
-        np.frombuffer(plane, np.uint16).reshape(frame.height, -1)[:, : frame.width] for plane in frame.planes
+        np.frombuffer(memoryview(plane), np.uint16).reshape(frame.height, -1)[:, : frame.width]
+        for plane in frame.planes
     )
     picture = np.empty((frame.height, frame.width, 3), np.uint8)
     rows = max(_STRIP_PIXELS // frame.width, 1)
@@ -47,17 +49,25 @@ def _on_screen(light: list[np.ndarray], transfer: int, primaries: int) -> np.nda
     if primaries != ColorPrimaries.BT709:
         light = [_mixed(light, weights) for weights in _BT2020_TO_BT709]
     if transfer in (ColorTrc.ARIB_STD_B67, ColorTrc.SMPTE2084):
-        light = [_compressed(channel) for channel in light]
+        light = _compressed(light)
     # The square root is quick, and spreads the dark values well enough for a table of bytes to finish the curve.
     roots = [cv2.convertScaleAbs(np.sqrt(np.maximum(channel, 0)), alpha=255) for channel in light]
     return cv2.LUT(cv2.merge(roots), _screen_table())
 
 
-def _compressed(light: np.ndarray) -> np.ndarray:
-    """Bends light above the knee smoothly towards 1. Done to each channel, it lets highlights go white as on film."""
+def _compressed(light: list[np.ndarray]) -> list[np.ndarray]:
+    """Bends the brightest and the dimmest channel, so highlights go white, and keeps the hue with the third."""
+    red, green, blue = light
+    low, high = np.minimum(np.minimum(red, green), blue), np.maximum(np.maximum(red, green), blue)
+    new_low = _bent(low)
+    gain = (_bent(high) - new_low) / (high - low + _GREY_WITHIN)
+    return [new_low + (channel - low) * gain for channel in light]
+
+
+def _bent(light: np.ndarray) -> np.ndarray:
+    """The same up to the knee, from where it nears 1 smoothly."""
     room = 1 - _KNEE
-    above = np.maximum(light, _KNEE) - _KNEE
-    return np.minimum(light, 1 - room**2 / (above + room))
+    return np.minimum(light, 1 - room**2 / (np.maximum(light, _KNEE) + (room - _KNEE)))
 
 
 def _mixed(light: list[np.ndarray], weights: tuple[float, float, float]) -> np.ndarray:

@@ -30,20 +30,20 @@ def hdr_signals(light, transfer):
     return np.where(scene <= 1 / 12, np.sqrt(3 * scene), bright)
 
 
-def make_patches(path, signals, matrix=BT2020, *, transfer=None, full_range=False):
+def make_patches(path, signals, matrix=BT2020, *, transfer=None, full_range=False, size=(128, 64)):
     """Three frames of four upright stripes: 10-bit HEVC if `transfer` is given, or else 8-bit H.264."""
     luma = signals @ matrix.weights
     blue, red = ((signals[:, at] - luma) / (2 - 2 * matrix.weights[at]) for at in (2, 0))
     black, luma_span, chroma_span = (0, 255, 255) if full_range else (16, 219, 224)
     levels = black + luma_span * luma, 128 + chroma_span * blue, 128 + chroma_span * red
-    frame = av.VideoFrame(128, 64, "yuv420p10le" if transfer else "yuv420p")
+    frame = av.VideoFrame(*size, "yuv420p10le" if transfer else "yuv420p")
     for plane, level in zip(frame.planes, levels, strict=True):
         rows = np.frombuffer(plane, np.uint16 if transfer else np.uint8).reshape(plane.height, -1)
         rows[:, : plane.width] = np.repeat((level * (4 if transfer else 1)).round(), plane.width // 4)
     with av.open(str(path), "w") as container:
         options = {"x265-params": "lossless=1:log-level=none"} if transfer else {"qp": "1"}
         video = container.add_stream("libx265" if transfer else "libx264", 25, options)
-        video.width, video.height, video.pix_fmt = 128, 64, frame.format.name
+        video.width, video.height, video.pix_fmt = *size, frame.format.name
         encoder = video.codec_context
         encoder.colorspace, encoder.color_range = matrix.code, 2 if full_range else 1
         if transfer:

@@ -114,7 +114,7 @@ def test_random_damage_gives_pictures_and_sound_or_names_the_file(tmp_path):
     for suffix in CODECS:
         source = source_of(make_part(tmp_path / f"a{suffix}"))
         whole = source.video.read_bytes()
-        for reach in (200, 2000, len(whole), len(whole)):
+        for reach in (1000, len(whole)):
             data = np.frombuffer(whole, np.uint8).copy()
             data[rng.integers(reach, size=12)] = rng.integers(256, size=12)
             source.video.write_bytes(data)

@@ -33,6 +33,13 @@ def test_a_white_ball_stays_apart_from_a_brighter_sky(tmp_path, transfer):
     assert black < 3 and 220 < white < cloud - 5 and cloud < sky
 
 
+def test_a_sunlit_colour_keeps_its_hue(tmp_path):
+    light = np.outer([0.4, 1, 3, 8], (1, 0.4, 0.05))
+    path = make_patches(tmp_path / "a.mov", hdr_signals(light, "pq"), transfer="pq")
+    red, green, blue = ((patches_in(read_picture(source_of(path), 1)) / 255) ** 2.4).T
+    assert (green - blue) / (red - blue) == pytest.approx(np.full(4, 0.35 / 0.95), abs=0.03)
+
+
 def test_a_written_video_says_how_its_colours_are_coded(tmp_path):
     film = Film(tmp_path / "a.mp4", (128, 64), 25, with_sound=False)
     film.add_picture(0, np.tile(np.repeat(GRASS_SHIRT_SKIN_GREY, 32, axis=0), (64, 1, 1)).astype(np.uint8))
