@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QAbstractButton,
+    QAbstractItemView,
     QAbstractSpinBox,
     QApplication,
     QComboBox,
@@ -42,13 +43,15 @@ def why_refused(name: str, key: QKeySequence) -> str:
 
 def _belongs_to(control: QObject, key: int) -> bool:
     if isinstance(control, QAbstractButton):
-        return key in (*HABITUAL_KEYS, *_ARROWS * bool(control.group()))
+        return key in HABITUAL_KEYS or (key in _ARROWS and control.group() is not None)
     if isinstance(control, QTabBar):
         return key in (*HABITUAL_KEYS, *_ARROWS)
     return key not in _NEVER_TYPED
 
 
 class Actions(QObject):
+    """The window's menus and shortcuts."""
+
     keys_changed = Signal()
     field_left = Signal()
     """Enter or Esc was pressed in a text field, or Esc on a button."""
@@ -124,6 +127,9 @@ class Actions(QObject):
             and focused.window() is self._window
         ):
             focused.installEventFilter(self)
+            completer = focused.completer() if isinstance(focused, QLineEdit | QComboBox) else None
+            if completer and (names := completer.popup()):  # while it is open, it gets the keys and the field does not
+                names.installEventFilter(self)
 
     def eventFilter(self, control: QObject, event: QEvent) -> bool:
         """Plain keys belong to the control that has the keyboard, never to a label."""
@@ -135,6 +141,8 @@ class Actions(QObject):
         is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
         if event.type() != QEvent.Type.KeyPress or not (is_enter or event.key() == Qt.Key.Key_Escape):
             return False
+        if isinstance(control, QAbstractItemView):
+            control.hide()
         if not (is_enter and isinstance(control, QAbstractButton)):
             self.field_left.emit()
         elif not event.isAutoRepeat():

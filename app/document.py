@@ -47,6 +47,7 @@ class Document(QObject):
         self.undo_stack = QUndoStack(self)
         self.verdict_worker = InferenceWorker(self)
         self.explanation_worker = InferenceWorker(self, urgent=False)
+        self.resident = self.explanation_worker
         self._backups = QTimer(self, interval=_BACKUP_EVERY_MS)
         self._backups.timeout.connect(project.back_up)
         self._backups.start()

@@ -29,11 +29,11 @@ class SavingField(QLineEdit):
     def show_values(self, values: set[str], save: Callable[[str], None]) -> None:
         """`values` are those of everything selected."""
         self._save = save
-        self.setPlaceholderText("Several values" * (len(values) > 1))
+        self.setPlaceholderText("Several values" if len(values) > 1 else "")
         text = next(iter(values)) if len(values) == 1 else ""
         if text != self.text().strip() and not self._pause.isActive():
             self.setText(text)
-            self.setCursorPosition(len(text) * self.hasFocus())
+            self.setCursorPosition(len(text) if self.hasFocus() else 0)
 
     def flush(self) -> None:
         if self._pause.isActive():

@@ -1,16 +1,17 @@
 """The list of attempts, with its search, filters and progress."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QLineEdit
 
 from app.document import Document
+from app.label.filters import EVERYTHING, FILTERS, Candidate, has_words
 from pipeline.catch.attempts import Attempt, Change, Outcome
-from pipeline.catch.suggesting import predicted_outcome
-from pipeline.store.runs import Basis, Prediction, Sport
+from pipeline.store.runs import Prediction
+from pipeline.tasks import CATCHES
 from widgets.parts import button, column, combo, label, no_mnemonic, progress_bar, row, tool_button
 from widgets.playhead import clock_text
 from widgets.row_list import RowList, RowText
@@ -26,18 +27,12 @@ LOOKS: dict[Outcome | None, tuple[str, Tone]] = {
 """Icon and tone. The shapes differ, so that nothing rests on colour."""
 SUGGESTED: tuple[str, Tone] = ("auto-fix", "model")
 
-_LEAST_SURE, _DISPUTED = "Least sure first", "Model disagrees"
-_NUDGE = 3
-
-
-def verdict(prediction: Prediction) -> str:
-    """An unsure one gets no figure: past a threshold that balances the classes, it can be under 50 %."""
-    outcome = predicted_outcome(prediction)
-    return f"unsure: {outcome}?" if prediction.unsure else f"{outcome} {prediction.confidence:.0%}"
-
 
 class AttemptList(QFrame):
-    """A row's key is its attempt's id or, for a recording with no attempt yet, the recording's."""
+    """The rows that Label works through.
+
+    A row's key is its attempt's id or, for a recording with no attempt yet, the recording's.
+    """
 
     def __init__(self, document: Document, suggest: QAction) -> None:
         super().__init__()
@@ -47,29 +42,26 @@ class AttemptList(QFrame):
         self._attempts = self._project.attempts.by_id
         self._suggestions = self._project.suggestions
         self._ranks: dict[str, float] = {}
-        self._run = self._project.runs.shown(Sport.CATCH)
-        self._predictions = self._project.runs.predictions(self._run)
+        self._run = ""
+        self._predictions: dict[str, Prediction] = {}
         self._of_recording: dict[str, list[str]] = defaultdict(list)
         for attempt in sorted(self._attempts.values(), key=self._suggestions.order):
             self._of_recording[attempt.recording].append(attempt.id)
         self._labelled = {attempt.id for attempt in self._attempts.values() if attempt.labelled}
         self._pinned: list[str] | None = None
-        self._hidden: set[str] = set()
-        self._filters: dict[str, Callable[[Attempt], bool]] = {
-            "All": lambda _: True,
-            "Not labelled": lambda a: not a.labelled,
-            **{outcome.label: _has(outcome) for outcome in Outcome},
-            "Flagged": lambda a: a.flagged,
-            "No subclass": lambda a: not a.subclasses,
-            "No athlete": lambda a: not a.athlete,
-            _LEAST_SURE: lambda a: not a.labelled and self._suggestions.frame(a) is not None,
-            _DISPUTED: self._is_disputed,
-        }
+        self._words: list[str] = []
+        self._passes: dict[str, bool] = {}
+        """Whether each row gets through the search and the filter, as far as that has been worked out."""
+        self._kept: set[str] = set()
+        """Rows that the user has edited. One that vanished when labelled would take the next key with it."""
+        self._guest: str | None = None
+        """The row of the attempt on screen, which is listed for so long even if the filter hides it."""
+
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.setAccessibleName("Search")
         self.search.setToolTip("File, day, athlete, subclass, location, background, note or author")
         self.search.textChanged.connect(self._refilter)
-        self.filter = combo("Filter", {name: name for name in self._filters}, self._refilter)
+        self.filter = combo("Filter", {name: name for name in FILTERS}, self._refilter)
         self.filter.setMinimumWidth(112)
         self._pin = button("", self.show_all, "close", "choice")
         self._pin.hide()
@@ -79,10 +71,12 @@ class AttemptList(QFrame):
         self.setLayout(column(top, self._pin, self.rows, self.progress_text, self._progress, grow=self.rows, margin=8))
         self._soon = QTimer(self, singleShot=True, interval=100)  # an import adds many recordings a second
         self._soon.timeout.connect(self._rebuild)
+        self.rows.chosen.connect(self._see_guest_out, Qt.ConnectionType.QueuedConnection)
         document.attempts_changed.connect(self._follow)
         document.recordings_changed.connect(self._rebuild_soon)
         document.runs_changed.connect(self._load_predictions)
         document.suggestions_changed.connect(self._update_predictions)
+        self._load_predictions()
         self._rebuild()
 
     def attempts_of(self, recording: str) -> list[Attempt]:
@@ -92,9 +86,41 @@ class AttemptList(QFrame):
         return self._attempts[key].recording if key in self._attempts else key
 
     def prediction(self, attempt: Attempt) -> Prediction | None:
-        """It outlasts a small correction of the key frame, which the models tolerate."""
-        prediction, frame = self._predictions.get(attempt.id), self._suggestions.frame(attempt)
-        return prediction if prediction and frame is not None and abs(prediction.frame - frame) <= _NUDGE else None
+        return CATCHES.standing(self._project, attempt, self._predictions.get(attempt.id))
+
+    def sure_prediction(self, attempt: Attempt) -> Prediction | None:
+        """The one that Enter may accept."""
+        prediction = self.prediction(attempt)
+        return None if prediction is None or prediction.unsure else prediction
+
+    def awaits_outcome(self, attempt: Attempt) -> bool:
+        """Whether the model is unsure of it, so that a person has to say."""
+        prediction = self.prediction(attempt)
+        return attempt.outcome is None and prediction is not None and prediction.unsure
+
+    def keep(self, keys: Iterable[str]) -> None:
+        """Hold these rows in the list until the search or the filter changes."""
+        self._kept.update(key for key in keys if key != self._guest)
+
+    def go_to_watched(self, key: str) -> None:
+        """Make it the current row, and leave the search and the filter as they are."""
+        if self.rows.row_of(key) is None:
+            self._guest = key
+            self._rebuild(choosing=key)
+        else:
+            self.rows.choose(key)
+
+    def select_all(self) -> None:
+        """All that match, which a guest does not."""
+        if self._guest:
+            self._guest = None
+            self._rebuild()
+        self.rows.selectAll()
+
+    def _see_guest_out(self) -> None:
+        if self._guest not in (None, self.rows.current):
+            self._guest = None
+            self._rebuild()
 
     def next_unlabelled(self) -> str | None:
         """Onwards from the current row, then round from the top."""
@@ -124,40 +150,33 @@ class AttemptList(QFrame):
         self.filter.setCurrentIndex(0)
         self._refilter()
 
-    def _is_disputed(self, attempt: Attempt) -> bool:
-        prediction = self.prediction(attempt)
-        return bool(
-            prediction
-            and prediction.basis is not Basis.TRAINING
-            and attempt.outcome
-            and attempt.outcome.counts
-            and predicted_outcome(prediction) != attempt.outcome
-        )
+    @property
+    def _is_filtered(self) -> bool:
+        return bool(self._words) or self.filter.currentData() != EVERYTHING
 
     def _refilter(self) -> None:
-        """Only a new filter hides rows: one that vanished when labelled would take the next key with it."""
-        words, name = self.search.text().casefold().split(), self.filter.currentData()
-        self._hidden = set()
-        if words or name != "All":
-            wanted, blank = self._filters[name], Attempt("")
-            for recording in self._project.recordings.by_id.values():
-                about = f"{recording.name} {recording.session} {'simulated' * recording.simulated}"
-                for key in self._of_recording.get(recording.id) or (recording.id,):
-                    a = self._attempts.get(key, blank)
-                    parts = about, a.athlete, a.location, a.background, a.note, a.author, *a.subclasses
-                    text = " ".join(parts).casefold() if words else ""
-                    if not (wanted(a) and all(word in text for word in words)):
-                        self._hidden.add(key)
-        sign = {_LEAST_SURE: 1, _DISPUTED: -1}.get(name)
-        predictions = self._predictions.items() if sign else ()
-        self._ranks = {key: (sign or 0) * prediction.confidence for key, prediction in predictions}
+        self._words = self.search.text().casefold().split()
+        self._passes, self._kept, self._guest = {}, set(), None
+        rank = FILTERS[self.filter.currentData()].rank
+        self._ranks = {key: rank(prediction) for key, prediction in self._predictions.items()} if rank else {}
         self._rebuild()
-        if sign and self.rows.keys:  # a queue is worked from its top
+        if rank and self.rows.keys:  # a queue is worked from its top
             self.rows.choose(self.rows.keys[0])
+
+    def _matching(self, keys: list[str]) -> list[str]:
+        """A row that is new or has changed is judged now, so nothing that arrives during a search gets past it."""
+        keeps, recordings = FILTERS[self.filter.currentData()].keeps, self._project.recordings.by_id
+        for key in (key for key in keys if key not in self._passes):
+            attempt = self._attempts.get(key) or Attempt(recording=key, id=key)
+            self._passes[key] = has_words(self._words, recordings[attempt.recording], attempt) and keeps(
+                Candidate(attempt, self._suggestions.frame(attempt) is not None, self.prediction(attempt))
+            )
+        return [key for key in keys if self._passes[key] or key in self._kept or key == self._guest]
 
     def _follow(self, changes: Sequence[Change]) -> None:
         moved = defaultdict(list)
         for change in changes:
+            self._passes.pop(change.attempt.id, None)
             if change.after and change.after.labelled:
                 self._labelled.add(change.attempt.id)
             else:
@@ -167,7 +186,7 @@ class AttemptList(QFrame):
         for recording, ids in moved.items():
             present = (self._attempts[id_] for id_ in {*self._of_recording[recording], *ids} if id_ in self._attempts)
             self._of_recording[recording] = [attempt.id for attempt in sorted(present, key=self._suggestions.order)]
-        if moved:
+        if moved or self._is_filtered:
             self._rebuild()
         else:
             self.rows.viewport().update()
@@ -177,33 +196,38 @@ class AttemptList(QFrame):
         if not self._soon.isActive():
             self._soon.start()
 
-    def _rebuild(self) -> None:
+    def _rebuild(self, choosing: str | None = None) -> None:
         of_recording = self._of_recording
         self._all = [key for id_ in self._project.recordings.by_id for key in of_recording.get(id_) or (id_,)]
-        keys = self._all if self._pinned is None else [key for key in self._pinned if key in self._attempts]
+        keys = self._all
+        if self._pinned is not None:
+            keys = [key for key in dict.fromkeys([*self._pinned, self._guest]) if key in self._attempts]
+        keys = self._matching(keys) if self._is_filtered else keys
         keys = sorted(keys, key=lambda key: self._ranks.get(key, 0)) if self._ranks else keys
         was, was_at = self.rows.current, self.rows.currentIndex().row()
-        self.rows.set_keys([key for key in keys if key not in self._hidden] if self._hidden else keys)
-        if self.rows.current is None and self.rows.keys:
-            was_at = 0 if was in self._hidden else was_at
-            self.rows.choose(self.rows.keys[min(max(was_at, 0), len(self.rows.keys) - 1)])
+        self.rows.set_keys(keys)
+        if choosing:
+            self.rows.choose(choosing)
+        elif self.rows.current is None and keys:
+            is_filtered_out = was in self._attempts and not self._passes.get(was, True)
+            self.rows.choose(keys[0 if is_filtered_out else min(max(was_at, 0), len(keys) - 1)])
         elif self.rows.current != was:
             self.rows.chosen.emit()
         self._show_progress()
 
     def _show_progress(self) -> None:
         done, total = len(self._labelled), len(self._all)
-        shown = f" · {len(self.rows.keys):,} shown" * (len(self.rows.keys) != total)
+        shown = f" · {len(self.rows.keys):,} shown" if len(self.rows.keys) != total else ""
         self.progress_text.setText(f"{done:,} of {total:,} labelled{shown}")
         self._progress.setValue(1000 * done // max(total, 1))
 
     def _load_predictions(self) -> None:
-        self._run = self._project.runs.shown(Sport.CATCH)
+        self._run = self._project.runs.shown(CATCHES.sport)
         self._predictions = self._project.runs.predictions(self._run)
         self.rows.viewport().update()
 
     def _update_predictions(self, ids: list[str]) -> None:
-        if self._run != self._project.runs.shown(Sport.CATCH):
+        if self._run != self._project.runs.shown(CATCHES.sport):
             self._load_predictions()
         self._predictions |= self._project.runs.predictions(self._run, ids)
         self.rows.viewport().update()
@@ -211,7 +235,8 @@ class AttemptList(QFrame):
     def _describe(self, key: str) -> RowText:
         attempt = self._attempts.get(key)
         recording = self._project.recordings.by_id[self.recording_of(key)]
-        about = "Simulated · " * (recording.simulated and not recording.name.startswith("simulated")) + recording.name
+        needs_marking = recording.simulated and not recording.name.startswith("simulated")
+        about = f"Simulated · {recording.name}" if needs_marking else recording.name
         if attempt is None:
             return RowText("No attempt marked yet", about, "movie-outline")
         when = "No key frame" if attempt.key_time_s is None else clock_text(attempt.key_time_s, 2)
@@ -223,11 +248,7 @@ class AttemptList(QFrame):
             " · ".join(filter(None, labels)),
             about,
             *(SUGGESTED if suggestion and not attempt.outcome else LOOKS[attempt.outcome]),
-            aside=verdict(prediction) if prediction else "",
+            aside=CATCHES.verdict(prediction) if prediction else "",
             aside_tone="model",
             flagged=attempt.flagged,
         )
-
-
-def _has(outcome: Outcome) -> Callable[[Attempt], bool]:
-    return lambda attempt: attempt.outcome is outcome

@@ -11,11 +11,14 @@ from pipeline.catch import edits
 from pipeline.catch.attempts import Attempt, Change, Outcome
 from pipeline.catch.edits import Moment
 from pipeline.catch.suggesting import accepted
+from pipeline.catch.watching import is_out_of_sight
 
 Edit = Callable[[list[Attempt]], list[Change]]
 
 
 class Editing:
+    """Handles the keys that change attempts."""
+
     def __init__(self, shell: Shell, attempts: AttemptList, moment: Callable[[], Moment | None]) -> None:
         """`moment` is what the video shows, if it shows anything."""
         self._shell, self._list, self._moment = shell, attempts, moment
@@ -46,7 +49,21 @@ class Editing:
         def edit(attempts: list[Attempt]) -> list[Change]:
             return edits.set_seen_outcome(self._project, attempts, outcome)
 
-        self._edit(self._list.rows.selected, edit, outcome.label)
+        if self._has_been_left():
+            key_of = self._shell.actions.key_text
+            self._shell.say(
+                f"The selected attempt is labelled, and not on screen. {key_of('new_attempt')} marks a new one here, "
+                f"and {key_of('to_key_frame')} goes back to it."
+            )
+        else:
+            self._edit(self._list.rows.selected, edit, outcome.label)
+
+    def _has_been_left(self) -> bool:
+        """Whether the one selected attempt is done with, and the picture has moved on to something else."""
+        attempt, moment = self.current(), self._moment()
+        if not (attempt and moment and attempt.outcome) or attempt.key_time_s is None or len(self.selected()) > 1:
+            return False
+        return is_out_of_sight(self._project.recordings.by_id[moment.recording], attempt.key_time_s, moment.time_s)
 
     def _toggle_subclass(self, position: int) -> None:
         for name in self._store.subclasses[position : position + 1]:
@@ -63,14 +80,16 @@ class Editing:
 
     def _commit(self, changes: list[Change], text: str) -> None:
         if changes:
-            text += f" ({len(changes):,} attempts)" * (len(changes) > 1)
+            if len(changes) > 1:
+                text += f" ({len(changes):,} attempts)"
+            self._list.keep(change.attempt.id for change in changes)
             self._shell.document.edit_attempts(changes, text)
             if len(changes) > 1 or changes[0].after is None:
                 self._shell.say(f"{text}. {self._shell.actions.key_text('undo')} undoes it.")
 
     def _set_key_frame(self) -> None:
         attempt, moment = self.current(), self._moment()
-        if attempt and moment:
+        if attempt and moment and not self._has_been_left():
             if not self._is_taken(moment, attempt):
                 self._commit(edits.set_key_frame(attempt, moment), "Key frame")
         else:
@@ -90,7 +109,14 @@ class Editing:
         return taken
 
     def _confirm(self) -> None:
-        changes = [Change(a, accepted(self._project, a, self._list.prediction(a))) for a in self.selected()]
+        attempts = self.selected()
+        if len(attempts) == 1 and self._list.awaits_outcome(attempts[0]):
+            key_of = self._shell.actions.key_text
+            self._shell.say(
+                f"The model is unsure. Press {key_of('catch')} or {key_of('drop')}, or {key_of('next')} to skip it."
+            )
+            return
+        changes = [Change(a, accepted(self._project, a, self._list.sure_prediction(a))) for a in attempts]
         self._commit([change for change in changes if change.before != change.after], "Accept the suggestion")
         if key := self._list.next_unlabelled():
             self._list.rows.choose(key)

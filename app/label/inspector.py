@@ -6,13 +6,14 @@ from functools import partial
 from PySide6.QtWidgets import QFormLayout, QFrame, QGridLayout
 
 from app.keymap import SUBCLASS_KEYS
-from app.label.attempt_list import LOOKS, verdict
+from app.label.attempt_list import LOOKS
 from app.workspace import Shell
 from pipeline.catch.attempts import Attempt, Outcome, Recording
 from pipeline.catch.label_sheet import TEXT_COLUMNS
 from pipeline.catch.suggesting import accepted
 from pipeline.catch.windows import runs_past_ends
-from pipeline.store.runs import Basis, Prediction
+from pipeline.store.runs import Prediction
+from pipeline.tasks import CATCHES
 from widgets.key_button import KeyButton
 from widgets.parts import ElidedLabel, clear, column, label, row, scrolling, tool_button
 from widgets.playhead import clock_text
@@ -20,6 +21,8 @@ from widgets.saving_field import SavingField
 
 
 class Inspector(QFrame):
+    """The panel beside the picture, with a button for every label key."""
+
     def __init__(self, shell: Shell) -> None:
         super().__init__()
         self.setProperty("role", "card")
@@ -64,6 +67,10 @@ class Inspector(QFrame):
     def _used(self, name: str) -> Iterable[str]:
         return (getattr(attempt, name) for attempt in self._project.attempts.by_id.values())
 
+    @property
+    def is_typing(self) -> bool:
+        return any(field.hasFocus() for field in self.fields.values())
+
     def flush(self) -> None:
         for field in self.fields.values():
             field.flush()
@@ -88,10 +95,15 @@ class Inspector(QFrame):
             self._key_frame.setText(f"Suggested: frame {suggestion.frame}")
         else:
             self._key_frame.setText("Set the key frame")
-        offered = accepted(self._project, single, prediction) if single else None
-        self._confirm.setText("Accept and go on" if offered != single else "Next unlabelled")
+        is_unsure = prediction is not None and prediction.unsure
+        offered = accepted(self._project, single, None if is_unsure else prediction) if single else None
+        if single and is_unsure and single.outcome is None:
+            self._confirm.setText("Choose an outcome first")
+        else:
+            self._confirm.setText("Accept and go on" if offered != single else "Next unlabelled")
         self._warning.setText(_warning(single, recording) if single and recording else "")
-        self.prediction.setText(_model_text(prediction) if single and prediction else "")
+        self.prediction.setText(f"Model · {CATCHES.verdict_with_basis(prediction)}" if single and prediction else "")
+        self.prediction.setToolTip(CATCHES.chance_text(prediction) if prediction else "")
         for note in (self._warning, self.prediction):
             note.setVisible(bool(note.text()))
         self._offer_subclasses()
@@ -123,10 +135,6 @@ def _mark_suggested(choice: KeyButton, offered: bool) -> None:
     if bool(choice.property("suggested")) != (suggested := offered and not choice.isChecked()):
         choice.setProperty("suggested", suggested)
         choice.style().polish(choice)
-
-
-def _model_text(prediction: Prediction) -> str:
-    return f"Model · {verdict(prediction)}" + f" ({prediction.basis})" * (prediction.basis is not Basis.NEW)
 
 
 def _warning(attempt: Attempt, recording: Recording) -> str:

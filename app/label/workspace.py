@@ -14,8 +14,9 @@ from app.label.editing import Editing
 from app.label.inspector import Inspector
 from app.transport import Transport
 from app.workspace import Shell, Workspace
-from pipeline.catch.attempts import WINDOW_AFTER_S, WINDOW_BEFORE_S, Recording
+from pipeline.catch.attempts import Recording
 from pipeline.catch.edits import Moment
+from pipeline.catch.watching import Watching
 from pipeline.errors import SidelineError
 from pipeline.media.frame_server import FrameAddress
 from pipeline.media.reader import read_picture
@@ -32,12 +33,15 @@ _FIRST_SPAN_S = 6.0
 
 
 class LabelWorkspace(Workspace):
+    """The workspace in which annotators mark and label attempts."""
+
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         actions = shell.actions
         self._recording: Recording | None = None
         self._suggestions = self.project.suggestions
         self._shown_key: str | None = None
+        self._watching: Watching | None = None
         self.playhead = Playhead(self)
         self.list = AttemptList(self.document, actions["suggest"])
         self.player = VideoPlayer(self.playhead)
@@ -54,6 +58,7 @@ class LabelWorkspace(Workspace):
         self.addWidget(EmptyView("movie-open-outline", "No recordings yet", advice, choose, folder))
         self.addWidget(self._content)
         self.list.rows.chosen.connect(self._show_selection)
+        self.playhead.moved.connect(self._follow_playhead)
         self.playhead.moved.connect(self._show_badges)
         self.player.sound_failed.connect(shell.say)
         self._follow_mute()
@@ -75,7 +80,7 @@ class LabelWorkspace(Workspace):
             "previous": lambda: rows.move_by(-1),
             "next": lambda: rows.move_by(1),
             "search": self.list.search.setFocus,
-            "select_all": rows.selectAll,
+            "select_all": self.list.select_all,
             "athlete": self._type_athlete,
             "to_key_frame": self._go_to_key_frame,
             "loop": self._toggle_loop,
@@ -124,7 +129,18 @@ class LabelWorkspace(Workspace):
         self._shown_key = key
         self._show_labels()
 
+    def _follow_playhead(self) -> None:
+        """A loop, a selection of several and a half-typed name all belong to the attempts that they began on."""
+        current = self.list.rows.current
+        if self._watching is None or current is None or self.playhead.loop_s or self.inspector.is_typing:
+            return
+        watched = self._watching.attempt_at(float(self.playhead.times_s[self.playhead.frame]), current)
+        if watched != current and len(self.list.rows.selected) == 1:
+            self._shown_key = watched  # it is on screen already, so nothing is opened and play goes on
+            self.list.go_to_watched(watched)
+
     def _open(self, key: str) -> None:
+        self._watching = None
         recording = self.project.recordings.by_id[self.list.recording_of(key)]
         same_recording, self._recording = recording == self._recording, recording
         try:
@@ -141,10 +157,12 @@ class LabelWorkspace(Workspace):
             return  # it was made here, or has nowhere to go: the picture stays
         if not same_recording:
             timeline.set_source(source, recording.width * source.index.pixel_aspect / recording.height)
-        time_s, span_s = source.index.times_s[frame], timeline.span_s if same_recording else _FIRST_SPAN_S
-        if not (
-            same_recording and timeline.view_s[0] + WINDOW_BEFORE_S <= time_s <= timeline.view_s[1] - WINDOW_AFTER_S
-        ):
+        time_s, span_s = (
+            source.index.times_s[frame],
+            timeline.span_s if same_recording else _FIRST_SPAN_S * recording.slowdown,
+        )
+        start_s, end_s = recording.window_s(time_s)
+        if not (same_recording and timeline.view_s[0] <= start_s and end_s <= timeline.view_s[1]):
             timeline.show_span(time_s - span_s / 4, span_s)
         self.player.upcoming = self._upcoming()
         if not self.shell.actions["loop"].isChecked():
@@ -175,8 +193,10 @@ class LabelWorkspace(Workspace):
         self.timeline.marks += [
             Mark(found.time_s, *SUGGESTED) for a in marked if (found := self._suggestions.pending(a))
         ]
+        times_s = {a.id: time_s for a in marked if (time_s := self._suggestions.time_s(a)) is not None}
+        self._watching = Watching(self._recording, times_s) if self._recording else None
         key_s = self._suggestions.time_s(attempt) if attempt else None
-        self.timeline.shaded_s = None if key_s is None else (key_s - WINDOW_BEFORE_S, key_s + WINDOW_AFTER_S)
+        self.timeline.shaded_s = self._recording.window_s(key_s) if self._recording and key_s is not None else None
         self.timeline.redraw()
         self._set_loop()
         self._show_badges()
@@ -186,7 +206,8 @@ class LabelWorkspace(Workspace):
         simulated = bool(self._recording and self._recording.simulated)
         at_key_frame = attempt is not None and self._suggestions.frame(attempt) == self.playhead.frame
         name = "Suggested key frame" if attempt and attempt.key_frame is None else "Key frame"
-        self.player.set_badges(["Simulated"] * simulated + [name] * at_key_frame)
+        badges = {"Simulated": simulated, name: at_key_frame}
+        self.player.set_badges([text for text, is_shown in badges.items() if is_shown])
 
     def _moment(self) -> Moment | None:
         if not (self._recording and self.player.source):

@@ -47,6 +47,18 @@ def test_enter_accepts_what_is_marked_as_suggested_and_moves_on_and_undo_takes_i
     assert labels(waiting, 0) == (None, None, ()) and catch.property("suggested")
 
 
+def test_enter_on_an_unsure_verdict_stores_nothing_and_waits_for_the_outcome(waiting):
+    waiting.press("PgDown", "PgDown", "Return")
+    assert labels(waiting, 2) == (None, None, ())
+    waiting.press("D")
+    assert labels(waiting, 2) == (waiting.frames[2], Outcome.DROP, ())
+
+
+def test_enter_on_a_selection_accepts_only_the_sure_verdicts(waiting):
+    waiting.press("Ctrl+A", "Return")
+    assert [labels(waiting, number)[1] for number in range(3)] == [Outcome.CATCH, Outcome.DROP, None]
+
+
 def test_another_outcome_overrules_the_model_and_keeps_the_suggested_frame(waiting):
     waiting.press("D", "Return")
     assert labels(waiting, 0) == (waiting.frames[0], Outcome.DROP, ())

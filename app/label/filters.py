@@ -1,0 +1,60 @@
+"""What the search and the filters in Label let through."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pipeline.catch.attempts import Attempt, Outcome, Recording
+from pipeline.store.runs import Basis, Prediction
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A row as a filter sees it."""
+
+    attempt: Attempt
+    has_key_frame: bool
+    """Marked or suggested."""
+    prediction: Prediction | None
+
+
+@dataclass(frozen=True)
+class Filter:
+    """One entry in the menu beside the search."""
+
+    keeps: Callable[[Candidate], bool]
+    rank: Callable[[Prediction], float] | None = None
+    """Makes the list a queue, with the lowest rank on top."""
+
+
+def _is_disputed(row: Candidate) -> bool:
+    outcome, prediction = row.attempt.outcome, row.prediction
+    if prediction is None or prediction.basis is Basis.TRAINING or outcome is None or not outcome.counts:
+        return False
+    return prediction.positive != (outcome is Outcome.CATCH)
+
+
+def _having(outcome: Outcome) -> Filter:
+    return Filter(lambda row: row.attempt.outcome is outcome)
+
+
+EVERYTHING = "All"
+FILTERS = {
+    EVERYTHING: Filter(lambda _: True),
+    "Not labelled": Filter(lambda row: not row.attempt.labelled),
+    **{outcome.label: _having(outcome) for outcome in Outcome},
+    "Flagged": Filter(lambda row: row.attempt.flagged),
+    "No subclass": Filter(lambda row: not row.attempt.subclasses),
+    "No athlete": Filter(lambda row: not row.attempt.athlete),
+    "Least sure first": Filter(
+        lambda row: row.has_key_frame and not row.attempt.labelled, rank=lambda prediction: prediction.confidence
+    ),
+    "Model disagrees": Filter(_is_disputed, rank=lambda prediction: -prediction.confidence),
+}
+
+
+def has_words(words: list[str], recording: Recording, attempt: Attempt) -> bool:
+    """`words` are in lower case."""
+    kind = "simulated" if recording.simulated else ""
+    texts = attempt.athlete, attempt.location, attempt.background, attempt.note, attempt.author, *attempt.subclasses
+    text = " ".join((recording.name, recording.session, kind, *texts)).casefold()
+    return all(word in text for word in words)
