@@ -33,6 +33,8 @@ _SMALLEST, _LARGEST = 0.85, 1.7  # the smallest circle still holds two digits
 
 @dataclass(frozen=True)
 class Look:
+    """What is drawn on the pitch besides the players and the ball."""
+
     graphs: tuple[bool, bool] = (True, True)
     """Whether the attackers' and the defenders' are drawn."""
     size_by: str | None = None
@@ -46,6 +48,8 @@ class Look:
 
 
 class PitchScene:
+    """Paints a passage at one size, for the window and for exports alike."""
+
     def __init__(self, passage: Passage, look: Look, size: QSize, font: QFont, pixel_ratio: float = 1) -> None:
         self._passage, self._look, self._size, self._pixel_ratio = passage, look, size, pixel_ratio
         self._to_pixels = pitch_transform(QRectF(0, 0, size.width(), size.height() - _LEGEND), passage.facts.pitch)

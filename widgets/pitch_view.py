@@ -18,6 +18,8 @@ _SHORTEST_FRAME_S = 0.012
 
 
 class PitchView(QWidget):
+    """Shows a passage at the playhead, and lets the user pick a player."""
+
     player_clicked = Signal(int)
     painted = Signal()
 

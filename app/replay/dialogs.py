@@ -1,6 +1,6 @@
 """Questions about matches: quality and direction, rules, pitch, video offsets and open data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from PySide6.QtCore import Qt, QUrl
@@ -21,8 +21,8 @@ _REMOVED = 2
 _FRAMES = "frame numbers"
 
 
-def ask_directions(parent: QWidget, match: Match, facts: MatchFacts) -> Match | None:
-    """Shows the quality report."""
+def ask_directions(parent: QWidget, match: Match, facts: MatchFacts, copies: Iterable[str]) -> Match | None:
+    """Shows the quality report, with the sentences in `copies`."""
     dialog = FormDialog(parent, f"Quality of {match.name}", quality.summary(facts), "Save")
     dialog.setMinimumWidth(600)
     table = TextTable("Periods")
@@ -35,7 +35,9 @@ def ask_directions(parent: QWidget, match: Match, facts: MatchFacts) -> Match | 
         dialog.add(f"Period {period.number}", choice)
         found = "right" if period.direction > 0 else "left"
         dialog.add("", label(f"The import chose {found}, from {period.direction_basis}.", "muted"))
-    dialog.form.addRow(label("\n".join([*(facts.notes or ["Nothing was left out."]), facts.credit]), wrap=True))
+    dialog.form.addRow(
+        label("\n".join([*(facts.notes or ["Nothing was left out."]), *copies, facts.credit]), wrap=True)
+    )
     return replace(match, directions={n: c.currentData() for n, c in choices.items()}) if dialog.exec() else None
 
 

@@ -17,6 +17,8 @@ from widgets.video_player import VideoPlayer
 
 
 class MatchVideoView(QWidget):
+    """Shows the frame of the match's video that belongs to the replay's playhead."""
+
     def __init__(self, shell: Shell, playhead: Playhead) -> None:
         super().__init__()
         self._shell, self._matches, self._replay = shell, shell.document.project.matches, playhead

@@ -20,6 +20,7 @@ from app.replay.possession_list import PossessionList
 from app.replay.rendering import export_frame, export_replay
 from app.replay.stage import Stage
 from app.workspace import Shell, Workspace
+from pipeline.soccer.arrival import on_copies
 from pipeline.soccer.graph import load_kernel
 from pipeline.soccer.match import Match
 from pipeline.soccer.networks import write_graphml
@@ -164,7 +165,8 @@ class ReplayWorkspace(Workspace):
 
     def _show_quality(self) -> None:
         match = self._match
-        if changed := ask_directions(self, match, self._matches.file(match.id).facts):
+        copies = on_copies(self.project, self._matches.overlaps(match.id))
+        if changed := ask_directions(self, match, self._matches.file(match.id).facts, copies):
             self.document.edit_match(changed, "Correct the direction")
 
     def _ask_rules(self) -> None:

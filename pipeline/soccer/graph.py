@@ -11,6 +11,8 @@ _ROUNDING_M = 2e-5  # of float32 at the far end of a pitch
 
 @dataclass(frozen=True, eq=False)
 class Graphs:
+    """Both teams' pass graphs, and their metrics, in each frame."""
+
     links: np.ndarray
     """(frames, 2, slots) bit j is set where the player can pass to slot j."""
     marked: np.ndarray

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pipeline.catch.clips import VIDEO_SUFFIXES
+from pipeline.catch.finding import VIDEO_SUFFIXES
 from pipeline.catch.label_sheet import is_header
 from pipeline.cluster import spread
 from pipeline.errors import FileError, SidelineError, describe

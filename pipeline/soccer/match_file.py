@@ -60,6 +60,11 @@ class MatchFile:
         )
         return MatchFacts(**values)
 
+    @cached_property
+    def team_of(self) -> np.ndarray:
+        """(players,) each one's team."""
+        return np.array([player.team for player in self.facts.players], int)
+
     def period(self, number: int) -> Period:
         if number not in self._periods:
             with self._open() as file:

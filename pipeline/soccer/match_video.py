@@ -12,6 +12,8 @@ from pipeline.store.project import Project
 
 @dataclass(frozen=True)
 class MatchVideo:
+    """An indexed video, ready to be linked to a match."""
+
     path: Path
     size_bytes: int
     index: FrameIndex

@@ -31,6 +31,8 @@ _SKILLCORNER = (1886347, 1899585, 1925299, 1953632, 1996435, 2006229, 2011166)
 
 @dataclass(frozen=True)
 class OpenMatch:
+    """A match that its owner publishes, with the addresses of its files."""
+
     id: str
     title: str
     credit: str

@@ -13,6 +13,8 @@ from pipeline.soccer.possessions import EPSILON_S, Possession
 
 @dataclass(frozen=True, eq=False)
 class Passage:
+    """The frames of a stretch of play in or around one possession."""
+
     facts: MatchFacts
     possession: Possession
     first: int

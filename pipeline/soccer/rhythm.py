@@ -14,6 +14,8 @@ CHANNELS = tuple(f"{side} {metric}" for side in SIDES for metric in METRICS)
 
 @dataclass(frozen=True, eq=False)
 class Rhythm:
+    """A stretch of play as an image of players, moments and metrics."""
+
     values: np.ndarray
     """(11, 167, 16) float32, not scaled: the attackers' metrics, then the defenders'."""
     players: np.ndarray

@@ -1,12 +1,15 @@
 """Metrica's CSV and EPTS files, through kloppy."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import polars as pl
 
 from pipeline.soccer.match import Pitch
 from pipeline.soccer.reading.tracking import BALL, Tracking, unmarked
+
+if TYPE_CHECKING:  # slow to load
+    from kloppy.domain import TrackingDataset
 
 _SCHEMA = {"period": pl.Int16, "time_s": pl.Float64, "team": pl.Int8, "player": pl.String}
 _SCHEMA |= {"x": pl.Float32, "y": pl.Float32}
@@ -24,7 +27,7 @@ def read_metrica_epts(tracking: Path, metadata: Path) -> Tracking:
     return _convert(metrica.load_tracking_epts(unmarked(metadata), unmarked(tracking)), tracking.stem)
 
 
-def _convert(dataset: Any, name: str) -> Tracking:
+def _convert(dataset: "TrackingDataset", name: str) -> Tracking:
     """kloppy gives shares of the pitch, from its top left corner."""
     home, away = sorted(dataset.metadata.teams, key=lambda team: team.ground.value != "home")
     dimensions, usual = dataset.metadata.pitch_dimensions, Pitch()

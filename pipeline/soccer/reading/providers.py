@@ -15,15 +15,16 @@ from pipeline.soccer.reading.tracking import BALL, Tracking, unmarked
 _EXTRAS: dict[str, dict[str, object]] = {
     "secondspectrum": {"exclude_missing_ball_frames": False},
     "gradientsports": {"include_incomplete_frames": True},
-    "statsperform": {"pitch_length": Pitch().length_m, "pitch_width": Pitch().width_m},
 }
 
 
-def read_provider(module: str, source: str, *files: Path | BytesIO | Sequence[tuple[object, ...]]) -> Tracking:
+def read_provider(
+    module: str, source: str, *files: Path | BytesIO | Sequence[tuple[object, ...]], **stated: float
+) -> Tracking:
     """`files` are in the order and the form in which the library's `load_tracking` takes them."""
     given = [unmarked(file) if isinstance(file, Path) else file for file in files]
     options = {"only_alive": False, "include_game_id": False, "coordinates": "cdf", **_EXTRAS.get(module, {})}
-    data = import_module(f"fastforward.{module}").load_tracking(*given, **options)
+    data = import_module(f"fastforward.{module}").load_tracking(*given, **options, **stated)
     by_ground = {team["ground"]: team for team in data.teams.iter_rows(named=True)}
     home, away = by_ground["home"], by_ground["away"]
     index = {home["team_id"]: 0, away["team_id"]: 1}
@@ -50,6 +51,12 @@ def read_provider(module: str, source: str, *files: Path | BytesIO | Sequence[tu
     teams = html.unescape(home["name"]), html.unescape(away["name"])
     name = fixture_name(teams, facts["game_date"])
     return Tracking(name, source, teams, pitch, rows.drop_nulls("team"), roster, line_up_notes(rows, roster))
+
+
+def read_stats_perform(tracking: Path, metadata: Path, pitch: Pitch) -> Tracking:
+    """Its positions are measured from a corner, and its files do not give the pitch's size."""
+    size = {"pitch_length": pitch.length_m, "pitch_width": pitch.width_m}
+    return read_provider("statsperform", "Stats Perform", tracking, metadata, **size)
 
 
 def line_up_notes(rows: pl.DataFrame, roster: Collection[str]) -> tuple[str, ...]:

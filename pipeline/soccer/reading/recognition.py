@@ -8,12 +8,13 @@ from functools import partial
 from pathlib import Path
 
 from pipeline.errors import FileError, SidelineError
+from pipeline.soccer.match import Pitch
 from pipeline.soccer.reading import table
 from pipeline.soccer.reading.dvideo import read_dvideo
 from pipeline.soccer.reading.hawkeye import read_hawkeye
 from pipeline.soccer.reading.metrica import read_metrica_csv, read_metrica_epts
 from pipeline.soccer.reading.packing import MAX_BYTES, first_bytes, plain_name, unpacked
-from pipeline.soccer.reading.providers import read_provider
+from pipeline.soccer.reading.providers import read_provider, read_stats_perform
 from pipeline.soccer.reading.second_spectrum import read_second_spectrum
 from pipeline.soccer.reading.signality import read_signality
 from pipeline.soccer.reading.skillcorner import read_skillcorner
@@ -43,10 +44,8 @@ class Format:
     name: str
     parts: tuple[Part, ...]
     read: Callable[..., Tracking]
-
-
-def _provider(name: str, module: str, *parts: Part) -> Format:
-    return Format(name, parts, partial(read_provider, module, name))
+    needs_pitch: bool = False
+    """Whether the reader takes the pitch that the user states, since the files lack it."""
 
 
 FORMATS = (
@@ -71,18 +70,20 @@ FORMATS = (
         (Part("tracking", '"frameIdx"'), Part("metadata", '"pitchLength"|<MetaData sVersion')),
         read_second_spectrum,
     ),
-    _provider(
+    Format(
         "Stats Perform",
-        "statsperform",
-        Part("tracking", r"\A.*\n\d{13};"),
-        Part("MA1 metadata", r'"lineUp"\s*:|<lineUp\b'),
+        (Part("tracking", r"\A.*\n\d{13};"), Part("MA1 metadata", r'"lineUp"\s*:|<lineUp\b')),
+        read_stats_perform,
+        needs_pitch=True,
     ),
-    _provider(
+    Format(
         "PFF/Gradient",
-        "gradientsports",
-        Part("tracking", '"gameRefId"'),
-        Part("metadata", '"awayTeamKit"'),
-        Part("roster", r'\A.*\n\s*\[\s*\{[^\[]{0,600}"shirtNumber"'),
+        (
+            Part("tracking", '"gameRefId"'),
+            Part("metadata", '"awayTeamKit"'),
+            Part("roster", r'\A.*\n\s*\[\s*\{[^\[]{0,600}"shirtNumber"'),
+        ),
+        partial(read_provider, "gradientsports", "PFF/Gradient"),
     ),
     Format(
         "Hawk-Eye",
@@ -136,7 +137,7 @@ def read_match(paths: Sequence[Path], units: TableUnits) -> Tracking:
         raise FileError(paths[0], f"is not a provider's tracking file, nor a UTF-8 table with the columns {columns}")
     _check_set(form, found[form], used)
     try:
-        tracking = _read_parts(form, found[form])
+        tracking = _read_parts(form, found[form], units.pitch)
     except (SidelineError, OSError, MemoryError):
         raise
     except Exception as error:  # the libraries raise whatever a damaged file leads them into
@@ -146,10 +147,11 @@ def read_match(paths: Sequence[Path], units: TableUnits) -> Tracking:
     return tracking.passing_over(set(paths) - set(used))
 
 
-def _read_parts(form: Format, files: list[list[Path]]) -> Tracking:
+def _read_parts(form: Format, files: list[list[Path]], pitch: Pitch) -> Tracking:
+    read = partial(form.read, pitch=pitch) if form.needs_pitch else form.read
     with tempfile.TemporaryDirectory() as folder:
         plain = [[unpacked(path, Path(folder)) for path in paths] for paths in files]
-        return form.read(*(paths if part.several else paths[0] for part, paths in zip(form.parts, plain, strict=True)))
+        return read(*(paths if part.several else paths[0] for part, paths in zip(form.parts, plain, strict=True)))
 
 
 def is_tracking(path: Path) -> bool:

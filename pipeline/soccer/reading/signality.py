@@ -15,9 +15,10 @@ def read_signality(metadata: Path, tracking: Sequence[Path], venue: Path) -> Tra
     feeds = []
     for path in tracking:
         data = unmarked_bytes(path)
-        if not (phase := re.search(rb'"phase"\s*:\s*([1-9])', data)):
-            raise FileError(path, "does not say which period it is of")
-        period = int(phase[1])
+        phases = set(re.findall(rb'"phase"\s*:\s*([1-9])', data))
+        if len(phases) != 1:
+            raise FileError(path, f"must hold the frames of one period, but names {len(phases)} in its phase field")
+        period = int(phases.pop())
         if (other := paths.setdefault(period, path)) != path:
             raise SidelineError(f"{other.name} and {path.name} are both of period {period}; import one match at a time")
         feeds.append((period, data))

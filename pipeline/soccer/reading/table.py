@@ -130,9 +130,9 @@ def _values(path: Path, cells: pl.DataFrame) -> pl.DataFrame:
 
 
 def _composed(names: pl.Series) -> pl.Series:
-    """An accent may be stored with its letter or after it. Only the few distinct names are looked at."""
+    """Names that look alike become equal, however their accents and spaces are stored."""
     distinct = names.unique().drop_nulls()
-    composed = distinct.str.normalize("NFC")
+    composed = distinct.str.normalize("NFC").str.replace_all(r"\s+", " ")
     return names if composed.equals(distinct) else names.replace(distinct, composed)
 
 

@@ -154,7 +154,8 @@ def _are_axes_swapped(sample: _Sample, units: TableUnits) -> bool:
     least, most = _range(_metres(sample.xy, turned))
     surrounds_the_centre = (least < -_CLEARLY_CENTRED_M).all() and (most > _CLEARLY_CENTRED_M).all()
     too_long_for_the_width = max(-least[0], most[0]) > units.pitch.width_m / 2 + _PAST_THE_LINE_M
-    return _fits(sample, turned) and surrounds_the_centre and (too_long_for_the_width or _lies_across(sample, units))
+    runs_along_y = too_long_for_the_width or _lies_across(sample, units)
+    return bool(surrounds_the_centre and runs_along_y and _fits(sample, turned))
 
 
 def _runs_past_the_lines(ball: np.ndarray, pitch: Pitch) -> bool:

@@ -10,6 +10,8 @@ import numpy as np
 import pytest
 
 from pipeline.errors import SidelineError
+from pipeline.soccer.match import Pitch
+from pipeline.soccer.table_units import TableUnits
 from tests.support.matches import KLOPPY, add_match
 
 SIGNALITY = "meta_data", "p1_raw_data_subset", "p2_raw_data_subset", "venue_information"
@@ -100,3 +102,13 @@ def test_tracab_frames_may_be_counted_from_zero(project, folder, names):
 def test_the_awkward_tracab_sample_has_both_its_periods(project, shared_data):
     file = project.matches.file(add_match(project, shared_data / "awkward" / "tracab").id)
     assert [(len(file.period(n).times_s), file.period(n).times_s[0]) for n in (1, 2)] == [(250, 0), (250, 0)]
+
+
+def test_stats_perform_is_centred_on_the_pitch_that_the_user_states(project):
+    paths = KLOPPY / "statsperform_tracking_ma1.json", KLOPPY / "statsperform_tracking_ma25.txt"
+    found = []
+    for pitch in (Pitch(), Pitch(101, 66)):
+        file = project.matches.file(add_match(project, *paths, units=TableUnits(pitch)).id)
+        assert file.facts.pitch == pitch
+        found.append(file.positions(1, slice(1)).xy[0, 0, 0])
+    np.testing.assert_allclose(np.abs(found[0] - found[1]), (2, 1), atol=1e-3)

@@ -68,9 +68,9 @@ def test_a_faulty_table_is_refused_with_its_cause(project, tmp_path, text, cause
         add_match(project, tmp_path / "m.csv")
 
 
-def test_a_name_is_one_team_or_player_however_its_accents_are_stored(project):
+def test_a_name_is_one_team_or_player_however_its_accents_and_spaces_are_stored(project):
     def named(team, player):
         return full_rows(1).with_columns(pl.col("team", "possession", "player").replace({"home": team, "h2": player}))
 
-    composed, apart = named("K\u00f6ln", "Jos\u00e9"), named("Ko\u0308ln", "Jose\u0301")
+    composed, apart = named("FC K\u00f6ln", "Jos\u00e9"), named("FC\u00a0Ko\u0308ln", "Jose\u0301")
     assert add_table(project, pl.concat([composed[::2], apart[1::2]])) == add_table(project, composed)
