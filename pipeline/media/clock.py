@@ -7,15 +7,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from pipeline.media.index import ASSUMED_RATE
+from pipeline.media.index import ASSUMED_RATE, Gap, Shift
 from pipeline.media.scan import Packets
 
 STREAM_FORMATS = ("mpegts", "mpeg", "flv")
 """These have no table of contents, so files can be joined end to end, and reading can start at any byte."""
 MATROSKA = "matroska,webm"
 
-_NEAR_PACKETS = 75
-_RECENT_PACKETS = 200
+_NEAR_PACKETS = 75  # the sound of a gap lies within this many pictures of it
+_RECENT_PACKETS = 200  # enough to tell a part's frame rate by
 _REORDERED = 16  # no codec shows a frame further than this from its place in the file
 _STEP_BACK_S = 0.2  # less than this between keyframes is a camera's jitter
 _JOIN_S = 1.0  # in a stream, a longer gap that ends at a keyframe is a join, and others are lost packets
@@ -63,17 +63,16 @@ def _restarts(pictures: Packets, format_name: str) -> list[int]:
     return (np.flatnonzero(is_restart) + 1).tolist()
 
 
-def find_gaps(
-    stamps: np.ndarray, pictures: Packets, shifts: np.ndarray, sound: Packets, format_name: str
-) -> list[list[int]]:
+def find_gaps(stamps: np.ndarray, pictures: Packets, shifts: np.ndarray, sound: Packets, format_name: str) -> list[Gap]:
     """`FrameIndex.gaps`, from the frames' increasing stamps. Time that the sound plays through is real."""
     steps, tick_s = np.diff(stamps), pictures.tick_s
-    if steps.max(initial=0) * tick_s <= _JOIN_S:
+    is_stream = format_name in STREAM_FORMATS
+    least_s = _JOIN_S if is_stream else _JUMP_S
+    if steps.max(initial=0) * tick_s <= least_s:
         return []
     usual = _usual_step(stamps, tick_s)
-    is_stream = format_name in STREAM_FORMATS
     gaps = []
-    for before in np.flatnonzero(steps > max(_JOIN_S / tick_s, _JUMP_FRAMES * usual)).tolist():
+    for before in np.flatnonzero(steps > max(least_s / tick_s, _JUMP_FRAMES * usual)).tolist():
         packet = _packet_of(stamps[before + 1], pictures, shifts)
         if is_stream:
             longest_s = _JOIN_S if pictures.is_key[packet] else _JUMP_S
@@ -81,7 +80,7 @@ def find_gaps(
             longest_s = _JUMP_S if len(sound) else _SILENT_JUMP_S
         start_s, end_s = (stamps[before : before + 2] - shifts[packet]) * tick_s
         if end_s - start_s > longest_s and not _sound_plays(start_s, end_s, sound, pictures, packet):
-            gaps.append([before + 1, int(steps[before]) - usual])
+            gaps.append(Gap(before + 1, int(steps[before]) - usual))
     return gaps
 
 
@@ -95,14 +94,14 @@ def _sound_plays(start_s: float, end_s: float, sound: Packets, pictures: Packets
     return bool(heard_s > (end_s - start_s) / 2)
 
 
-def shifts_by_position(pictures: Packets, shifts: np.ndarray) -> list[list[int]]:
+def shifts_by_position(pictures: Packets, shifts: np.ndarray) -> list[Shift]:
     """`FrameIndex.picture_shifts`, from each packet's shift."""
-    return [[int(pictures.positions[at]), int(shifts[at])] for at in np.flatnonzero(np.diff(shifts)) + 1]
+    return [Shift(int(pictures.positions[at]), int(shifts[at])) for at in np.flatnonzero(np.diff(shifts)) + 1]
 
 
 def sound_shifts(
-    sound: Packets, pictures: Packets, shifts: np.ndarray, stamps: np.ndarray, gaps: list[list[int]]
-) -> list[list[int]]:
+    sound: Packets, pictures: Packets, shifts: np.ndarray, stamps: np.ndarray, gaps: list[Gap]
+) -> list[Shift]:
     """`FrameIndex.sound_shifts`. Where the sound's clock jumps with the picture's, both move by the same time."""
     starts_s = _filled(sound.pts) * sound.tick_s
     ends_s = starts_s + np.minimum(sound.durations, 2 * sound.usual_duration) * sound.tick_s
@@ -133,14 +132,14 @@ def sound_shifts(
             new_move_s = follows_s if np.isfinite(follows_s) else move_s
         if new_move_s != move_s:
             move_s = new_move_s
-            found.append([int(sound.positions[start]), round(move_s / sound.tick_s)])
+            found.append(Shift(int(sound.positions[start]), round(move_s / sound.tick_s)))
     return found
 
 
-def _picture_moves_s(pictures: Packets, shifts: np.ndarray, stamps: np.ndarray, gaps: list[list[int]]) -> np.ndarray:
+def _picture_moves_s(pictures: Packets, shifts: np.ndarray, stamps: np.ndarray, gaps: list[Gap]) -> np.ndarray:
     """(packets,) from each packet's own time to its time on the steady clock."""
-    gap_ends = [stamps[frame] for frame, _ in gaps]
-    skipped = np.cumsum([0, *(ticks for _, ticks in gaps)])
+    gap_ends = [stamps[gap.frame] for gap in gaps]
+    skipped = np.cumsum([0, *(gap.ticks for gap in gaps)])
     gaps_before = np.searchsorted(gap_ends, _filled(pictures.pts) + shifts, side="right")
     return (shifts - skipped[gaps_before]) * pictures.tick_s
 

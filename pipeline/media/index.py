@@ -5,6 +5,7 @@ import zlib
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,20 @@ ASSUMED_RATE = 25
 """Frames a second, for a video that does not tell."""
 NEARLY_SQUARE = 0.005
 """A pixel this close to square is square: encoders leave such ratios when they round a size to even numbers."""
+
+
+class Shift(NamedTuple):
+    """From the byte at `position` on, `ticks` are added to a track's stamps."""
+
+    position: int
+    ticks: int
+
+
+class Gap(NamedTuple):
+    """Just before `frame`, the clock leaps `ticks` in which no time passed."""
+
+    frame: int
+    ticks: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,12 +59,12 @@ class FrameIndex:
     """Whether packets are given stamps as they are read, since the file stores no times of showing."""
     key_positions: list[int] = field(default_factory=list)
     """The byte at which each keyframe lies, for a file in which a stamp cannot be sought."""
-    picture_shifts: list[list[int]] = field(default_factory=list)
-    """Where the clock restarts: pairs of a byte, and the ticks that are added to stamps from that byte on."""
-    gaps: list[list[int]] = field(default_factory=list)
-    """Where the clock jumps ahead: pairs of a frame, and the ticks before it in which no time passed."""
-    sound_shifts: list[list[int]] = field(default_factory=list)
-    """Pairs of a byte, and the ticks that bring the sound track from that byte on into step with the pictures."""
+    picture_shifts: list[Shift] = field(default_factory=list)
+    """What makes each part follow on from the last, where the clock restarts."""
+    gaps: list[Gap] = field(default_factory=list)
+    """Where the clock jumps ahead."""
+    sound_shifts: list[Shift] = field(default_factory=list)
+    """What keeps the sound track in step with the pictures."""
     slowdown: float = 1.0
     """How many seconds the file takes to play one second of real time."""
     sound_stretch: float = 1.0
@@ -61,7 +76,7 @@ class FrameIndex:
     @cached_property
     def times_s(self) -> np.ndarray:
         """(frames,) seconds of playing from the first frame."""
-        return (without_gaps(self.stamps, self.gaps) - self.stamps[0]) * self.tick_s
+        return (_without_gaps(self.stamps, self.gaps) - self.stamps[0]) * self.tick_s
 
     @property
     def file_times_s(self) -> np.ndarray:
@@ -103,17 +118,19 @@ class FrameIndex:
         header, _, packed = data.partition(b"\n")
         values, numbers = json.loads(header), np.frombuffer(zlib.decompress(packed), "<i8")
         frames = values.pop("frames")
+        for name, kind in (("picture_shifts", Shift), ("gaps", Gap), ("sound_shifts", Shift)):
+            values[name] = [kind(*pair) for pair in values.get(name, ())]
         keyframes, key_stamps = numbers[frames:].reshape(2, -1)
         return cls(numbers[:frames].cumsum(), keyframes=keyframes, key_stamps=key_stamps, **values)
 
 
-def without_gaps(stamps: np.ndarray, gaps: list[list[int]]) -> np.ndarray:
+def _without_gaps(stamps: np.ndarray, gaps: list[Gap]) -> np.ndarray:
     """(frames,) the stamps as they would be if the clock had not jumped ahead."""
     if not gaps:
         return stamps
     skipped = np.zeros_like(stamps)
-    for frame, ticks in gaps:
-        skipped[frame] = ticks
+    for gap in gaps:
+        skipped[gap.frame] = gap.ticks
     return stamps - skipped.cumsum()
 
 

@@ -13,7 +13,7 @@ from av.codec.context import Flags2
 from pipeline.errors import FileError
 from pipeline.media.clock import shifts_by_position
 from pipeline.media.container import open_media, read_packets
-from pipeline.media.index import ASSUMED_RATE, FrameIndex
+from pipeline.media.index import ASSUMED_RATE, FrameIndex, Shift
 from pipeline.media.packets import RAW_FORMATS, restamped, shifted
 from pipeline.media.scan import Packets
 
@@ -138,7 +138,7 @@ class _Decoding:
 
     path: Path
     track: int
-    shifts: list[list[int]]
+    shifts: list[Shift]
     starts_broken: bool
     restamps: bool
     refused: list[int] = field(default_factory=list)

@@ -10,7 +10,7 @@ from av.stream import Stream
 
 from pipeline.media.clock import STREAM_FORMATS
 from pipeline.media.container import read_packets
-from pipeline.media.index import FrameIndex
+from pipeline.media.index import FrameIndex, Shift
 
 RAW_FORMATS = ("h264", "hevc")
 """These hold pictures alone, with no stamps."""
@@ -32,13 +32,13 @@ def packets_from_keyframe(container: InputContainer, track: Stream, index: Frame
     return dropwhile(lambda packet: (packet.pos or 0) < position, read_packets(container, track))
 
 
-def shifted(packets: Iterable[av.Packet], shifts: list[list[int]]) -> Iterator[av.Packet]:
+def shifted(packets: Iterable[av.Packet], shifts: list[Shift]) -> Iterator[av.Packet]:
     """The packets, with the index's `picture_shifts` or `sound_shifts` added to their stamps."""
     if not shifts:
         yield from packets
         return
-    positions = [position for position, _ in shifts]
-    amounts = [0, *(ticks for _, ticks in shifts)]
+    positions = [shift.position for shift in shifts]
+    amounts = [0, *(shift.ticks for shift in shifts)]
     ticks = None
     for packet in packets:
         if packet.pos is not None:

@@ -12,7 +12,7 @@ from av.sidedata.sidedata import Type as SideData
 from pipeline.errors import FileError
 from pipeline.media import clock
 from pipeline.media.container import media_errors, open_media, picture_track, sound_track
-from pipeline.media.index import NEARLY_SQUARE, FrameIndex
+from pipeline.media.index import NEARLY_SQUARE, FrameIndex, Shift
 from pipeline.media.numbering import number_frames
 from pipeline.media.scan import Packets, scan_packets
 from pipeline.media.slow_motion import slowdown_of, sound_stretch_of
@@ -21,6 +21,7 @@ from pipeline.media.truncation import is_cut_short
 from pipeline.texts import counted
 
 MAX_PIXELS = 8192 * 4352
+MAX_HOURS = 24
 _CUT_SHORT = "is cut short; copy it from the camera again"
 _SIGNATURES = (b"\x1a\x45\xdf\xa3", b"FLV\x01")
 """How Matroska and FLV files begin."""
@@ -73,13 +74,13 @@ def probe_video(path: Path) -> Probe:
             gaps=gaps,
             sound_shifts=clock.sound_shifts(sound, pictures, shifts, index.stamps, gaps),
         )
+        if (hours := index.duration_s / 3600) > MAX_HOURS:
+            raise FileError(path, f"lasts {hours:,.0f} hours by its stamps; the limit is {MAX_HOURS}")
         if (slowdown := slowdown_of(video.metadata | container.metadata, index.frame_s)) != 1:
             stretch = sound_stretch_of(slowdown, index.duration_s, sound.end_s - index.start_s)
             index = replace(index, slowdown=slowdown, sound_stretch=stretch)
-        if format_name == "avi" and not index.restamped:
-            # Its sound starts with its first packet, which FFmpeg's guess puts before the first frame.
-            lag_s = index.start_s - float(pictures.dts[0]) * pictures.tick_s
-            index = replace(index, sound_shifts=[[0, round(lag_s / sound.tick_s)]] if len(sound) and lag_s > 0 else [])
+        if format_name == "avi" and not index.restamped and len(sound):
+            index = replace(index, sound_shifts=_avi_sound_shifts(index, pictures, sound))
         notes = _notes(index, sound, format_name) + _unread_note(path, pictures, sound, format_name)
         is_heard = sound_track(container) is not None
         return Probe(index, width, height, is_heard, _filmed_on(path, container), container.metadata, notes)
@@ -103,6 +104,12 @@ def _open(path: Path) -> InputContainer:
         if start.startswith(_SIGNATURES) or start.endswith(b"AVI "):
             raise FileError(path, "is damaged at its very start; copy it from the camera again") from None
         raise FileError(path, "is not a video") from None
+
+
+def _avi_sound_shifts(index: FrameIndex, pictures: Packets, sound: Packets) -> list[Shift]:
+    """An AVI file's sound starts with its first packet, which FFmpeg's guess puts before the first frame."""
+    lag_s = index.start_s - float(pictures.dts[0]) * pictures.tick_s
+    return [Shift(0, round(lag_s / sound.tick_s))] if lag_s > 0 else []
 
 
 def _pixel_aspect(video: av.VideoStream) -> float:

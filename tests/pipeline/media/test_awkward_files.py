@@ -153,6 +153,11 @@ def test_a_false_duration_is_ignored_but_a_file_that_is_cut_short_is_refused(tmp
         probe_video(path)
 
 
+def test_a_rate_that_makes_a_video_last_for_days_is_refused(tmp_path):
+    with pytest.raises(FileError, match="lasts 50 hours by its stamps; the limit is 24"):
+        probe_video(make_video(tmp_path / "a.mkv", times_s=np.arange(50) * 3600))
+
+
 def test_a_second_file_that_ffmpeg_stops_at_is_reported(tmp_path):
     assert "holds nothing that can be read" in probe_video(joined(tmp_path / "a.flv", {}, {})).notes[0]
 
