@@ -107,7 +107,7 @@ class Machine:
     def ball_fate(self) -> BallFate:
         """What is known of the ball that was ordered last."""
         with self._lock:
-            return self._ball.fate(self._status, time.monotonic()) if self._ball else BallFate.STAYED
+            return self._ball.fate(connected=self._status is not None) if self._ball else BallFate.STAYED
 
     def beat(self, on_due: Callable[[float], None] = lambda _: None) -> None:
         """Call it often from the operator's event loop, never from a thread that would outlive its freezing.
@@ -137,7 +137,7 @@ class Machine:
         values = thrown.azimuth_deg * 10, thrown.elevation_deg * 10, thrown.speed_m_s * 100, thrown.spin_rpm
         with self._lock:
             status = self._idle_status()
-            self._ball = OrderedBall(status)
+            self._ball = OrderedBall(status, time.monotonic())
             self._order("THROW", [status.epoch, status.throws + 1, *map(round, values)])
 
     def stop(self) -> None:
@@ -147,7 +147,7 @@ class Machine:
     def close(self) -> None:
         """It waits a moment for the stop's answer, which tells of a ball that left just before."""
         self.stop()
-        deadline_s = time.monotonic() + LOST_S
+        deadline_s = time.monotonic() + LOST_S + controller.FEED_WITHIN_MS / 1000
         while (self.busy or self.ball_fate is BallFate.DUE) and time.monotonic() < deadline_s:
             time.sleep(0.005)
         self._closed.set()

@@ -10,7 +10,7 @@ OLD_VERSION = 1
 
 _TONE_S = TONE_MS / 1000
 _COULD_FEED_FROM_S = 0.85
-"""From this far into the tone a heartbeat may let the ball go, since the tone's start is heard a little late."""
+"""From this far into the tone a heartbeat may let the ball go, since the tone's start is not known exactly."""
 _OLD_QUIET_FROM_S, _OLD_QUIET_UNTIL_S = 0.22, 0.7
 """An old controller gets no heartbeat in this part of the tone. Its watchdog of 0.7 s then runs out before the tone
 does, unless a heartbeat arrives near the tone's end."""
@@ -47,12 +47,13 @@ class BallFate(Enum):
 class OrderedBall:
     """One throw, from its order until the controller has counted it or cannot count it any more."""
 
-    def __init__(self, before: Status) -> None:
-        self._before = before
+    def __init__(self, before: Status, ordered_s: float) -> None:
+        self._before, self._heard_s = before, ordered_s
         self._is_old = before.version == OLD_VERSION
         self._tone_s: float | None = None
         self._disarmed_s: float | None = None
-        self._due = self._seen_feeding = self._left = self._forgotten = False
+        self._due = self._seen_feeding = False
+        self._final: BallFate | None = None
 
     def holds_back_heartbeat(self, now_s: float) -> bool:
         if not self._is_old or self._tone_s is None:
@@ -69,32 +70,35 @@ class OrderedBall:
 
     def hear(self, status: Status, now_s: float) -> bool:
         """Returns whether this status is the first to say that the ball has left."""
-        if self._left or self._forgotten:
+        if self._final:
             return False
         # Both counts only rise while the controller runs, and a new session always raises the epoch.
         least_epoch = self._before.epoch + 1 if status.session != self._before.session else self._before.epoch
         if status.epoch < least_epoch or status.throws < self._before.throws:
-            self._forgotten = True
+            self._final = BallFate.UNKNOWN if self._due else BallFate.STAYED
         elif status.throws > self._before.throws:
-            self._left = True
+            self._final = BallFate.LEFT
         elif status.state == WARNING and self._tone_s is None:
-            self._tone_s = now_s
+            self._tone_s = self._heard_s  # the earliest that it can have begun
         elif status.state == FEEDING:
             self._due = self._seen_feeding = True
-        elif status.state == DISARMED and self._disarmed_s is None:
-            self._disarmed_s = now_s
-            self._forgotten = self._is_old and self._seen_feeding and status.fault != JAMMED
-        return self._left
+        elif status.state == DISARMED:
+            self._hear_disarmed(status, now_s)
+        self._heard_s = now_s
+        return self._final is BallFate.LEFT
 
-    def fate(self, status: Status | None, now_s: float) -> BallFate:
-        """`status` is None while the link is lost."""
-        if self._left:
-            return BallFate.LEFT
-        if not self._due:
-            called_off = status is None or self._forgotten or self._disarmed_s is not None
-            return BallFate.STAYED if called_off else BallFate.WAITING
-        if self._forgotten:
-            return BallFate.UNKNOWN
-        if self._disarmed_s is not None and now_s - self._disarmed_s > FEED_WITHIN_MS / 1000:
-            return BallFate.STAYED
-        return BallFate.UNKNOWN if status is None else BallFate.DUE
+    def _hear_disarmed(self, status: Status, now_s: float) -> None:
+        """A ball that was being fed can still come out, and the controller watches for it a while longer."""
+        if self._disarmed_s is None:
+            self._disarmed_s = now_s
+        if status.fault == JAMMED or now_s - self._disarmed_s > FEED_WITHIN_MS / 1000:
+            self._final = BallFate.STAYED
+        elif self._is_old:
+            self._final = BallFate.UNKNOWN if self._seen_feeding else BallFate.STAYED
+
+    def fate(self, connected: bool) -> BallFate:
+        if self._final:
+            return self._final
+        if self._due:
+            return BallFate.DUE if connected else BallFate.UNKNOWN
+        return BallFate.WAITING if connected and self._disarmed_s is None else BallFate.STAYED

@@ -234,6 +234,11 @@ class Session:
     def _ball_due(self, feed_s: float) -> None:
         self._ledger.expect_ball(feed_s + self._release_after_feed_s)
 
+    def _follow_ball(self, fate: BallFate) -> None:
+        if fate in (BallFate.DUE, BallFate.UNKNOWN):  # in case the feed came sooner than the link foresaw
+            self._ball_due(time.monotonic())
+        self._ledger.follow(fate)
+
     def _ball_reported(self, report_s: float) -> None:
         with self._lock:
             self._ledger.ball_left(report_s + self._release_after_report_s)
@@ -257,7 +262,7 @@ class Session:
         if self.machine:
             if not (self.throwing and gap_s > _STALL_S):  # an Esc pressed during the stall is handled first
                 self.machine.beat(self._ball_due)
-            self._ledger.follow(self.machine.ball_fate)
+            self._follow_ball(self.machine.ball_fate)
             if self.armed and self.machine.state == ARMED and not self.machine.busy:
                 self._run_drill(now_s)
         return [*self._ledger.events(), *calibrations]
@@ -304,7 +309,7 @@ class Session:
         if self.machine:
             self.machine.close()
             fate = self.machine.ball_fate
-            self._ledger.follow(BallFate.UNKNOWN if fate is BallFate.DUE else fate)  # nobody can ask any more
+            self._follow_ball(BallFate.UNKNOWN if fate is BallFate.DUE else fate)  # nobody can ask any more
         if self.trigger:
             self.trigger.close()
         for message in self.capture.close():

@@ -2,19 +2,25 @@
 
 import os
 import select
+import socket
+import subprocess
 import threading
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
+from types import SimpleNamespace
 
+import av
 import cv2
 
 from pipeline.catch.passes import Pass
 from pipeline.rig.session import TICK_S
 from pipeline.rig.setup import Timing
-from pipeline.rig.takes import Take
-from resources.firmware.controller import Board, Controller
+from pipeline.rig.take_files import VideoFile
+from pipeline.rig.takes import PendingTake, Take, new_take_path
+from resources.firmware.controller import FEEDING, TONE_MS, WARNING, Board, Controller
+from resources.firmware.wire import Parser, frame
 from tests.support.videos import numbered_picture
 
 LOB = Pass("Lob", -3.5, 10, 20, 300, 2)
@@ -28,6 +34,16 @@ def until(condition, step=lambda: time.sleep(0.005), timeout_s=20):
         assert time.monotonic() < deadline, f"still waiting after {timeout_s} s"
         step()
     return result
+
+
+def written_take(root, numbers, pending=None):
+    """Returns the path of an unfiled take that holds the pictures with these numbers, at 60 fps."""
+    path = new_take_path(root, simulated=False)
+    (pending or PendingTake()).write(path)
+    with closing(VideoFile(path, (160, 96), 60)) as video:
+        for number in numbers:
+            video.add(cv2.cvtColor(numbered_picture(number), cv2.COLOR_RGB2BGR), number / 60)
+    return path
 
 
 class Driver:
@@ -62,6 +78,7 @@ class WatchedBoard(Board):
         self._now_ms, self._tone_from_ms = now_ms, None
         self.is_ready = self.has_ball = True
         self.stop_pressed = self.feeding = self.driven = False
+        self.on_feed = lambda: None
         self.aims = []
         self.feeds = []
         """For each, how long the tone had sounded, in ms."""
@@ -83,6 +100,7 @@ class WatchedBoard(Board):
     def feed(self, on):
         if on:
             self.feeds.append(self._now_ms() - self._tone_from_ms if self.sounding else 0)
+            self.on_feed()
         self.feeding = on
 
     def ready(self):
@@ -95,18 +113,43 @@ class WatchedBoard(Board):
         return self.stop_pressed
 
 
+class OldController(Controller):
+    """It behaves as version 1 of the firmware does: it feeds when the tone ends, and counts nothing once disarmed."""
+
+    def step(self, now_ms, received):
+        statuses = Parser().feed(super().step(now_ms, received))
+        return b"".join(frame(word, 1, *numbers[1:]) for word, numbers in statuses)
+
+    def _advance(self):
+        if self.state == WARNING and self._now - self._entered >= TONE_MS:
+            self._ball_due, self._fed = True, self._now
+            self._enter(FEEDING)
+        else:
+            super()._advance()
+
+    def _disarm(self, fault):
+        self._ball_due = False
+        super()._disarm(fault)
+
+
 class Bench:
     """The firmware's controller at `port`, a link that survives a replug as a USB identity does."""
 
     def __init__(self, port):
         self.port, self.board = port, WatchedBoard()
-        self.inbound = self.outbound = lambda data: data
-        """What the cable does to bytes."""
+        self.mend()
         self.reboot()
         self.plug()
 
-    def reboot(self):
-        self.controller = Controller(self.board)
+    def reboot(self, firmware=Controller):
+        self.controller = firmware(self.board)
+
+    def mend(self):
+        self.inbound = self.outbound = lambda data: data
+        """What the cable does to bytes."""
+
+    def cut(self):
+        self.inbound = self.outbound = lambda _: b""
 
     def plug(self):
         import tty
@@ -163,3 +206,37 @@ def network_camera(rate=30):
         finally:
             camera.state = "unplugged"
             camera.shutdown()
+
+
+@contextmanager
+def rtsp_camera(folder, rate=25):
+    """H.264 at `url`, through MediaMTX. Set `state` to "live", "still", or "frozen" to send nothing."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = f"127.0.0.1:{free.getsockname()[1]}"
+    others_off = "".join(f"{protocol}: no\n" for protocol in ("rtmp", "hls", "webrtc", "srt"))
+    settings = f"rtspAddress: {address}\nrtspTransports: [tcp]\n{others_off}paths:\n  field:\n"
+    (folder / "mediamtx.yml").write_text(settings)
+    camera, closed = SimpleNamespace(url=f"rtsp://{address}/field", state="live"), threading.Event()
+
+    def publish():
+        with suppress(av.FFmpegError), av.open(camera.url, "w", "rtsp", {"rtsp_transport": "tcp"}) as output:
+            stream = output.add_stream("libx264", rate, {"preset": "ultrafast", "tune": "zerolatency", "g": "10"})
+            stream.height, stream.width, _ = numbered_picture(0).shape
+            started_s, shown = time.monotonic(), 0
+            for number in count():
+                if closed.wait(max(started_s + number / rate - time.monotonic(), 0)):
+                    return
+                shown = number if camera.state == "live" else shown
+                picture = av.VideoFrame.from_ndarray(numbered_picture(shown), "rgb24")
+                picture.pts = number
+                if camera.state != "frozen":
+                    output.mux(stream.encode(picture))
+
+    with subprocess.Popen(["mediamtx"], cwd=folder, stdout=subprocess.PIPE, text=True) as camera.server:
+        try:
+            assert any("listener opened" in line for line in camera.server.stdout)
+            threading.Thread(target=publish, daemon=True).start()
+            yield camera
+        finally:
+            closed.set()
+            camera.server.kill()

@@ -1,9 +1,11 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
 from contextlib import closing, contextmanager
+from importlib.metadata import packages_distributions
 
 import pytest
 
@@ -40,14 +42,18 @@ def real_rig(tmp_path):
         yield tmp_path / "rig.toml", bench
 
 
-def test_the_simulated_rig_records_without_a_display_qt_or_tensorflow(cli, tmp_path, monkeypatch):
+def test_the_simulated_rig_records_without_a_display_and_with_the_recorder_install_alone(cli, tmp_path, monkeypatch):
     root = tmp_path / "Entraînement 練習"
     with monkeypatch.context() as patch:
         patch.delenv("DISPLAY", raising=False)
         patch.setenv("PYTHONPROFILEIMPORTTIME", "1")  # which the capture process inherits
         result = cli("record", root, "--rig", "simulated", "--passes", 1, "--athlete", "Récepteur")
     loaded = {line.split("|")[-1].strip().split(".")[0] for line in result.stderr.splitlines()}
-    assert loaded & {"cv2", "PySide6", "pyqtgraph", "tensorflow", "keras"} == {"cv2"}
+    lock = (RESOURCES.parent / "requirements-recorder.lock").read_text()
+    owners = packages_distributions()
+    needed = {owners[name][0].lower().replace("_", "-") for name in loaded if name in owners}
+    assert "opencv-python-headless" in needed
+    assert needed - {"sideline", "setuptools"} <= set(re.findall(r"^([\w-]+)==", lock, re.MULTILINE))
     [take] = json.loads(cli("list", root, "recordings", "--json").stdout)
     [attempt] = json.loads(cli("list", root, "attempts", "--json").stdout)
     assert (take["width"], take["height"], take["simulated"]) == (640, 512, True)
@@ -82,6 +88,18 @@ def test_the_next_athlete_must_be_ready_and_a_signal_calls_off_the_throw(cli, em
         assert process.wait() == 130
     assert (len(bench.board.feeds), bench.controller.state) == (1, DISARMED)
     assert [each["athlete"] for each in json.loads(cli("list", empty, "attempts", "--json").stdout)] == ["A"]
+
+
+def test_a_ball_that_leaves_as_the_whole_program_freezes_has_its_take(cli, empty, real_rig):
+    rig, bench = real_rig
+    with recording(empty, rig, "--arm", "--passes=2", "--athlete=A") as process:
+        bench.board.on_feed = lambda: os.kill(process.pid, signal.SIGSTOP)
+        until(lambda: list(empty.glob("media/*.mp4")))
+        os.kill(process.pid, signal.SIGCONT)
+        await_line(process, "The program froze; stopped after 1 of 2 passes")
+        process.wait()
+    [attempt] = json.loads(cli("list", empty, "attempts", "--json").stdout)
+    assert (attempt["athlete"], attempt["flagged"], len(bench.board.feeds)) == ("A", False, 1)
 
 
 def test_without_a_machine_enter_marks_each_throw(empty, tmp_path):

@@ -120,6 +120,52 @@ def test_esc_stops_from_another_workspace_a_text_field_a_menu_and_a_dialog(user,
         assert session.alarm == ""
 
 
+def test_a_key_labels_the_ball_that_left_last_and_undo_stays_in_record(user, bench):
+    session, throws = user.record.link.session, user.record.throws
+    user.press("F8")
+    first = wait_until(lambda: next(iter(user.project.attempts.by_id), None))
+    user.press("C")
+    user.record.plan.pass_fields["distance_m"].setValue(80)  # so that the next take lasts
+    wait_until(lambda: not session.recording)
+    user.press("F8")
+    second = wait_until(lambda: throws.rows.current != first and throws.rows.current)
+    user.press("X", "D", "F8")
+    assert throws.verdict.text() == "Throw 2 · recording…"
+    wait_until(lambda: user.record.controls.detail.text() == "A take is already being recorded.")
+    user.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
+    assert user.workspace is user.record and throws.rows.current == first
+    assert throws.tally.text().endswith("Labelled: 0 caught, 0 dropped")
+    for _ in range(3):
+        user.window.commands["redo"].trigger()
+    user.record.connect_rig(None)
+    outcomes = {attempt.id: attempt.outcome for attempt in user.project.attempts.by_id.values()}
+    assert outcomes == {first: Outcome.CATCH, second: Outcome.DROP}
+
+
+def test_a_drill_is_paused_whenever_stop_goes_out_of_sight(user, bench):
+    session, commands = user.record.link.session, user.window.commands
+    user.press("Ctrl+2", "Ctrl+1")
+
+    def close_once_paused(dialog):
+        wait_until(lambda: session.drill.paused)
+        dialog.reject()
+
+    for leave in [
+        lambda: user.press("Ctrl+2"),
+        lambda: user.record.document.reveal_attempts.emit(["none"], ""),
+        lambda: (user.will_answer(close_once_paused), user.press("?")),
+    ]:
+        arm(user)
+        user.press("F6")
+        assert not (commands["roster"].isEnabled() or commands["save_pass"].isEnabled())
+        wait_until(lambda: bench.board.sounding)
+        leave()
+        assert session.drill.paused and not session.armed and session.alarm == ""
+        assert_called_off(bench)
+    user.press("F7")
+    wait_until(commands["roster"].isEnabled)
+
+
 def test_space_and_enter_never_arm_or_throw(user, bench):
     actions, keys = user.window.commands, ("Space", "Return", "Enter", "Shift+Space")
     user.will_answer(lambda dialog: QTest.keyClick(dialog, Qt.Key.Key_Return))

@@ -1,6 +1,8 @@
 from dataclasses import replace
 
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLineEdit, QTabWidget
 
 from app.record.rig_dialog import RigDialog
 from pipeline.rig.capture import Calibrated
@@ -28,6 +30,25 @@ def test_only_the_settings_of_the_chosen_kind_are_shown(qtbot):
     qtbot.addWidget(dialog := RigDialog(None, RigSetup(machine=MachineSetup("serial"))))
     shown = [name for (section, name), field in dialog.fields.items() if section == "machine" and not field.isHidden()]
     assert shown == ["kind", "port", "baud"]
+
+
+def test_every_field_that_is_typed_into_takes_the_keyboard_from_a_click_on_it_or_on_its_name(qtbot):
+    setup = RigSetup(machine=MachineSetup("serial"), trigger=TriggerSetup("serial"))
+    qtbot.addWidget(dialog := RigDialog(None, setup))
+    with qtbot.waitActive(dialog):
+        dialog.show()
+    tabs, clicked = dialog.findChild(QTabWidget), 0
+    for page in range(tabs.count()):
+        tabs.setCurrentIndex(page)
+        for field in dialog.fields.values():
+            if field.isVisible() and (isinstance(field, QLineEdit) or field.findChild(QLineEdit)):
+                for target in (field, tabs.currentWidget().layout().labelForField(field)):
+                    dialog.accept_button.setFocus()
+                    place = target.mapTo(dialog, target.rect().center())
+                    QTest.mouseClick(dialog.windowHandle(), Qt.MouseButton.LeftButton, pos=place)
+                    assert field.hasFocus(), field.accessibleName()
+                clicked += 1
+    assert clicked > 15
 
 
 def test_a_rig_is_set_up_saved_used_without_a_machine_and_calibrated(window, empty):

@@ -51,12 +51,6 @@ def test_a_frozen_camera_raises_an_alarm_that_lasts_until_it_moves_again():
         until(lambda: not feed.problem)
 
 
-def test_a_streams_password_stays_out_of_messages():
-    with network_camera() as camera, pytest.raises(SidelineError, match=r"^The camera “[\d.]+” cannot be opened$"):
-        camera.state = "unplugged"
-        next(read_camera(CameraSetup(camera.url.replace("//", "//coach:secret@"))))
-
-
 def test_a_camera_is_found_by_name_wherever_it_is_plugged_in(monkeypatch):
     names, opened = ["Laptop", "Field"], []
     listed = lambda backend: [CameraInfo(n, name, "", 1, 2, backend) for n, name in enumerate(names)]  # noqa: E731

@@ -20,7 +20,7 @@ from pipeline.rig.setup import MachineSetup
 from resources.firmware.controller import ARMED, DISARMED, TONE_MS
 from resources.firmware.wire import frame
 from tests.support.loopback import RATE
-from tests.support.rigs import LOB, until
+from tests.support.rigs import LOB, OldController, until
 
 
 class Link:
@@ -110,6 +110,29 @@ def test_another_version_of_the_protocol_is_named(bench):
     with closing(Link(partial(open_serial, str(bench.port)))) as link:
         link.until(lambda: "version" in link.machine.problem)
         assert link.machine.problem == "The machine speaks version 3 of the protocol, not 2"
+
+
+def test_old_firmware_is_told_apart_and_throws_but_not_after_a_cut_in_the_middle_of_the_tone(bench):
+    bench.reboot(OldController)
+    with closing(Link(partial(open_serial, str(bench.port)))) as link:
+        link.arm()
+        assert link.machine.has_old_firmware
+        link.machine.throw(LOB)
+        link.until(lambda: link.releases)
+        link.machine.throw(LOB)
+        link.until(lambda: bench.board.sounding)
+        cut_s = time.monotonic() + 0.5
+        bench.inbound = lambda data: data if time.monotonic() < cut_s else b""
+        link.until(lambda: bench.controller.state == DISARMED)
+    assert len(bench.board.feeds) == 1
+
+
+def test_a_stop_during_the_contacts_pulse_still_reports_its_ball(chip, loopback):
+    with closing(Link(partial(ContactPort, MachineSetup("contact", gpio_chip=chip.path, pulse_s=0.2)))) as link:
+        link.arm()
+        link.machine.throw(LOB)
+        link.until(lambda: 1 in chip.levels)
+    assert (chip.levels, len(link.releases)) == ([0, 1, 0], 1)
 
 
 def test_an_unforeseen_error_in_a_driver_is_shown_and_survived(bench):

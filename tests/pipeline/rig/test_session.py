@@ -47,7 +47,9 @@ def rig(_rig):
     yield driver
     session.end_drill()
     session.stop()
-    camera.state, bench.board.stop_pressed, bench.inbound = "live", False, lambda data: data
+    camera.state, bench.board.stop_pressed, bench.board.has_ball = "live", False, True
+    bench.board.on_feed = lambda: None
+    bench.mend()
     driver.until(lambda: not session.takes_due)
 
 
@@ -151,6 +153,29 @@ def test_a_lost_link_disarms_both_ends(rig):
     announce(rig)
     rig.bench.inbound = lambda _: b""
     assert_called_off(rig, "machine")
+
+
+def test_a_cut_in_the_line_back_feeds_no_ball(rig):
+    announce(rig)
+    rig.bench.outbound = lambda _: b""
+    assert_called_off(rig, "The link to the machine is lost")
+    assert not (rig.session.ball_in_doubt or rig.session.takes_due)
+
+
+def test_a_ball_that_leaves_as_the_link_is_cut_is_recorded_and_counted_when_the_link_is_back(rig):
+    rig.board.on_feed = rig.bench.cut
+    announce(rig)
+    rig.until(lambda: rig.session.recording)
+    assert rig.session.ball_in_doubt and not rig.session.armed
+    rig.bench.mend()
+    [take] = rig.until(lambda: rig.takes)
+    assert (rig.session.drill.done, rig.session.ball_in_doubt, take.attempt.note) == (1, False, "")
+
+
+def test_a_second_take_is_refused_with_the_reason(rig):
+    rig.session.record_now()
+    with pytest.raises(SidelineError, match="already being recorded"):
+        rig.session.record_now()
 
 
 def test_the_emergency_stop_is_named(rig):

@@ -15,22 +15,13 @@ from pipeline.rig.setup import CameraSetup, RigSetup
 from pipeline.rig.simulator.rig import SimulatedRig
 from pipeline.rig.take_files import SoundFile, VideoFile
 from pipeline.rig.take_writer import TakeOrder, TakeWriter
-from pipeline.rig.takes import PendingTake, count_drops, finish_take, new_take_path, recover_takes, unfiled_takes
-from tests.support.rigs import LOB, until
-from tests.support.videos import SOUND_RATE, clicks, number_in, numbered_picture, onsets_s
-
-
-def written(root, numbers, pending=None):
-    path = new_take_path(root, simulated=False)
-    (pending or PendingTake()).write(path)
-    with closing(VideoFile(path, (160, 96), 60)) as video:
-        for number in numbers:
-            video.add(np.ascontiguousarray(numbered_picture(number)[..., ::-1]), number / 60)
-    return path
+from pipeline.rig.takes import PendingTake, count_drops, finish_take, recover_takes, unfiled_takes
+from tests.support.rigs import LOB, until, written_take
+from tests.support.videos import SOUND_RATE, clicks, number_in, onsets_s
 
 
 def test_lost_pictures_and_sound_leave_gaps_and_are_counted(project):
-    path = written(project.root, [*range(20), *range(27, 120)])
+    path = written_take(project.root, [*range(20), *range(27, 120)])
     with closing(SoundFile(path.with_suffix(".wav"), SOUND_RATE)) as sound:
         for n, block in enumerate(clicks([0.35, 1.65], 2.2).reshape(-1, 480)):
             if not 50 < n < 90:
@@ -50,7 +41,7 @@ def test_a_late_frame_is_not_a_lost_one():
 
 @pytest.mark.parametrize("share", [0.45, 0.7, 0.95])
 def test_a_take_cut_off_anywhere_is_recovered_once_with_its_details(project, share):
-    path = written(project.root, range(120), PendingTake(LOB, "A", "North field"))
+    path = written_take(project.root, range(120), PendingTake(LOB, "A", "North field"))
     path.write_bytes(path.read_bytes()[: round(share * path.stat().st_size)])
     assert (recover_takes(project), recover_takes(project)) == (1, 0)
     [attempt] = project.attempts.by_id.values()
@@ -61,9 +52,9 @@ def test_a_take_cut_off_anywhere_is_recovered_once_with_its_details(project, sha
 
 
 def test_a_damaged_take_file_or_an_empty_take_does_not_hold_up_the_others(project):
-    written(project.root, range(30)).write_bytes(b"")
-    (kept := written(project.root, range(40))).with_suffix(".take").write_text("{")
-    written(project.root, range(50))
+    written_take(project.root, range(30)).write_bytes(b"")
+    (kept := written_take(project.root, range(40))).with_suffix(".take").write_text("{")
+    written_take(project.root, range(50))
     assert recover_takes(project) == 1
     assert kept.exists()
 
@@ -87,15 +78,15 @@ def test_a_disk_that_fills_during_a_take_is_named_and_the_start_is_kept(project,
 
 
 def test_a_take_is_named_by_its_time_alone(project):
-    take = finish_take(written(project.root, range(9)), replace(PendingTake(), athlete="Receiver"))
+    take = finish_take(written_take(project.root, range(9)), replace(PendingTake(), athlete="Receiver"))
     assert take.clip.recording.name.startswith(time.strftime("%Y-")) and "Receiver" not in take.clip.recording.path
 
 
 def test_unfiled_takes_are_listed_with_their_athlete_even_if_too_short_to_recover(project, caplog):
-    empty = written(project.root, range(30), PendingTake(athlete="Kim"))
+    empty = written_take(project.root, range(30), PendingTake(athlete="Kim"))
     empty.write_bytes(b"")
     empty.with_suffix(".wav").touch()
-    whole = written(project.root, range(30), PendingTake(athlete="Ada"))
+    whole = written_take(project.root, range(30), PendingTake(athlete="Ada"))
     files = {take.pending.athlete: take.files for take in unfiled_takes(project)}
     assert files["Ada"] == [whole, whole.with_suffix(".take")]
     assert recover_takes(project) == 1
@@ -105,7 +96,7 @@ def test_unfiled_takes_are_listed_with_their_athlete_even_if_too_short_to_recove
 
 
 def test_a_label_given_during_a_take_is_there_when_the_take_is_recovered(project):
-    written(project.root, range(30), pending := PendingTake())
+    written_take(project.root, range(30), pending := PendingTake())
     set_early_label(project, pending.attempt_id, EarlyLabel(Outcome.DROP, author="Coach"))
     set_early_label(project, "a take that never began", EarlyLabel(Outcome.CATCH))
     recover_takes(project)

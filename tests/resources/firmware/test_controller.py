@@ -112,6 +112,32 @@ def test_the_emergency_stop_disarms_it_and_releasing_that_does_not_arm_it(host):
     assert (host.status.state, host.status.fault, host.board.feeds) == (DISARMED, rules.EMERGENCY, [])
 
 
+@pytest.mark.parametrize("cut_ms", range(50, TONE_MS, 100))
+def test_a_link_that_is_cut_at_any_moment_of_the_tone_feeds_no_ball(host, cut_ms):
+    host.throw()
+    host.wait(cut_ms)
+    host.wait(3000, b"")
+    assert (host.board.feeds, host.status.state, host.status.fault) == ([], DISARMED, rules.WATCHDOG)
+
+
+def test_a_heartbeat_that_comes_long_after_the_tone_feeds_no_ball(host):
+    host.throw()
+    host.wait(TONE_MS - 50)
+    host.wait(rules.GO_AHEAD_WITHIN_MS + 50, b"")
+    host.wait(1000)
+    assert (host.board.feeds, host.status.state) == ([], DISARMED)
+
+
+def test_a_ball_that_leaves_just_after_a_stop_is_counted(host):
+    host.board.has_ball = False
+    host.throw()
+    host.wait(TONE_MS + 100)
+    host.order("STOP")
+    host.board.has_ball = True
+    host.wait(50, b"")
+    assert (host.status.state, host.status.throws, host.status.age_ms) == (DISARMED, 1, 0)
+
+
 def test_a_ball_that_does_not_leave_is_not_fed_again(host):
     host.board.has_ball = False
     host.throw()
