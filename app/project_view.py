@@ -17,7 +17,7 @@ from app.replay.files import MatchFiles
 from app.train.model_jobs import ModelJobs
 from app.workspace import Shell, Workspace
 from pipeline.soccer.importing import looks_like_tracking
-from pipeline.store.runs import Run
+from pipeline.store.runs import Prediction
 from pipeline.team import BUNDLE_SUFFIX
 from widgets.parts import column, holder, no_mnemonic, row, tool_button
 
@@ -172,10 +172,10 @@ class ProjectView(QWidget):
         assert self._replay
         self._replay.list.reveal(ids, title)
 
-    def _explain_possession(self, run: Run, id_: str) -> None:
+    def _explain_possession(self, prediction: Prediction, id_: str) -> None:
         self._reveal_possessions([id_], "")
         assert self._replay
-        self._replay.explain(run)
+        self._replay.explain(prediction)
 
     def _selection(self) -> list[str]:
         return self._label.list.rows.selected if self._label else []

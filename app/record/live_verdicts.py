@@ -7,7 +7,8 @@ from PySide6.QtCore import QObject, Signal
 from app.workspace import Shell
 from pipeline.catch.suggesting import Verdict
 from pipeline.rig.throw_log import Throw, ThrowLog
-from pipeline.store.runs import Prediction, Run, Sport
+from pipeline.store.runs import Prediction, Run
+from pipeline.tasks import CATCHES
 
 
 class LiveVerdicts(QObject):
@@ -21,7 +22,7 @@ class LiveVerdicts(QObject):
         self._worker = shell.document.verdict_worker
 
     def run_in_use(self) -> Run | None:
-        return self._project.runs.fitting(Sport.CATCH, self._log.simulated)
+        return self._project.runs.fitting(CATCHES.sport, self._log.simulated)
 
     def warm_up(self) -> None:
         task = "models.catch.verdicts:warm_up"

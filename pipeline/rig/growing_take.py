@@ -34,10 +34,6 @@ class GrowingTake:
     video: Path
     pending: PendingTake
 
-    @property
-    def slip(self) -> PendingTake:
-        return self.pending
-
     @classmethod
     def find(cls, root: Path, attempt_id: str) -> "GrowingTake | None":
         """Waits a moment for it to begin."""
