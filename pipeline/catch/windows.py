@@ -13,6 +13,7 @@ from pipeline.store.project import Project
 
 WINDOW_S = WINDOW_BEFORE_S + WINDOW_AFTER_S
 POINTS = 50_000
+_ROUNDING_S = 1e-6
 _DECODING_VERSION = 2
 """Raise it when the media layer gives other pictures or sound for the same file, so that no cache is reused."""
 
@@ -49,13 +50,10 @@ def spaced_offsets_s(frames: int) -> np.ndarray:
     return np.linspace(-WINDOW_BEFORE_S, WINDOW_AFTER_S, frames)
 
 
-def is_padded(key_time_s: float, duration_s: float) -> bool:
-    return key_time_s < WINDOW_BEFORE_S - 1e-6 or key_time_s + WINDOW_AFTER_S > duration_s + 1e-6
-
-
 def runs_past_ends(recording: Recording, key_time_s: float) -> bool:
     """Whether the window at that time has to be padded."""
-    return is_padded(key_time_s / recording.slowdown, recording.duration_s / recording.slowdown)
+    start_s, end_s = recording.window_s(key_time_s)
+    return start_s < -_ROUNDING_S or end_s > recording.duration_s + _ROUNDING_S
 
 
 def _key(recording: Recording, frame: int) -> str:
