@@ -114,7 +114,8 @@ def editable_combo(name: str) -> QComboBox:
     widget = combo(name, {})
     widget.setEditable(True)
     widget.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-    widget.setCompleter(None)  # it would turn “Al” into “Alex”, and change the case of what is typed
+    # Completion would turn “Al” into “Alex”.
+    widget.setCompleter(None)  # type: ignore[arg-type]
     widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     return widget
 

@@ -16,7 +16,7 @@ from app.record.rig_link import RigLink
 from app.workspace import Shell, Workspace
 from pipeline.errors import SidelineError
 from pipeline.rig.calibration import LISTEN_S
-from pipeline.rig.capture import Calibrated
+from pipeline.rig.capture import Calibrated, Request
 from pipeline.rig.monitor import WAVE_BLOCKS
 from pipeline.rig.session import Session
 from pipeline.rig.setup import SIMULATED, RigSetup, load_setup, save_setup, saved_rig_path
@@ -176,7 +176,7 @@ class RecordWorkspace(Workspace):
         session.stop()
         advice = f"Stand within 2 m of the camera. In the next {LISTEN_S:.0f} s, clap four times, a second apart, "
         if confirm(self, advice + "and hold your hands together after each clap.", "Start"):
-            session.capture.send("calibrate")
+            session.capture.send(Request.CALIBRATE)
             self.shell.say("Clap now.")
 
     def _calibrated(self, result: Calibrated) -> None:

@@ -42,7 +42,7 @@ def _camera_at(url: str) -> str:
 def _readings(container: av.container.InputContainer) -> Iterator[Reading]:
     stream, times = container.streams.video[0], PictureTimes()
     # Motion JPEG over HTTP and bare H.264 carry no times, and FFmpeg would make some up at 25 fps.
-    has_times = not container.format.flags & av.format.Flags.no_timestamps.value
+    has_times = av.format.Flags.no_timestamps not in av.format.Flags(container.format.flags)
     # H.264 and its kind send "no change" for a still scene, which decodes to exactly the same picture.
     sends_changes = not stream.codec_context.codec.intra_only
     for packet in container.demux(stream):
