@@ -34,7 +34,7 @@ class Document(QObject):
     reveal_possessions = Signal(object, str)
     """The same, in Replay."""
     explain_possession = Signal(object, str)
-    """With the run and the possession's id."""
+    """With the prediction that was opened, and its possession's id."""
     suggestions_changed = Signal(object)
     """With their attempts' ids."""
     plan_drill = Signal(str, str)
@@ -47,7 +47,6 @@ class Document(QObject):
         self.undo_stack = QUndoStack(self)
         self.verdict_worker = InferenceWorker(self)
         self.explanation_worker = InferenceWorker(self, urgent=False)
-        self.resident = self.explanation_worker
         self._backups = QTimer(self, interval=_BACKUP_EVERY_MS)
         self._backups.timeout.connect(project.back_up)
         self._backups.start()

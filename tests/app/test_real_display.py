@@ -52,6 +52,9 @@ def test_labelling_by_keyboard_and_then_training(display, empty, practice, cli):
                     xdotool("key", "--delay", "25", *["shift+Right"] * (1 + (step > 0)), "n", label)
                 until(lambda count=4 * done + 4: sum(a.labelled for a in stored(attempts_of)) == count)
                 xdotool("key", "Return")
+            for key in ("Prior", "Prior"):  # the second time, the name is on offer in a list
+                xdotool("key", "--delay", "25", key, "a", "j", "o", "Return", "f")
+            until(lambda: [a.athlete for a in stored(attempts_of) if a.flagged] == ["jo", "jo"])
             xdotool("key", "ctrl+4", "ctrl+t")
             until(lambda: stored(lambda project: project.runs.all()))
             xdotool("key", "ctrl+5", "ctrl+q")

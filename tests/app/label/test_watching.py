@@ -70,6 +70,7 @@ def test_enter_leaves_the_athlete_field_while_names_are_on_offer(drill, typed, k
     drill.press("A")
     drill.type(typed)
     wait_until(drill.workspace.inspector.fields["athlete"].completer().popup().isVisible)
+    pause(0.05)  # this platform activates the list of names, and only once events have been handled
     drill.press(*keys, "Return", "C")
     assert said(drill.project, "athlete", "outcome")[0] == (name, "catch")
 
