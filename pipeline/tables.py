@@ -1,25 +1,22 @@
-"""Tables as people save them: CSV with any usual separator, TSV and XLSX."""
+"""This module reads and writes tables as people save them: CSV with any usual separator, TSV and workbooks."""
 
 import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import time, timedelta
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pipeline.errors import FileError
 from pipeline.files import check_suffix, replacing
-
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
 
 SEPARATORS = ",;\t|"
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 HEADER_WITHIN_ROWS = 30
 MAX_BYTES = 200_000_000
 NOT_UTF8 = "is not UTF-8 text; save it as “CSV UTF-8” or as XLSX"
+CELL_ERRORS = frozenset(("#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!"))
 _END = "end"
 _FORMULA = re.compile(r"'*[=+\-@]")
 
@@ -31,8 +28,10 @@ class NoHeaderError(FileError):
     """The file is a table, or may be, but not with the columns asked for."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Row:
+    """A row holds its cells as text, by the names of their columns."""
+
     line: int
     cells: dict[str, str]
     overflows: bool
@@ -42,6 +41,7 @@ class Row:
         return self.cells.get(column, "")
 
 
+@lru_cache(maxsize=4096)
 def column_name(heading: str) -> str:
     """`Time (s)` and `time_s` name the same column."""
     return re.sub(r"[\W_]+", "_", heading.casefold()).strip("_")
@@ -113,33 +113,9 @@ def _text_rows(path: Path, is_header: IsHeader) -> list[list[str]]:
 
 
 def _workbook_sheets(path: Path) -> list[list[list[str]]]:
-    from python_calamine import CalamineError, CalamineWorkbook
+    from pipeline.workbooks import read_workbook
 
-    try:
-        with CalamineWorkbook.from_path(path) as book:
-            sheets = [book.get_sheet_by_name(name, load_merged_cells=True) for name in book.sheet_names]
-    except CalamineError as error:
-        raise FileError(path, f"is not a readable workbook ({error})") from None
-    return [_sheet_rows(sheet) for sheet in sheets]
-
-
-def _sheet_rows(sheet: "CalamineSheet") -> list[list[str]]:
-    """A cell merged over several rows counts in each of them."""
-    rows = [[_cell_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-        for row in rows[top + 1 : bottom + 1]:
-            row[left : left + 1] = rows[top][left : left + 1]
-    return rows
-
-
-def _cell_text(cell: object) -> str:
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
-    if isinstance(cell, time):
-        return cell.isoformat()
-    if isinstance(cell, timedelta):
-        return str(cell.total_seconds())
-    return str(cell).strip()
+    return read_workbook(path)
 
 
 def escape(text: str) -> str:

@@ -1,32 +1,70 @@
-"""Working out what a label sheet changes in a project."""
+"""This module works out what a label sheet changes in a project."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 from uuid import NAMESPACE_OID, uuid5
 
-from pipeline.catch.attempts import Attempt, Change, by_recording
-from pipeline.catch.label_sheet import Label, Place, Sheet
-from pipeline.catch.pairing import pair_nearest
+import numpy as np
+
+from pipeline.catch.attempts import Attempt, Change, Outcome, Recording, by_recording
+from pipeline.catch.clocks import Clock, frame_times_s
+from pipeline.catch.label_sheet import OUR_ATTEMPT_ID, Label, Problem, Sheet, SheetLine
+from pipeline.catch.recording_finder import RecordingFinder
+from pipeline.catch.row_matching import PlacedRow, RowMatcher
+from pipeline.catch.sheet_times import TimeHabits, WrittenTime
+from pipeline.errors import FileError
 from pipeline.files import digest
-from pipeline.media.index import FrameIndex
+from pipeline.media.index import FrameIndex, frame_showing, nearest_frame
 from pipeline.store.project import Project
 from pipeline.texts import counted, folded
 
-SAME_ATTEMPT_WITHIN_S = 0.1
 _LINES_NAMED = 5
-_UNMARKED_S = -10.0  # so that rows and attempts without a key frame pair with each other alone
+_ROUNDED_WITHIN_S = 0.0051
+"""A time that a spreadsheet rounded to hundredths still agrees with its frame."""
 
 
-@dataclass(frozen=True)
+@dataclass
+class UnknownOutcome:
+    """Rows with a word that is none of our outcomes wait until the user says what it means."""
+
+    word: str
+    lines: list[SheetLine] = field(default_factory=list)
+    new: int = 0
+    """How many of the rows would add an attempt."""
+
+    @property
+    def messages(self) -> list[str]:
+        cause = f"“{self.word}” is not one of {', '.join(Outcome)}; map it to one"
+        return _grouped(Problem(line, cause) for line in self.lines)
+
+
+@dataclass
 class LabelImport:
-    changes: list[Change]
-    unchanged: int
-    problems: list[str]
-    unknown_outcomes: list[str]
+    """This is the plan of an import. Nothing is stored until its changes are applied."""
+
+    changes: list[Change] = field(default_factory=list)
+    unchanged: int = 0
+    left_deleted: int = 0
+    """How many rows are about attempts that were deleted here, and stay so."""
+    faults: list[str] = field(default_factory=list)
+    """What is wrong with files and rows, apart from unknown outcomes."""
+    unknown_outcomes: list[UnknownOutcome] = field(default_factory=list)
+
+    @property
+    def problems(self) -> list[str]:
+        return self.faults + [message for unknown in self.unknown_outcomes for message in unknown.messages]
+
+    @property
+    def added(self) -> int:
+        return sum(change.before is None for change in self.changes)
+
+    @property
+    def updated(self) -> int:
+        return len(self.changes) - self.added
 
     @property
     def replaced(self) -> int:
@@ -34,166 +72,186 @@ class LabelImport:
         return sum(bool(c.before and c.before.outcome not in (None, c.attempt.outcome)) for c in self.changes)
 
     def __str__(self) -> str:
-        added = sum(change.before is None for change in self.changes)
-        return f"{counted(added, 'attempt')} added, {len(self.changes) - added} updated, {self.unchanged} unchanged"
-
-
-@dataclass(frozen=True)
-class _Placed:
-    """A row with its key frame found."""
-
-    label: Label
-    values: dict[str, Any]
-    signature: str
+        deleted = f", {self.left_deleted} left deleted" if self.left_deleted else ""
+        return f"{counted(self.added, 'attempt')} added, {self.updated} updated, {self.unchanged} unchanged{deleted}"
 
 
 def plan_import(project: Project, sheet: Sheet, imported: Mapping[Path, str] | None = None) -> LabelImport:
     """`imported` are the files that came with the sheet: its names mean those before any namesakes."""
-    problems = list(sheet.problems)
-    finder = _RecordingFinder(project, imported or {})
-    labels_of: dict[str, list[Label]] = defaultdict(list)
-    for label in sheet.labels:
-        try:
-            known = project.attempts.by_id.get(label.id)
-            labels_of[finder.find(label.file, known.recording if known else None)].append(label)
-        except ValueError as error:
-            problems.append((label.place, str(error)))
-    existing = by_recording(project.attempts.by_id.values())
-    subclasses = {folded(name): name for name in project.attempts.subclasses}
-    changes, unchanged = [], 0
-    for recording, labels in labels_of.items():
-        rows = _place_all(labels, recording, project.recordings.index(recording), subclasses, problems)
-        for row, before in _pair(rows, existing[recording], _ids(rows, recording, project), project.suggestions.time_s):
-            after = _merged(row, before, recording, project)
-            if after == before:
-                unchanged += 1
+    return _Planner(project, sheet, imported or {}).plan()
+
+
+class _Planner:
+    """The planner finds each row's recording, then its frame, and then its attempt."""
+
+    def __init__(self, project: Project, sheet: Sheet, imported: Mapping[Path, str]) -> None:
+        self._project = project
+        self._plan = LabelImport(faults=list(sheet.refused))
+        self._problems = list(sheet.problems)
+        self._unknown: dict[str, UnknownOutcome] = {}
+        self._subclasses = {folded(name): name for name in project.attempts.subclasses}
+        self._present = project.attempts.by_id
+        self._deleted = {each.attempt.id: each.attempt for each in project.attempts.history.deletions()}
+        self._labels_of = self._by_recording(sheet.labels, RecordingFinder(project, imported, sheet.labels))
+        self._habits = self._habits_by_file()
+
+    def plan(self) -> LabelImport:
+        present, deleted = by_recording(self._present.values()), by_recording(self._deleted.values())
+        for recording_id, labels in self._labels_of.items():
+            rows = self._placed(labels, self._project.recordings.by_id[recording_id])
+            matcher = RowMatcher(present[recording_id], deleted[recording_id], self._project.suggestions.time_s)
+            self._plan_changes(
+                self._distinct(row for row in rows if not row.label.unknown_outcome), matcher, recording_id
+            )
+            self._count_unknown([row for row in rows if row.label.unknown_outcome], matcher)
+        self._plan.faults += _grouped(self._problems)
+        self._plan.unknown_outcomes = list(self._unknown.values())
+        return self._plan
+
+    def _owner(self, attempt_id: str) -> str | None:
+        """Return the recording of the attempt with this id, even if it was deleted."""
+        attempt = self._present.get(attempt_id) or self._deleted.get(attempt_id)
+        return attempt.recording if attempt else None
+
+    def _by_recording(self, labels: list[Label], finder: RecordingFinder) -> dict[str, list[Label]]:
+        labels_of: dict[str, list[Label]] = defaultdict(list)
+        for label in labels:
+            try:
+                recording_id = finder.find(label, self._owner(label.id))
+            except ValueError as error:
+                self._problems.append(Problem(label.line, str(error)))
             else:
-                changes.append(Change(before, after))
-    return LabelImport(changes, unchanged, sheet.refused + _grouped(problems), list(sheet.unknown_outcomes.values()))
+                labels_of[recording_id].append(label)
+        return labels_of
 
+    def _habits_by_file(self) -> dict[Path, TimeHabits]:
+        times: dict[Path, list[tuple[WrittenTime, float]]] = defaultdict(list)
+        for recording_id, labels in self._labels_of.items():
+            length_s = self._project.recordings.by_id[recording_id].duration_s
+            for label in labels:
+                if label.time and label.time.spelling:
+                    times[label.line.file].append((label.time, length_s))
+        return {file: TimeHabits(found) for file, found in times.items()}
 
-def _merged(row: _Placed, before: Attempt | None, recording: str, project: Project) -> Attempt:
-    """An empty cell erases nothing, and a row seen before leaves later corrections alone."""
-    if before and (before.sheet_row == row.signature or replace(before, **row.values) == before):
-        return before
-    base = before or Attempt(recording, _new_id(row.label, recording, project))
-    return replace(base, **{"author": "", **row.values}, sheet_row=row.signature)
-
-
-def _new_id(label: Label, recording: str, project: Project) -> str:
-    """Our own UUIDs are kept. Other ids, such as 1, 2, 3, hold only within their recording."""
-    if not label.id:
-        return Attempt(recording).id
-    owner = project.attempts.by_id.get(label.id)
-    is_ours = re.fullmatch(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", label.id)
-    if owner.recording == recording if owner else is_ours:
-        return label.id
-    return str(uuid5(NAMESPACE_OID, f"{recording}/{label.id}"))
-
-
-def _ids(rows: list[_Placed], recording: str, project: Project) -> list[str | None]:
-    return [_new_id(row.label, recording, project) if row.label.id else None for row in rows]
-
-
-def _place_all(
-    labels: list[Label],
-    recording: str,
-    index: FrameIndex,
-    subclasses: dict[str, str],
-    problems: list[tuple[Place, str]],
-) -> list[_Placed]:
-    rows: dict[object, _Placed] = {}
-    for label in labels:
+    def _placed(self, labels: list[Label], recording: Recording) -> list[PlacedRow]:
+        index = self._project.recordings.index(recording.id)
         try:
-            frame = _key_frame(label, index)
-        except ValueError as error:
-            problems.append((label.place, str(error)))
-            continue
+            clocks = {label.clock for label in labels}
+            times_s = {clock: frame_times_s(clock, self._project, recording, index) for clock in clocks}
+        except FileError as error:
+            self._problems += [Problem(label.line, str(error)) for label in labels]
+            return []
+        rows: list[PlacedRow] = []
+        repeats: Counter[tuple[Path, str]] = Counter()
+        for label in labels:
+            try:
+                frame = self._key_frame(label, index, times_s[label.clock])
+            except ValueError as error:
+                self._problems.append(Problem(label.line, str(error)))
+                continue
+            values = self._values(label, frame, index)
+            signature = digest(recording.id, sorted((name, str(value)) for name, value in values.items()))
+            if frame is None and not label.id:  # nothing tells such rows apart, so each is an attempt of its own
+                earlier = repeats[label.line.file, signature]
+                repeats[label.line.file, signature] += 1
+                signature = digest(signature, earlier) if earlier else signature
+            rows.append(PlacedRow(label, values, signature, self._attempt_id(label, recording.id)))
+        return rows
+
+    def _key_frame(self, label: Label, index: FrameIndex, times_s: np.ndarray) -> int | None:
+        """`times_s` are the frames' times on the row's clock. Raises ValueError for a row that cannot be placed."""
+        if label.key_frame is not None and label.key_frame >= len(index):
+            raise ValueError(f"key_frame is past the last frame of {label.file}, {len(index) - 1}")
+        if label.time is None:
+            return label.key_frame
+        if label.key_frame is not None:
+            for meaning_s in (label.time.plain_s, label.time.other_s):
+                if meaning_s is not None and abs(times_s[label.key_frame] - meaning_s) <= _ROUNDED_WITHIN_S:
+                    return label.key_frame
+        time_s = label.time.plain_s
+        if label.time.other_s is not None:
+            time_s = self._habits[label.line.file].seconds(label.time, index.duration_s)
+        if time_s > times_s[-1] and time_s > times_s[-1] + 2 * index.frame_s:
+            raise ValueError(f"time_s is past the end of {label.file}, {times_s[-1] + index.frame_s:.2f} s")
+        frame = frame_showing(times_s, time_s) if label.clock is Clock.FILE else nearest_frame(times_s, time_s)
+        if label.key_frame not in (None, frame):
+            raise ValueError(f"time_s {time_s:g} is frame {frame}, but key_frame says {label.key_frame}")
+        return frame
+
+    def _values(self, label: Label, frame: int | None, index: FrameIndex) -> dict[str, Any]:
         values: dict[str, Any] = dict(label.values)
         if frame is not None:
             values |= {"key_frame": frame, "key_time_s": float(index.times_s[frame])}
         if "subclasses" in values:
-            spelled = {subclasses.setdefault(folded(name), name) for name in values["subclasses"]}
+            spelled = {self._subclasses.setdefault(folded(name), name) for name in values["subclasses"]}
             values["subclasses"] = tuple(sorted(spelled))
-        row = _Placed(label, values, digest(recording, sorted((k, str(v)) for k, v in values.items())))
-        first = rows.setdefault(label.id or frame, row)
-        if first.signature != row.signature:
-            where, number = first.label.place
-            where = where.rpartition(", ")[2] if where == label.place[0] else where
-            problems.append((label.place, f"contradicts {where} {number}, which is the same attempt"))
-    return list(rows.values())
+        return values
+
+    def _attempt_id(self, label: Label, recording_id: str) -> str | None:
+        """Our own UUIDs are kept. Other ids, such as 1, 2, 3, hold only within their recording."""
+        if not label.id:
+            return None
+        owner = self._owner(label.id)
+        if owner == recording_id or (owner is None and OUR_ATTEMPT_ID.fullmatch(label.id)):
+            return label.id
+        return str(uuid5(NAMESPACE_OID, f"{recording_id}/{label.id}"))
+
+    def _distinct(self, rows: Iterable[PlacedRow]) -> list[PlacedRow]:
+        """Keep the first row about each attempt, and report later ones that say something else."""
+        firsts: dict[object, PlacedRow] = {}
+        for row in rows:
+            first = firsts.setdefault(row.attempt_id or row.values.get("key_frame", row.signature), row)
+            if first.signature != row.signature:
+                line, earlier = row.label.line, first.label.line
+                where = f"{earlier.unit} {earlier.number}"
+                where = where if earlier.file == line.file else f"{earlier.file.name}, {where}"
+                self._problems.append(Problem(line, f"contradicts {where}, which is the same attempt"))
+        return list(firsts.values())
+
+    def _plan_changes(self, rows: list[PlacedRow], matcher: RowMatcher, recording_id: str) -> None:
+        paired = matcher.match(rows)
+        for row in rows:
+            before = paired.get(row)
+            if before is None:
+                new = Attempt(recording_id, row.attempt_id) if row.attempt_id else Attempt(recording_id)
+                self._plan.changes.append(Change(None, replace(new, **row.values, sheet_row=row.signature)))
+            elif before.id in self._deleted:
+                self._plan.left_deleted += 1
+            elif (after := _updated(before, row)) == before:
+                self._plan.unchanged += 1
+            else:
+                self._plan.changes.append(Change(before, after))
+
+    def _count_unknown(self, rows: list[PlacedRow], matcher: RowMatcher) -> None:
+        paired = matcher.match(rows) if rows else {}
+        for row in rows:
+            word = row.label.unknown_outcome
+            unknown = self._unknown.setdefault(folded(word), UnknownOutcome(word))
+            unknown.lines.append(row.label.line)
+            if row not in paired:
+                unknown.new += 1
 
 
-def _key_frame(label: Label, index: FrameIndex) -> int | None:
-    if label.key_frame is not None and label.key_frame >= len(index):
-        raise ValueError(f"key_frame is past the last frame of {label.file}, {len(index) - 1}")
-    if label.time_s is None:
-        return label.key_frame
-    if label.time_s > index.times_s[-1] and label.time_s > index.duration_s + index.frame_s:
-        raise ValueError(f"time_s is past the end of {label.file}, {index.duration_s:.2f} s")
-    frame = index.nearest(label.time_s)
-    if label.key_frame is None:
-        return frame
-    # A time that a spreadsheet rounded to hundredths still agrees with its frame.
-    if frame != label.key_frame and abs(index.times_s[label.key_frame] - label.time_s) > 0.0051:
-        raise ValueError(f"time_s {label.time_s:g} is frame {frame}, but key_frame says {label.key_frame}")
-    return label.key_frame
+def _updated(before: Attempt, row: PlacedRow) -> Attempt:
+    """An empty cell erases nothing, and a row seen before leaves later corrections alone."""
+    if before.sheet_row == row.signature:
+        return before
+    values = dict(row.values)
+    if re.fullmatch(r"0\d+", before.athlete) and values.get("athlete") == (before.athlete.lstrip("0") or "0"):
+        del values["athlete"]  # a spreadsheet has made the number 7 of the name 07
+    if all(getattr(before, name) == value for name, value in values.items()):
+        return before
+    return replace(before, **{"author": "", **values}, sheet_row=row.signature)
 
 
-def _pair(
-    rows: list[_Placed], attempts: list[Attempt], ids: list[str | None], time_s: Callable[[Attempt], float | None]
-) -> list[tuple[_Placed, Attempt | None]]:
-    """One to one: by id, else by the row that made the attempt, else by the nearest key frame, marked or suggested."""
-    free = {attempt.id: attempt for attempt in attempts}
-    by_row = {attempt.sheet_row: attempt.id for attempt in attempts}
-    paired = {n: free.pop(id_) for n, id_ in enumerate(ids) if id_ in free}
-    for n, row in enumerate(rows):
-        if n not in paired and by_row.get(row.signature) in free:
-            paired[n] = free.pop(by_row[row.signature])
-    if free and len(paired) < len(rows):
-        theirs_s = {n: row.values.get("key_time_s", _UNMARKED_S) for n, row in enumerate(rows) if n not in paired}
-        ours_s = {id_: _UNMARKED_S if (at_s := time_s(attempt)) is None else at_s for id_, attempt in free.items()}
-        paired |= {n: free[id_] for n, id_ in pair_nearest(theirs_s, ours_s, SAME_ATTEMPT_WITHIN_S).items()}
-    return [(row, paired.get(n)) for n, row in enumerate(rows)]
-
-
-class _RecordingFinder:
-    """Finds a recording by name, whatever the letter case, folder or missing ending."""
-
-    def __init__(self, project: Project, imported: Mapping[Path, str]) -> None:
-        self._tiers: list[dict[str, set[str]]] = [defaultdict(set) for _ in range(4)]
-        for path, recording in imported.items():
-            self._tiers[0][folded(f"{path.parent.name}/{path.name}")].add(recording)
-            self._add(1, path.name, recording)
-        for known in project.recordings.by_id.values():
-            self._tiers[2][folded(known.name)].add(known.id)
-            self._add(3, known.name, known.id)
-
-    def _add(self, tier: int, name: str, recording: str) -> None:
-        for key in (name, name.rpartition(".")[0] or name):
-            self._tiers[tier][folded(key)].add(recording)
-
-    def find(self, file: str, likely: str | None) -> str:
-        *_, folder, name = "", *re.split(r"[/\\]", file)
-        for tier, names in enumerate(self._tiers):
-            found = names.get(folded(name if tier else f"{folder}/{name}"), set())
-            if likely in found:
-                return likely
-            if len(found) > 1:
-                raise ValueError(f"{file} could be any of {len(found)} recordings; use the name the project gave it")
-            if found:
-                return next(iter(found))
-        raise ValueError(f"the project has no recording named {file}")
-
-
-def _grouped(problems: list[tuple[Place, str]]) -> list[str]:
-    """A message a cause, so that one mistake in 600 rows is one line."""
-    lines = defaultdict(list)
-    for (source, line), cause in sorted(problems):
-        lines[source, cause].append(line)
+def _grouped(problems: Iterable[Problem]) -> list[str]:
+    """Give one message for each cause, so that one mistake in 600 rows is one line."""
+    numbers_of = defaultdict(list)
+    for problem in sorted(problems):
+        numbers_of[problem.line.file.name, problem.line.unit, problem.cause].append(problem.line.number)
     messages = []
-    for (source, cause), numbers in lines.items():
-        where = ", ".join(map(str, numbers[:_LINES_NAMED]))
+    for (file, unit, cause), numbers in numbers_of.items():
+        units = f"{unit}s" if len(numbers) > 1 else unit
         more = f" and {len(numbers) - _LINES_NAMED} more" if len(numbers) > _LINES_NAMED else ""
-        messages.append(f"{source}{'s' * (len(numbers) > 1)} {where}{more}: {cause}")
+        messages.append(f"{file}, {units} {', '.join(map(str, numbers[:_LINES_NAMED]))}{more}: {cause}")
     return messages

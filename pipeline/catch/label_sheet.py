@@ -1,4 +1,4 @@
-"""The label sheet: a row an attempt, as CSV, TSV or XLSX."""
+"""The label sheet has a row for each attempt. Every other format of labels is read as its rows."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -6,11 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pipeline.catch.attempts import Attempt, Outcome
+from pipeline.catch.attempts import Attempt, Outcome, Recording
+from pipeline.catch.clocks import Clock
+from pipeline.catch.sheet_times import WrittenTime, parse_time
 from pipeline.errors import FileError
 from pipeline.progress import Progress
 from pipeline.store.project import Project
-from pipeline.tables import WORKBOOKS, Cell, Row, column_name, read_table, write_table
+from pipeline.tables import CELL_ERRORS, WORKBOOKS, Cell, Row, column_name, read_table, write_table
 from pipeline.texts import folded
 
 SHEET_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS)
@@ -26,49 +28,80 @@ COLUMNS = (
     "annotator",
     "flag",
     "simulated",
+    "recording_id",
 )
-_CLOCK = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+\.?\d*(?:e[-+]?\d{1,2})?|\.\d+)(?: ?s)?", re.IGNORECASE)
+SHORT_ID_DIGITS = 16
+OUR_ATTEMPT_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _YES_NO = dict.fromkeys(("1", "1.0", "true", "yes", "x"), True) | dict.fromkeys(("0", "0.0", "false", "no"), False)
+_OUTCOMES = {outcome.value: outcome for outcome in Outcome}
 
 
-Place = tuple[str, int]
-"""Such as `("labels.csv, line", 7)`."""
+@dataclass(frozen=True, slots=True)
+class LabelRow(Row):
+    """This is a row under the label sheet's columns, whichever format it came from."""
+
+    clock: Clock = Clock.OURS
+    """What its time is counted on."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True, slots=True)
+class SheetLine:
+    """This says where a row stands, such as `labels.csv`, `line`, 7."""
+
+    file: Path
+    unit: str
+    """What the format calls its rows."""
+    number: int
+
+
+@dataclass(frozen=True, order=True)
+class Problem:
+    """A problem says why one row cannot be imported."""
+
+    line: SheetLine
+    cause: str
+
+
+@dataclass(frozen=True, slots=True)
 class Label:
-    """What one row says. Only the fields that it fills are in `values`."""
+    """A label is what one row says."""
 
-    place: Place
+    line: SheetLine
     file: str
+    recording_id: str
     id: str
-    time_s: float | None
+    time: WrittenTime | None
+    clock: Clock
     key_frame: int | None
     values: dict[str, object]
+    """Only the fields that the row fills."""
+    unknown_outcome: str
+    """Its word for the outcome, if that is none of ours."""
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """The rows of one file, or of several that are imported together."""
+    """A sheet collects the rows of one file, or of several that are imported together."""
 
     labels: list[Label] = field(default_factory=list)
-    problems: list[tuple[Place, str]] = field(default_factory=list)
-    """For each row that could not be read."""
-    unknown_outcomes: dict[str, str] = field(default_factory=dict)
-    """From each folded word to its first spelling."""
+    problems: list[Problem] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)
-    """For each file that could not be read."""
+    """A message for each file that could not be read."""
 
-    def read(self, where: str, rows: Iterable[Row], renames: Mapping[str, str]) -> None:
+    def read(self, file: Path, unit: str, rows: Iterable[LabelRow], renames: Mapping[str, str]) -> None:
         """`renames` turns the rows' words for outcomes, subclasses and names into ours."""
         renames = {folded(theirs): ours for theirs, ours in renames.items()}
         for row in rows:
+            line = SheetLine(file, unit, row.line)
             try:
-                self.labels.append(_label((where, row.line), row, renames))
+                self.labels.append(_label(line, row, renames))
             except ValueError as error:
-                self.problems.append(((where, row.line), str(error)))
-                if isinstance(error, _UnknownOutcomeError):
-                    self.unknown_outcomes.setdefault(folded(row["outcome"]), row["outcome"])
+                self.problems.append(Problem(line, str(error)))
+
+
+def short_id(recording: Recording) -> str:
+    """The start of a video's hash names it in any project, whatever its file is called there."""
+    return recording.id[:SHORT_ID_DIGITS]
 
 
 def is_header(columns: set[str]) -> bool:
@@ -85,45 +118,47 @@ def sheets_in(folder: Path) -> list[Path]:
     return sorted(found, key=lambda path: not found[path])
 
 
-class _UnknownOutcomeError(ValueError):
-    pass
-
-
-def _label(place: Place, row: Row, renames: Mapping[str, str]) -> Label:
+def _label(line: SheetLine, row: LabelRow, renames: Mapping[str, str]) -> Label:
     def renamed(text: str) -> str:
         text = text.replace("\N{NO-BREAK SPACE}", " ")  # or one athlete would become two who look alike
-        return renames.get(folded(text), text)
+        return renames.get(folded(text), text) if renames and text else text
 
-    if row.overflows:
-        raise ValueError("has more cells than the header; quote values that hold the separator")
-    if not row["file"]:
-        raise ValueError("names no file; say which recording it is about")
+    _check(row)
     texts = {column: row[column] if column == "note" else renamed(row[column]) for column in TEXT_COLUMNS}
     values: dict[str, object] = {column: text for column, text in texts.items() if text}
-    if outcome := renamed(row["outcome"]):
-        try:
-            values["outcome"] = Outcome(column_name(outcome))
-        except ValueError:
-            raise _UnknownOutcomeError(f"“{outcome}” is not one of {', '.join(Outcome)}; map it to one") from None
+    word = renamed(row["outcome"])
+    if outcome := _OUTCOMES.get(word) or _OUTCOMES.get(column_name(word)):
+        values["outcome"] = outcome
     if names := [renamed(name.strip()) for name in row["subclasses"].split("+") if name.strip()]:
-        values["subclasses"] = tuple(names)
+        values["subclasses"] = tuple(filter(None, names))
     if row["annotator"]:
         values["author"] = row["annotator"]
     if row["flag"]:
         if folded(row["flag"]) not in _YES_NO:
             raise ValueError(f"flag “{row['flag']}” is neither 1 nor 0")
         values["flagged"] = _YES_NO[folded(row["flag"])]
-    return Label(place, row["file"], row["id"], _seconds(row["time_s"]), _frame(row["key_frame"]), values)
+    return Label(
+        line=line,
+        file=row["file"],
+        recording_id=row["recording_id"].lower(),
+        id=row["id"],
+        time=parse_time(row["time_s"]) if row["time_s"] else None,
+        clock=row.clock,
+        key_frame=_frame(row["key_frame"]),
+        values=values,
+        unknown_outcome=row["outcome"] if word and not outcome else "",
+    )
 
 
-def _seconds(text: str) -> float | None:
-    """`12.5`, `12,5`, `0:12.5` and `0:00:12.5` are the same time."""
-    if not text:
-        return None
-    if not (match := _CLOCK.fullmatch(text.replace(",", "."))):
-        raise ValueError(f"time_s “{text}” is not a time in seconds from the start")
-    hours, minutes, seconds = (float(part or 0) for part in match.groups())
-    return hours * 3600 + minutes * 60 + seconds
+def _check(row: Row) -> None:
+    if row.overflows:
+        raise ValueError("has more cells than the header; quote values that hold the separator")
+    if not row["file"]:
+        raise ValueError("names no file; say which recording it is about")
+    if not CELL_ERRORS.isdisjoint(row.cells.values()):
+        for column in COLUMNS:
+            if row[column] in CELL_ERRORS and column != "note":
+                raise ValueError(f"{column} holds the spreadsheet's error {row[column]}")
 
 
 def _frame(text: str) -> int | None:
@@ -166,6 +201,7 @@ def write_sheet(project: Project, attempts: Iterable[Attempt], path: Path) -> No
             attempt.author,
             int(attempt.flagged),
             int(recording.simulated),
+            short_id(recording),
         ]
 
     write_table(path, COLUMNS, map(row, attempts))

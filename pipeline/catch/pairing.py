@@ -1,4 +1,4 @@
-"""Telling which marks of two sets are the same attempt, by their times."""
+"""This module tells which marks of two sets are the same attempt, by their times."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Mapping

@@ -12,6 +12,8 @@ from pipeline.texts import folded
 
 UNLABELLED = "unlabelled"
 """The code of an attempt without an outcome, where a format needs one."""
+JSON_FAULTS = (ValueError, KeyError, TypeError, AttributeError, IndexError, ArithmeticError, RecursionError)
+"""What reading another tool's JSON raises when it is damaged, or has another shape."""
 
 
 def marked_by_recording(project: Project, selection: Selection) -> dict[Recording, list[Attempt]]:
@@ -20,12 +22,24 @@ def marked_by_recording(project: Project, selection: Selection) -> dict[Recordin
     return {project.recordings.by_id[id_]: attempts for id_, attempts in marked.items()}
 
 
+def recordings_to_label(project: Project, selection: Selection) -> dict[Recording, list[Attempt]]:
+    """Add the recordings that have no key frame yet, for tools that people go on labelling in."""
+    attempts_of = by_recording(selection.attempts(project))
+    return {
+        recording: [attempt for attempt in attempts_of[recording.id] if attempt.key_frame is not None]
+        for recording in project.recordings.by_id.values()
+        if selection.is_everything or recording.id in attempts_of
+    }
+
+
 def paths_for(out: Path, names: Sequence[str], suffix: str) -> list[Path]:
     """`out` itself for one file, if it is named like one. Otherwise a file each, in the folder `out`."""
     if len(names) == 1 and out.suffix.lower() == suffix and not out.is_dir():
         return [out]
     if out.is_file():
-        raise FileError(out, f"is a file, and the project's {len(names)} parts need a folder")
+        raise FileError(
+            out, f"is a file; give a folder{f', or a name that ends in {suffix}' if len(names) == 1 else ''}"
+        )
     taken: dict[str, str] = {}
     for name in names:
         free = free_name(safe_name(name) + suffix, lambda candidate: folded(candidate) in taken)

@@ -1,4 +1,4 @@
-"""The catch paper's data set: a video and a WAV file for each attempt, with its labels in their name."""
+"""In the catch paper's data set, an attempt's labels are in the name of its video. This writes and reads such names."""
 
 import re
 from collections.abc import Sequence
@@ -6,9 +6,9 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from pipeline.catch.attempts import Attempt
+from pipeline.catch.label_sheet import LabelRow
 from pipeline.errors import SidelineError
 from pipeline.exchange.marks import UNLABELLED
-from pipeline.tables import Row
 
 _COLUMNS = {
     "rig": "rig",
@@ -48,7 +48,7 @@ def stem_for(template: str, rig: str, key_frame: int, attempt: Attempt) -> str:
     return between[0] + "".join(escaped(values[name]) + text for name, text in zip(fields, between[1:], strict=True))
 
 
-def attempt_rows(videos: Sequence[Path], template: str, problems: list[tuple[int, str]]) -> list[Row]:
+def attempt_rows(videos: Sequence[Path], template: str, problems: list[tuple[int, str]]) -> list[LabelRow]:
     between, fields = _split(template)
     barred = re.escape("".join(text[:1] for text in between[1:])) or "/"
     groups = (rf"(?P<{name}>{'[0-9]+' if name == 'key_frame' else f'[^{barred}]*'})" for name in fields)
@@ -59,7 +59,7 @@ def attempt_rows(videos: Sequence[Path], template: str, problems: list[tuple[int
     for number, video in enumerate(videos, start=1):
         if found := re.fullmatch(pattern, video.stem, re.IGNORECASE):
             cells = {_COLUMNS[name]: unquote(text) for name, text in found.groupdict().items()}
-            rows.append(Row(number, cells | {"file": f"{video.parent.name}/{video.name}"}, False))
+            rows.append(LabelRow(number, cells | {"file": video.as_posix()}, False))
         else:
             problems.append((number, f"{video.name} does not fit the template {template}"))
     return rows

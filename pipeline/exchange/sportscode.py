@@ -1,6 +1,7 @@
-"""Sportscode XML: its instances, and attempts as instances."""
+"""This module reads and writes Sportscode XML, and turns attempts into its instances and back."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -11,20 +12,31 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import parse
 
 from pipeline.catch.attempts import WINDOW_AFTER_S, WINDOW_BEFORE_S, Attempt, Recording
-from pipeline.catch.label_sheet import TEXT_COLUMNS
+from pipeline.catch.label_sheet import COLUMNS, TEXT_COLUMNS, LabelRow, short_id
 from pipeline.errors import FileError
 from pipeline.exchange.marks import UNLABELLED
 from pipeline.files import replacing
-from pipeline.tables import Row, check_size, column_name
-from pipeline.texts import xml_text
+from pipeline.tables import check_size, column_name
+from pipeline.texts import folded, xml_text
 
 _KEY_SHARE = WINDOW_BEFORE_S / (WINDOW_BEFORE_S + WINDOW_AFTER_S)
-_LABEL_COLUMNS = {"": "label", **{name: f"{name}_label" for name in ("outcome", "id", "time_s", "key_frame")}}
-"""Groups that would pass for the instance's own code, id or time. The user can still choose them."""
+_LONGEST_S = 1e6
+_LABEL_COLUMNS = {"": "label", "subclass": "subclasses"} | {
+    name: f"{name}_label" for name in ("outcome", "id", "time_s", "key_frame")
+}
+"""The last four would pass for the instance's own code, id or time. The user can still choose them."""
+_SINGLE_FIELDS = {*COLUMNS, "attempt_id", "key_time_s"} - {"subclasses", "note"}
+
+
+def described(group: str, text: str) -> str:
+    """Give a label in words, for a note or a tag."""
+    return f"{group}: {text}" if group else text
 
 
 @dataclass(frozen=True)
 class Instance:
+    """An instance is a stretch of video with a code and any number of labels."""
+
     start_s: float
     end_s: float
     code: str
@@ -36,6 +48,10 @@ class Instance:
 
     def text(self, group: str) -> str:
         return next(iter(self.texts(group)), "")
+
+    def labels_outside(self, groups: Collection[str]) -> list[str]:
+        """Return, in words, the labels that are in none of these groups."""
+        return [described(name, text) for name, text in self.labels if text and column_name(name) not in groups]
 
 
 def read_instances(path: Path) -> list[Instance]:
@@ -52,7 +68,7 @@ def read_instances(path: Path) -> list[Instance]:
     for number, node in enumerate(listed.iterfind("instance"), start=1):
         try:
             start_s, end_s = (float(node.findtext(name, "").replace(",", ".")) for name in ("start", "end"))
-            if not -1e6 < start_s <= end_s < 1e6:
+            if not -_LONGEST_S < start_s <= end_s < _LONGEST_S:
                 raise ValueError
         except ValueError:
             raise FileError(path, f"instance {number} needs a start and a later end, in seconds") from None
@@ -90,25 +106,52 @@ def attempt_instance(recording: Recording, attempt: Attempt) -> Instance:
     labels += [(name, getattr(attempt, name)) for name in TEXT_COLUMNS]
     labels += [
         ("annotator", attempt.author),
-        ("flag", "1" * attempt.flagged),
-        ("simulated", "yes" * recording.simulated),
+        ("flag", "1" if attempt.flagged else ""),
+        ("simulated", "yes" if recording.simulated else ""),
+        ("recording_id", short_id(recording)),
     ]
-    end_s = min(time_s + WINDOW_AFTER_S, recording.duration_s)
-    return Instance(max(time_s - WINDOW_BEFORE_S, 0), end_s, attempt.outcome or UNLABELLED, labels)
+    start_s, end_s = recording.window_s(time_s)
+    return Instance(max(start_s, 0), min(end_s, recording.duration_s), attempt.outcome or UNLABELLED, labels)
 
 
-def attempt_rows(instances: list[Instance]) -> list[Row]:
+def attempt_rows(instances: list[Instance], renamed: Mapping[str, str], subclasses: Collection[str]) -> list[LabelRow]:
+    """`renamed` are the columns that the user has given a meaning. `subclasses` are the folded names of known ones."""
+    return [
+        LabelRow(number, _cells(instance, renamed, subclasses), False)
+        for number, instance in enumerate(instances, start=1)
+    ]
+
+
+def _cells(instance: Instance, renamed: Mapping[str, str], subclasses: Collection[str]) -> dict[str, str]:
+    """No label is dropped: one that fills none of our fields becomes a subclass, or else a line of the note."""
+    cells: dict[str, str] = {}
+    names: list[str] = []
+    notes: list[str] = []
+    for group, text in instance.labels:
+        column = _LABEL_COLUMNS.get(column_name(group), column_name(group))
+        meaning, is_first = renamed.get(column, column), column not in cells
+        cells.setdefault(column, text)
+        if not text or not meaning or (is_first and meaning in _SINGLE_FIELDS):
+            continue
+        if meaning == "note":
+            notes.append(text)
+        elif meaning in ("subclasses", "label") or folded(text) in subclasses:
+            names.append(text)
+        else:
+            notes.append(described(group, text))
+    column_for = {ours: theirs for theirs, ours in renamed.items()}
+    return cells | {
+        "time_s": f"{_key_time_s(instance):.6f}",
+        "outcome": instance.code,
+        "id": instance.text("attempt_id"),
+        column_for.get("subclasses", "subclasses"): "+".join(names),
+        column_for.get("note", "note"): "\n".join(notes),
+    }
+
+
+def _key_time_s(instance: Instance) -> float:
     """An instance without a key time of its own inside it gets one a quarter of the way in, as in our window."""
-    rows = []
-    for number, each in enumerate(instances, start=1):
-        cells = {_LABEL_COLUMNS.get(name := column_name(group), name): text for group, text in each.labels}
-        try:
-            time_s = float(each.text("key_time_s"))
-        except ValueError:
-            time_s = -1e9
-        if not each.start_s <= time_s <= each.end_s:
-            time_s = max(each.start_s + (each.end_s - each.start_s) * _KEY_SHARE, 0)
-        cells |= {"time_s": f"{time_s:.6f}", "outcome": each.code, "id": each.text("attempt_id")}
-        cells["subclasses"] = "+".join(each.texts("subclass") + each.texts("subclasses"))
-        rows.append(Row(number, cells, False))
-    return rows
+    with suppress(ValueError):
+        if instance.start_s <= (time_s := float(instance.text("key_time_s"))) <= instance.end_s:
+            return time_s
+    return max(instance.start_s + (instance.end_s - instance.start_s) * _KEY_SHARE, 0)

@@ -4,13 +4,15 @@ from pathlib import Path
 
 from pipeline import listings
 from pipeline.catch.label_sheet import write_sheet
-from pipeline.errors import SidelineError
-from pipeline.exchange import boris, label_studio
-from pipeline.exchange.marks import marked_by_recording, paths_for
+from pipeline.errors import FileError, SidelineError
+from pipeline.exchange import boris, boris_project
+from pipeline.exchange.label_studio import config_path
+from pipeline.exchange.label_studio_tasks import write_tasks
+from pipeline.exchange.marks import marked_by_recording, paths_for, recordings_to_label
 from pipeline.exchange.selection import EVERYTHING, Selection
 from pipeline.exchange.sportscode import Instance, attempt_instance, write_instances
 from pipeline.exchange.sportscode_possessions import possession_instances
-from pipeline.exchange.written import Written
+from pipeline.exchange.written import Written, nothing_readable
 from pipeline.progress import Progress
 from pipeline.store.project import Project
 from pipeline.tables import write_table
@@ -49,21 +51,35 @@ def export_sportscode(
 
 
 def export_boris(root: Path, out: Path, _: Progress, selection: Selection = EVERYTHING) -> Written:
-    """Each workbook is named for its recording, ending included, since nothing inside it says which."""
+    """Write a BORIS project, as `out` or in that folder. An `out` that ends in .xlsx takes one recording's events."""
+    is_workbook = out.suffix.lower() == ".xlsx"
     with Project(root, writable=False) as project:
-        if not (marked := marked_by_recording(project, selection)):
+        attempts_of = (
+            marked_by_recording(project, selection) if is_workbook else recordings_to_label(project, selection)
+        )
+        if not attempts_of:
             raise SidelineError(_NOTHING)
-    for path, attempts in zip(
-        paths_for(out, [recording.name for recording in marked], ".xlsx"), marked.values(), strict=True
-    ):
-        boris.write_events(path, attempts)
-    return Written(counted(sum(map(len, marked.values())), "attempt"))
+        if is_workbook and len(attempts_of) > 1:
+            raise FileError(out, f"can hold one recording, and there are {len(attempts_of)}; export a .boris file")
+        observations, passed_over = boris_project.observations_of(project, attempts_of)
+        name, subclasses = project.root.absolute().name, project.attempts.subclasses
+    if not observations:
+        raise nothing_readable(passed_over)
+    if is_workbook:
+        [only] = observations
+        boris.write_workbook(out, only.recording, only.attempts, only.times_s)
+    else:
+        [path] = paths_for(out, [name], boris_project.SUFFIX)
+        boris_project.write_project(path, name, observations, subclasses)
+    return Written(counted(sum(len(each.attempts) for each in observations), "attempt"), passed_over)
 
 
 def export_label_studio(root: Path, out: Path, _: Progress, selection: Selection = EVERYTHING) -> Written:
     with Project(root, writable=False) as project:
-        count = label_studio.write_tasks(project, out, selection)
-    return Written(f"{counted(count, 'attempt')}, and {label_studio.config_path(out).name},")
+        if not (attempts_of := recordings_to_label(project, selection)):
+            raise SidelineError(_NOTHING)
+        write_tasks(project, out, attempts_of)
+    return Written(f"{counted(sum(map(len, attempts_of.values())), 'attempt')}, and {config_path(out).name},")
 
 
 def export_possessions(root: Path, out: Path, _: Progress, match_name: str | None = None) -> Written:

@@ -7,7 +7,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from pipeline.errors import FileError
-from pipeline.exchange.label_studio import attempt_rows, write_tasks
+from pipeline.exchange.label_studio import attempt_rows
+from pipeline.exchange.writing import export_label_studio
+from pipeline.progress import Progress
 from tests.support.teams import add_labels, said
 
 
@@ -40,7 +42,7 @@ def test_other_choices_are_not_taken_for_the_outcome_or_for_subclasses(takes, tm
 
 def test_a_region_drawn_again_under_another_id_updates_its_attempt(takes, tmp_path):
     add_labels(takes, export(tmp_path, key(49, "a"), choice("outcome", "catch", id_="a"), key(97, "b")))
-    add_labels(takes, export(tmp_path, key(51, "c"), choice("outcome", "drop", id_="c"), key(97, "d")))
+    add_labels(takes, export(tmp_path, key(52, "c"), choice("outcome", "drop", id_="c"), key(97, "d")))
     assert said(takes, "key_frame", "outcome") == [(21, "drop"), (40, None)]
 
 
@@ -50,7 +52,7 @@ def test_a_problem_names_its_task(takes, tmp_path):
 
 
 def test_the_export_ships_a_config_that_matches_it(original, tmp_path):
-    write_tasks(original, tmp_path / "a.json")
+    export_label_studio(original.root, tmp_path / "a.json", Progress())
     view, tasks = ElementTree.parse(tmp_path / "a.config.xml").getroot(), json.loads((tmp_path / "a.json").read_text())
     results = tasks[1]["annotations"][0]["result"]
     assert {result["from_name"] for result in results} <= {tag.get("name") for tag in view}
