@@ -1,4 +1,4 @@
-"""Importing labels in the window: a preview first, then one edit that can be undone."""
+"""The window imports labels with a preview first, and then as one edit that can be undone."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path

@@ -1,40 +1,36 @@
-"""Exports for other tools, reels, bundles and merging, in the window."""
+"""These are the Share menu's exports: files for other tools, reels and bundles."""
 
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from app.actions import Handlers
-from app.dialogs.files import file_to_open, file_to_save, folder_to_open
+from app.dialogs.files import file_to_save
 from app.dialogs.form import FormDialog
-from app.dialogs.messages import confirm, tell_problems
+from app.exchange.merging import BUNDLES, Merging
 from app.jobs.process import JobProcess
-from app.jobs.queue import Job, Lane
 from app.workspace import Shell
-from pipeline.catch.clips import Clip
 from pipeline.exchange import DEFAULT_TEMPLATE
 from pipeline.exchange.paper_names import check_template
 from pipeline.team import BUNDLE_SUFFIX
-from pipeline.team.merging import Merge
 from pipeline.texts import counted
 from widgets.parts import combo
 
 _WRITING = "pipeline.exchange.writing:export_"
 _TABLES = "Tables (*.csv *.parquet *.xlsx)"
+_PAPER_SET = "The catch paper's videos and WAV files"
 _FORMATS = {
     "Sportscode XML: attempts and possessions": (f"{_WRITING}sportscode", "sportscode", ""),
-    "BORIS": (f"{_WRITING}boris", "boris", ""),
+    "BORIS": (f"{_WRITING}boris", "project.boris", "BORIS projects (*.boris)"),
     "Label Studio": (f"{_WRITING}label_studio", "tasks.json", "JSON (*.json)"),
-    "The catch paper's videos and WAV files": ("pipeline.exchange.paper_set:export_paper_set", "data set", ""),
+    _PAPER_SET: ("pipeline.exchange.paper_set:export_paper_set", "data set", ""),
     "Training set, HDF5": ("models.training_set:export_hdf5", "training.h5", "HDF5 (*.h5)"),
     "Training set, TFRecord": ("models.training_set:export_tfrecord", "training", ""),
     "Possessions, CSV or Parquet": (f"{_WRITING}possessions", "possessions.csv", _TABLES),
     "Predictions, CSV or Parquet": (f"{_WRITING}predictions", "predictions.csv", _TABLES),
 }
 """The task, a name for what it writes, and the kinds of file; none for a folder."""
-_BUNDLES = f"Sideline bundles (*{BUNDLE_SUFFIX} *.zip)"
 
 
 def template_field(shell: Shell) -> QLineEdit:
@@ -48,31 +44,36 @@ def keep_template(shell: Shell, field: QLineEdit) -> str:
 
 
 class Sharing:
+    """This asks what to export and where, and starts the job that writes it."""
+
     def __init__(self, shell: Shell, selection: Callable[[], list[str]]) -> None:
         """`selection` gives the rows chosen in Label."""
         self._shell, self._window, self._project = shell, shell.window, shell.document.project
         self._selection = selection
+        self._merging = Merging(shell)
+
+    def merge(self, source: Path) -> None:
+        self._merging.merge(source)
 
     def handlers(self) -> Handlers:
         return {
             "export_other": self._export,
             "export_reel": self._export_reel,
             "export_bundle": self._export_bundle,
-            "merge_bundle": lambda: self.merge(file_to_open(self._window, "Merge a bundle", _BUNDLES)),
-            "merge_project": lambda: self.merge(folder_to_open(self._window, "Merge another project's folder")),
+            **self._merging.handlers(),
         }
 
     def _export(self) -> None:
         dialog = FormDialog(
             self._window,
             "Export for another tool",
-            "Sportscode, BORIS, the paper's set and TFRecord are written as a folder of files.",
+            "Sportscode, the paper's set and TFRecord are written as a folder of files.",
             "Export…",
         )
         dialog.setMinimumWidth(560)
         template = template_field(self._shell)
         choice = combo(
-            "Format", {name: name for name in _FORMATS}, lambda: template.setEnabled("paper" in choice.currentText())
+            "Format", {name: name for name in _FORMATS}, lambda: template.setEnabled(choice.currentData() == _PAPER_SET)
         )
         template.setEnabled(False)
         dialog.add("Format", choice)
@@ -100,33 +101,8 @@ class Sharing:
         for box in (labels, media):
             box.setChecked(True)
             dialog.form.addRow(box)
-        if dialog.exec() and (
-            path := file_to_save(self._window, "Save the bundle", f"bundle{BUNDLE_SUFFIX}", _BUNDLES)
-        ):
+        if dialog.exec() and (path := file_to_save(self._window, "Save the bundle", f"bundle{BUNDLE_SUFFIX}", BUNDLES)):
             choices = keys if part.currentData() else None, labels.isChecked(), media.isChecked()
             self._shell.export(
                 path, JobProcess("pipeline.team.bundles:export_bundle", self._project.root, *choices, path)
             )
-
-    def merge(self, source: Path | None, agreed: bool = False) -> None:
-        def store(clip: Clip) -> None:
-            clip.store(self._project)
-            self._shell.document.recordings_changed.emit()
-
-        if source:
-            process = JobProcess("pipeline.team.receiving:receive", self._project.root, source)
-            self._shell.jobs.add(
-                Job(f"Merge {source.name}", Lane.FILES, process, partial(self._merged, source, agreed), store)
-            )
-
-    def _merged(self, source: Path, agreed: bool, plan: Merge) -> None:
-        question = f"{source.name}: {plan}.\n\nNone of your labels is overwritten. Undo takes theirs out again."
-        if plan.opinions and not (agreed or confirm(self._window, question, "Merge")):
-            return
-        if self._project.attempts.are_stale(plan.changes):
-            self.merge(source, agreed=True)
-            return
-        self._shell.document.merge(plan)
-        where = " Settle them in Review ▸ Annotators." * any(opinion.open for opinion in plan.opinions)
-        self._shell.say(f"{source.name}: {plan}.{where}")
-        tell_problems(self._window, f"{source.name}: {plan}", plan.problems)

@@ -92,6 +92,7 @@ class _Planner:
         self._subclasses = {folded(name): name for name in project.attempts.subclasses}
         self._present = project.attempts.by_id
         self._deleted = {each.attempt.id: each.attempt for each in project.attempts.history.deletions()}
+        self._forgotten = project.attempts.forgotten()
         self._labels_of = self._by_recording(sheet.labels, RecordingFinder(project, imported, sheet.labels))
         self._habits = self._habits_by_file()
 
@@ -116,6 +117,9 @@ class _Planner:
     def _by_recording(self, labels: list[Label], finder: RecordingFinder) -> dict[str, list[Label]]:
         labels_of: dict[str, list[Label]] = defaultdict(list)
         for label in labels:
+            if label.id in self._forgotten:  # its athlete was removed, and perhaps its recording too
+                self._plan.left_deleted += 1
+                continue
             try:
                 recording_id = finder.find(label, self._owner(label.id))
             except ValueError as error:
@@ -212,7 +216,9 @@ class _Planner:
         paired = matcher.match(rows)
         for row in rows:
             before = paired.get(row)
-            if before is None:
+            if row.attempt_id in self._forgotten:
+                self._plan.left_deleted += 1
+            elif before is None:
                 new = Attempt(recording_id, row.attempt_id) if row.attempt_id else Attempt(recording_id)
                 self._plan.changes.append(Change(None, replace(new, **row.values, sheet_row=row.signature)))
             elif before.id in self._deleted:

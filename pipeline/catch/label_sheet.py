@@ -10,7 +10,6 @@ from pipeline.catch.attempts import Attempt, Outcome, Recording
 from pipeline.catch.clocks import Clock
 from pipeline.catch.sheet_times import WrittenTime, parse_time
 from pipeline.errors import FileError
-from pipeline.progress import Progress
 from pipeline.store.project import Project
 from pipeline.tables import CELL_ERRORS, WORKBOOKS, Cell, Row, column_name, read_table, write_table
 from pipeline.texts import folded
@@ -179,12 +178,6 @@ def in_order(project: Project, attempts: Iterable[Attempt]) -> list[Attempt]:
 def confirmed(project: Project) -> list[Attempt]:
     """In order, less the suggestions that nobody has touched."""
     return in_order(project, (a for a in project.attempts.by_id.values() if not project.suggestions.is_untouched(a)))
-
-
-def export_sheet(root: Path, path: Path, _: Progress) -> int:
-    with Project(root, writable=False) as project:
-        write_sheet(project, attempts := confirmed(project), path)
-    return len(attempts)
 
 
 def write_sheet(project: Project, attempts: Iterable[Attempt], path: Path) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pipeline.catch import label_sheet
 from pipeline.catch.attempts import Recording
-from pipeline.catch.clips import VIDEO_SUFFIXES
+from pipeline.catch.finding import VIDEO_SUFFIXES
 from pipeline.catch.label_import import LabelImport, plan_import
 from pipeline.catch.label_sheet import LabelRow, Problem, Sheet, SheetLine, short_id
 from pipeline.errors import FileError

@@ -7,6 +7,7 @@ import numpy as np
 from tests.support.videos import clicks, make_video
 
 FRAMES = 60
+TRANSPORT_STREAM = "later than its sound.ts"
 NUMBERS_APART = 100
 """Each video's frames are numbered from another multiple of this."""
 
@@ -23,7 +24,7 @@ def make_clock_videos(folder):
         "late after its sound.mp4": {"times_s": steady_s + 0.21, "sound": clicks([1], 2.3)},
         "late and variable.mkv": {"times_s": uneven_s + 0.5, "rate": 120},
         "later than its sound.mkv": {"times_s": steady_s + 0.71, "sound": clicks([1], 2.3), "sound_start_s": 0.5},
-        "later than its sound.ts": {"times_s": steady_s + 1.6, "sound": clicks([1], 2.3), "sound_start_s": 1.4},
+        TRANSPORT_STREAM: {"times_s": steady_s + 1.6, "sound": clicks([1], 2.3), "sound_start_s": 1.4},
     }
     for number, (name, kind) in enumerate(kinds.items()):
         make_video(folder / name, FRAMES, first_number=NUMBERS_APART * number, options={"g": "2"}, **kind)
