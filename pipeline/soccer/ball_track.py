@@ -22,7 +22,7 @@ _CELL_M = 7.0
 _CELLS = 16
 """Along each axis, counted outwards from the middle of the pitch."""
 _FEWEST_CELL_CHANGES = 3
-_SHORT_S = 600
+_SHORT_S = 900
 _NUDGE_M = 1.5
 
 

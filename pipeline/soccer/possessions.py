@@ -124,8 +124,8 @@ def _in_period(
 ) -> list[Possession]:
     owner = period.owner.copy()
     for span in corrected:
-        owner[span.found_first : span.found_last + 1] = owner[span.first : span.last + 1] = _SETTLED
-        owner[span.found_first] = _SETTLED  # so that no other possession gets its id
+        found_last = max(span.found_first, span.found_last)  # the frame in its id is no other possession's
+        owner[span.found_first : found_last + 1] = owner[span.first : span.last + 1] = _SETTLED
     runs = _runs(period.times_s, owner, rules.gap_s + 1 / facts.rate_hz)
     found = [Span(match.id, period.number, first, last, team, first, last) for team, first, last in runs]
     judged = [_judge(match, facts, period, rules, span) for span in found]

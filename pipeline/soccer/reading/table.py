@@ -109,7 +109,9 @@ def _values(path: Path, cells: pl.DataFrame) -> pl.DataFrame:
     cells = cells.filter(pl.any_horizontal(pl.col(NEEDED).is_not_null()), ~is_repeat)
     for name in _NUMBERS:
         text = cells[name]
-        number = text.str.replace_many([",", "−"], [".", "-"]).cast(pl.Float64, strict=False)
+        number = text.cast(pl.Float64, strict=False)
+        if number.null_count() > text.null_count():
+            number = text.str.replace_many([",", "−"], [".", "-"]).cast(pl.Float64, strict=False)
         odd = cells.filter(number.is_null() & text.is_not_null())
         _refuse(
             path, odd, ~pl.col(name).str.to_lowercase().is_in(_EMPTY), f"a value of {name} that is not a number", name
@@ -147,7 +149,8 @@ def _teams(path: Path, rows: pl.DataFrame) -> dict[str, str]:
     """Two names by their lower case, the home team first."""
     names: dict[str, str] = {}
     for column in ("possession", "team"):
-        names |= dict(rows.group_by(f"{column}_key").agg(pl.col(column).min()).drop_nulls().iter_rows())
+        spellings = rows.select(column, f"{column}_key").filter(pl.col(column).is_first_distinct())
+        names |= dict(spellings.group_by(f"{column}_key").agg(pl.col(column).min()).drop_nulls().iter_rows())
     names.pop("ball", None)
     if len(names) > 2:
         found = ", ".join(sorted(names.values())[:6])

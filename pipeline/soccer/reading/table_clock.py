@@ -10,6 +10,7 @@ from pipeline.errors import FileError
 from pipeline.soccer.reading.tracking import BALL
 from pipeline.soccer.table_units import TIME_UNITS_S
 
+_MOST_ROWS = 400_000
 _FOLLOWED_PLAYERS = 8
 _FEWEST_STEPS = 20
 _CERTAIN_STEPS = 200
@@ -68,7 +69,10 @@ def in_seconds(path: Path, rows: pl.DataFrame, tick_s: float | None) -> tuple[pl
 
 
 def _motion(rows: pl.DataFrame) -> _Motion:
-    seen = rows.select("period", "time_s", "team", "player", "x", "y").drop_nulls(["x", "y"])
+    seen = rows.select("period", "time_s", "team", "player", "x", "y")
+    if seen.height > _MOST_ROWS:  # the opening minutes say as much as the whole match
+        seen = seen.filter(pl.col("time_s") <= seen["time_s"].quantile(_MOST_ROWS / seen.height))
+    seen = seen.drop_nulls(["x", "y"])
     players = seen.filter(pl.col("team") != BALL)["player"].value_counts(name="rows")
     followed = players.sort("rows", "player", descending=True)["player"].head(_FOLLOWED_PLAYERS)
     if len(followed):

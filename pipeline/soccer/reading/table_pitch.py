@@ -208,7 +208,8 @@ def _likeliest(sample: _Sample, stated: TableUnits) -> list[TableUnits]:
     plain = TableUnits(stated.pitch, "centre" if _straddles_zero(sample.xy) else "corner")
     usual = [*(replace(plain, unit=unit) for unit in UNITS_M), *(replace(plain, grid=grid) for grid in GRIDS)]
     fitting = [units for units in usual if _fits(sample, units)]
-    fitting += [replace(units, swap_axes=True) for units in usual if _are_axes_swapped(sample, units)]
+    others = [units for units in usual if units not in fitting]
+    fitting += [replace(units, swap_axes=True) for units in others if _are_axes_swapped(sample, units)]
     ends, pitch = np.array(_range(sample.xy)), stated.pitch
     fitting = [units for units in fitting if _outside_m(_metres(ends, units), pitch).max() < _RUN_OFF_M] or fitting
     largest = max((_scale_m(units).prod() for units in fitting), default=0)  # a small enough unit fits anything
