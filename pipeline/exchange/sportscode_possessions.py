@@ -11,9 +11,11 @@ from pipeline.media.index import nearest_frame
 from pipeline.soccer.match import Match
 from pipeline.soccer.possessions import EPSILON_S, Possession, Span, match_of
 from pipeline.store.project import Project
-from pipeline.texts import folded
+from pipeline.texts import distinct, folded
 
 _OUTCOMES = {True: "success", False: "failure", None: ""}
+_YES = {True: "yes", False: ""}
+_OWN_GROUPS = ("match", "possession", "period", "outcome", "protocol", "excluded", "simulated", "note", "tag")
 
 
 def offsets_s(project: Project, match: Match) -> dict[int, float]:
@@ -31,7 +33,7 @@ def possession_instances(project: Project, match: Match) -> list[Instance]:
         span, offset_s = possession.span, offsets[possession.span.period]
         labels = [("match", match.name), ("possession", span.id), ("period", str(span.period))]
         labels += [("outcome", _OUTCOMES[possession.success]), ("protocol", str(project.matches.rules.protocol))]
-        labels += [("excluded", "yes" * span.excluded), ("simulated", "yes" * match.simulated), ("note", span.note)]
+        labels += [("excluded", _YES[span.excluded]), ("simulated", _YES[match.simulated]), ("note", span.note)]
         labels += [("tag", tag) for tag in span.tags]
         instances.append(Instance(possession.start_s + offset_s, possession.end_s + offset_s, teams[span.team], labels))
     return instances
@@ -39,6 +41,8 @@ def possession_instances(project: Project, match: Match) -> list[Instance]:
 
 @dataclass(frozen=True)
 class PossessionImport:
+    """What a Sportscode file would change about the possessions of a match."""
+
     corrections: list[tuple[Possession, Span]]
     problems: list[str]
 
@@ -63,7 +67,7 @@ def matches_of(project: Project, paths: Sequence[Path], name: str | None = None)
 
 
 def plan_possessions(project: Project, path: Path, match: Match) -> PossessionImport:
-    """Our own instances bring back their edits. Any other tags the possession that it overlaps most with its code."""
+    """Our own instances bring back their edits. Any other tags the possession that it overlaps most."""
     offsets, known = offsets_s(project, match), project.matches.possessions(match.id)
     spans: dict[str, Span] = {}
     unplaced = 0
@@ -79,12 +83,22 @@ def plan_possessions(project: Project, path: Path, match: Match) -> PossessionIm
             unplaced += 1
             continue
         span = spans.get(found.id, found.span)
-        tags = instance.texts("tag") if own else [instance.code]
-        span = replace(span, tags=tuple(dict.fromkeys(filter(None, [*span.tags, *tags]))))
+        span = replace(span, tags=tuple(distinct([*span.tags, *_tags_of(instance)])))
+        if not own:
+            span = replace(span, note=span.note or instance.text("note"))
         spans[found.id] = _edited(project, found, span, instance, offsets[span.period]) if own else span
     problem = f"{path.name}: {unplaced} instances lie outside their possession, or any; check the video offsets"
     changed = [(known[id_], span) for id_, span in spans.items() if span != known[id_].span]
-    return PossessionImport(changed, [problem] * bool(unplaced))
+    return PossessionImport(changed, [problem] if unplaced else [])
+
+
+def _tags_of(instance: Instance) -> list[str]:
+    """The code of one of our own is a team, also if its possession has since been joined or given a new version."""
+    if instance.text("possession"):
+        tags = [*instance.texts("tag"), *instance.labels_outside(_OWN_GROUPS)]
+    else:
+        tags = [instance.code, *instance.texts("tag"), *instance.labels_outside(("tag", "note"))]
+    return tags
 
 
 def _edited(project: Project, possession: Possession, span: Span, instance: Instance, offset_s: float) -> Span:
