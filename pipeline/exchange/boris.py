@@ -134,11 +134,12 @@ def write_workbook(path: Path, recording: Recording, attempts: Sequence[Attempt]
             str(attempt.outcome or UNLABELLED),
             ",".join(map(modifier, attempt.subclasses)),
             attempt.note,
+            recording.name,
             short_id(recording),
         )
         for attempt, time_s in zip(attempts, times_s, strict=True)
     ]
-    write_table(path, (*_IMPORT_LAYOUT, "recording_id"), rows)
+    write_table(path, (*_IMPORT_LAYOUT, "media_file_name", "recording_id"), rows)
 
 
 def _are_numbers(names: list[str]) -> bool:

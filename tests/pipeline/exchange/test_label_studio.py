@@ -1,16 +1,23 @@
 import json
+import re
 from contextlib import suppress
+from pathlib import Path
+from urllib.parse import unquote
+from uuid import uuid4
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from pipeline.errors import FileError
-from pipeline.exchange.label_studio import attempt_rows
+from pipeline.exchange.label_studio import attempt_rows, config_path
 from pipeline.exchange.writing import export_label_studio
 from pipeline.progress import Progress
+from tests.support.projects import add_clips
 from tests.support.teams import add_labels, said
+from tests.support.videos import make_video
 
 
 def key(frame, id_="Ab3", label="Key frame"):
@@ -86,3 +93,29 @@ def test_a_mangled_result_gives_text_or_a_refusal(tmp_path, field, value, frame)
     with suppress(FileError):
         rows = attempt_rows(export(tmp_path, mark, choice("class", "catch") | {field: value}), None, [])
         assert all(isinstance(text, str) for row in rows for text in row.cells.values())
+
+
+def text(name, *entries):
+    return {"id": "Ab3", "from_name": name, "type": "textarea", "value": {"text": list(entries)}}
+
+
+def test_the_last_entry_corrects_an_athlete_and_notes_add_up(takes, tmp_path):
+    add_labels(takes, export(tmp_path, key(1), text("athlete", "12", "33"), text("note", "late", "wet ball")))
+    assert said(takes, "athlete", "note") == [("33", "late\nwet ball")]
+
+
+def test_our_own_marks_in_a_format_1_export_keep_their_frames(project, tmp_path):
+    add_clips(project, make_video(tmp_path / "late.mp4", times_s=np.arange(60) / 30 + 0.2))
+    data = {"video": "/data/local-files/?d=media/late.mp4", "fps": 30, "simulated": False}
+    results = [key(21, str(uuid4())), key(41, "drawn")]
+    (path := tmp_path / "a.json").write_text(json.dumps({"data": data, "annotations": [{"result": results}]}))
+    add_labels(project, path)
+    assert said(project, "key_frame") == [(20,), (34,)]
+
+
+def test_linked_videos_are_addressed_from_the_root_that_the_config_names(project, rates, tmp_path):
+    add_clips(project, rates, link=True)
+    export_label_studio(project.root, path := tmp_path / "a.json", Progress())
+    root = re.search(r"LOCAL_FILES_DOCUMENT_ROOT=(.*)", config_path(path).read_text())[1]
+    addresses = [unquote(task["data"]["video"].partition("?d=")[2]) for task in json.loads(path.read_text())]
+    assert [Path(root, address) for address in addresses] == sorted(rates.iterdir())

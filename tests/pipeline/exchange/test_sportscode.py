@@ -50,6 +50,21 @@ def test_a_code_can_be_the_athlete_and_a_label_the_outcome(takes, tmp_path):
     assert said(takes, "athlete", "outcome") == [("07", "drop")]
 
 
+@pytest.mark.parametrize(
+    ("columns", "athlete", "subclasses", "note"),
+    [
+        ({}, "", ("Long ball", "one-handed"), "Receiver: 07\nReceiver: 12\nZone: Red"),
+        ({"Receiver": "athlete", "Zone": "subclasses"}, "07", ("Long ball", "Red", "one-handed"), "Receiver: 12"),
+        ({"receiver": ""}, "", ("Long ball", "one-handed"), "Zone: Red"),
+    ],
+)
+def test_no_label_of_a_foreign_instance_is_dropped(takes, tmp_path, columns, athlete, subclasses, note):
+    labels = [("", "Long ball"), ("Hands", "One-handed"), ("Receiver", "07"), ("Receiver", "12"), ("Zone", "Red")]
+    write_instances(path := tmp_path / "take0.xml", [Instance(1, 3, "catch", labels)])
+    add_labels(takes, path, columns=columns)
+    assert said(takes, "athlete", "subclasses", "note") == [(athlete, subclasses, note)]
+
+
 @pytest.mark.parametrize("entity", ['"catch"', 'SYSTEM "secret.txt"'])
 def test_entities_are_refused_not_expanded(tmp_path, entity):
     (tmp_path / "secret.txt").write_text("catch")
