@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QStackedWidget
 
 from app.actions import Handlers
 from app.workspace import Shell
-from pipeline.catch.attempts import WINDOW_AFTER_S, WINDOW_BEFORE_S
 from pipeline.errors import SidelineError
 from pipeline.store.opinions import Opinion
 from pipeline.team.agreement import HEADER, agreement_rows
@@ -99,7 +98,7 @@ class AnnotatorsPage(QStackedWidget):
             if attempt and both[0] and both[1]:
                 says.setText(f"{attempt.author or 'Unnamed'}: {describe(attempt, differences(both[0], both[1]))}")
                 player.set_muted(name != _SIDES[0])
-                player.set_badges(["Simulated"] * self._project.recordings.by_id[attempt.recording].simulated)
+                player.set_badges(["Simulated"] if self._project.recordings.by_id[attempt.recording].simulated else [])
                 try:
                     player.load(self._project.recordings.source(attempt.recording), attempt.key_frame or 0)
                 except SidelineError as error:
@@ -109,8 +108,11 @@ class AnnotatorsPage(QStackedWidget):
         if any(player.playhead.playing for player in self._players):
             self._show_conflict()
             return
+        if (opinion := self._open.get(self.rows.current or "")) is None:
+            return
+        recording = self._project.recordings.by_id[opinion.theirs.recording]
         for player in self._players:
-            player.playhead.loop_s = player.playhead.time_s - WINDOW_BEFORE_S, player.playhead.time_s + WINDOW_AFTER_S
+            player.playhead.loop_s = recording.window_s(player.playhead.time_s)
             player.playhead.play()
 
     def _settle(self, take_theirs: bool) -> None:

@@ -44,9 +44,10 @@ def test_a_bundle_opens_whole(released, project):
 
 def test_bundles_that_were_merged_or_handed_out_before_the_upgrade_change_nothing(released):
     with Project(released / "project") as project:
-        for name in ("handed-out", "disputing"):
-            plan = merge(project, released / f"{name}.sideline")
-            assert (plan.changes, plan.touches_labels, len(conflicts(project))) == ([], False, 1)
+        again = merge(project, released / "disputing.sideline")
+        assert (again.changes, again.touches_labels, len(conflicts(project))) == ([], False, 1)
+        handed_out = merge(project, released / "handed-out.sideline")
+        assert (handed_out.changes, handed_out.opinions) == ([], [])
 
 
 def test_an_old_bundle_can_withdraw_a_conflict(released):
