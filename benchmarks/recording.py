@@ -68,7 +68,8 @@ class Operator:
         dropped = self.session.health.dropped
         while self.session.drill_under_way or self.session.takes_due or not self.attempts:
             if not self.session.armed and (self.session.drill_under_way or not self.attempts):
-                self.stops += [self.session.alarm] * bool(self.session.alarm)
+                if self.session.alarm:
+                    self.stops.append(self.session.alarm)
                 assert len(self.stops) < 20, self.stops
                 wait_until(lambda: not (self.session.problem or self.session.machine.busy or self.session.takes_due))
                 self.user.will_answer("Arm")

@@ -39,7 +39,7 @@ class Script:
     def chest(self, time_s: float) -> np.ndarray:
         since = time_s - self.touch_s
         run = 1.1 * np.tanh(since / 0.9) * np.sign(self.reach_m[0]) * (self.style == "run")
-        lift = max(0.45 - _GRAVITY / 2 * since**2, 0) * (self.style == "jump")
+        lift = max(0.45 - _GRAVITY / 2 * since**2, 0) if self.style == "jump" else 0
         return np.array([run + 0.02 * np.sin(2.1 * time_s + self.seed), CHEST_M + lift])
 
     def hands(self, time_s: float) -> np.ndarray:

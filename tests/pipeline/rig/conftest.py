@@ -29,7 +29,8 @@ def chip(tmp_path, monkeypatch):
         elif pin.flags & gpio._GPIO_V2_LINE_FLAG_OUTPUT:
             setting = request == gpio._GPIO_V2_LINE_SET_VALUES_IOCTL
             level = (data.bits if setting else data.config.attrs[0].attr.data.values) ^ inverted
-            pin.levels += [level] * (pin.levels[-1:] != [level])
+            if pin.levels[-1:] != [level]:
+                pin.levels.append(level)
 
     monkeypatch.setattr(module, "fcntl", SimpleNamespace(ioctl=ioctl))
     monkeypatch.setattr("periphery.GPIO", gpio)

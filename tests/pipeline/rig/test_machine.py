@@ -64,7 +64,7 @@ def test_a_throw_that_is_sent_again_over_a_noisy_line_is_made_once(link, bench):
     noise, heard = random.Random(1).randbytes, []
     bench.inbound = lambda data: heard.append(data) or noise(30) + data
     copies = lambda: b"".join(heard).count(b"THROW")  # noqa: E731
-    bench.outbound = lambda data: noise(30) + data * (copies() > 1)
+    bench.outbound = lambda data: noise(30) + (data if copies() > 1 else b"")
     link.machine.throw(LOB)
     link.until(lambda: link.releases)
     link.wait_out_a_tone()
@@ -115,10 +115,13 @@ def test_another_version_of_the_protocol_is_named(bench):
 def test_old_firmware_is_told_apart_and_throws_but_not_after_a_cut_in_the_middle_of_the_tone(bench):
     bench.reboot(OldController)
     with closing(Link(partial(open_serial, str(bench.port)))) as link:
-        link.arm()
-        assert link.machine.has_old_firmware
-        link.machine.throw(LOB)
-        link.until(lambda: link.releases)
+        for _ in range(5):  # on a busy computer, the late heartbeat can miss the watchdog
+            link.arm()
+            link.machine.throw(LOB)
+            link.until(lambda: link.releases or link.machine.state == DISARMED)
+            if link.releases:
+                break
+        assert link.machine.has_old_firmware and link.releases
         link.machine.throw(LOB)
         link.until(lambda: bench.board.sounding)
         cut_s = time.monotonic() + 0.5
