@@ -12,7 +12,7 @@ from pipeline.catch.sheet_times import WrittenTime, parse_time
 from pipeline.errors import FileError
 from pipeline.store.project import Project
 from pipeline.tables import CELL_ERRORS, WORKBOOKS, Cell, Row, column_name, read_table, write_table
-from pipeline.texts import folded
+from pipeline.texts import distinct, folded
 
 SHEET_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS)
 TEXT_COLUMNS = ("athlete", "location", "background", "note")
@@ -128,8 +128,8 @@ def _label(line: SheetLine, row: LabelRow, renames: Mapping[str, str]) -> Label:
     word = renamed(row["outcome"])
     if outcome := _OUTCOMES.get(word) or _OUTCOMES.get(column_name(word)):
         values["outcome"] = outcome
-    if names := [renamed(name.strip()) for name in row["subclasses"].split("+") if name.strip()]:
-        values["subclasses"] = tuple(filter(None, names))
+    if names := distinct(renamed(name.strip()) for name in row["subclasses"].split("+")):
+        values["subclasses"] = tuple(names)
     if row["annotator"]:
         values["author"] = row["annotator"]
     if row["flag"]:

@@ -45,3 +45,13 @@ def paths_for(out: Path, names: Sequence[str], suffix: str) -> list[Path]:
         free = free_name(safe_name(name) + suffix, lambda candidate: folded(candidate) in taken)
         taken[folded(free)] = free
     return [out / name for name in taken.values()]
+
+
+def check_no_leftovers(folder: Path, paths: Sequence[Path], suffixes: Sequence[str]) -> None:
+    """A filtered export's folder gets handed on, so it must hold no other export's files, which show other people."""
+    if folder.is_dir():
+        others = sorted({path for path in folder.iterdir() if path.suffix.lower() in suffixes}.difference(paths))
+        if others:
+            raise FileError(
+                folder, f"holds {others[0].name}, which is not part of this selection; give an empty folder"
+            )

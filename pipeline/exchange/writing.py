@@ -8,7 +8,7 @@ from pipeline.errors import FileError, SidelineError
 from pipeline.exchange import boris, boris_project
 from pipeline.exchange.label_studio import config_path
 from pipeline.exchange.label_studio_tasks import write_tasks
-from pipeline.exchange.marks import marked_by_recording, paths_for, recordings_to_label
+from pipeline.exchange.marks import check_no_leftovers, marked_by_recording, paths_for, recordings_to_label
 from pipeline.exchange.selection import EVERYTHING, Selection
 from pipeline.exchange.sportscode import Instance, attempt_instance, write_instances
 from pipeline.exchange.sportscode_possessions import possession_instances
@@ -33,6 +33,7 @@ def export_sportscode(
 ) -> Written:
     """Write a file for each recording and each match. Once attempts or a match are chosen, only those are written."""
     files: list[tuple[str, list[Instance]]] = []
+    passed_over: list[str] = []
     with Project(root, writable=False) as project:
         if match_name is None or not selection.is_everything:
             for recording, attempts in marked_by_recording(project, selection).items():
@@ -42,12 +43,19 @@ def export_sportscode(
             matches = [project.matches.named(match_name)]
         else:
             matches = list(project.matches.by_id.values()) if selection.is_everything else []
-        files += [(match.name, possession_instances(project, match)) for match in matches]
+        for match in matches:
+            try:
+                files.append((match.name, possession_instances(project, match)))
+            except FileError as error:
+                passed_over.append(f"{match.name}: {error.cause}")
     if not files:
-        raise SidelineError(_NOTHING)
-    for path, (_name, instances) in zip(paths_for(out, [name for name, _ in files], ".xml"), files, strict=True):
+        raise nothing_readable(passed_over) if passed_over else SidelineError(_NOTHING)
+    paths = paths_for(out, [name for name, _ in files], ".xml")
+    if not selection.is_everything:
+        check_no_leftovers(out, paths, [".xml"])
+    for path, (_name, instances) in zip(paths, files, strict=True):
         write_instances(path, instances)
-    return Written(counted(sum(len(instances) for _, instances in files), "instance"))
+    return Written(counted(sum(len(instances) for _, instances in files), "instance"), passed_over)
 
 
 def export_boris(root: Path, out: Path, _: Progress, selection: Selection = EVERYTHING) -> Written:
@@ -70,6 +78,8 @@ def export_boris(root: Path, out: Path, _: Progress, selection: Selection = EVER
         boris.write_workbook(out, only.recording, only.attempts, only.times_s)
     else:
         [path] = paths_for(out, [name], boris_project.SUFFIX)
+        if not selection.is_everything:
+            check_no_leftovers(out, [path], [boris_project.SUFFIX, ".xlsx"])
         boris_project.write_project(path, name, observations, subclasses)
     return Written(counted(sum(len(each.attempts) for each in observations), "attempt"), passed_over)
 

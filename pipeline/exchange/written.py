@@ -21,4 +21,4 @@ class Written:
 
 def nothing_readable(passed_over: Sequence[str]) -> SidelineError:
     """The error for an export that had to pass over every one of its recordings."""
-    return SidelineError(f"Nothing was exported, since no recording could be read. {passed_over[0]}")
+    return SidelineError(f"Nothing was exported, since nothing could be read. {passed_over[0]}")

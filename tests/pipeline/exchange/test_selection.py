@@ -66,6 +66,21 @@ def test_filters_combine_and_one_that_matches_nothing_writes_nothing(squad, tmp_
     assert export(Selection("Athlete-two", "2024-03-09", Outcome.DROP)).what.startswith("1 ")
 
 
+@pytest.mark.parametrize("name", ["sportscode", "paper"])
+def test_a_filtered_export_can_be_repeated_but_not_mixed_with_other_peoples_files(squad, tmp_path, name):
+    export = partial(WRITERS[name], squad.root, tmp_path / "out", Progress())
+    assert export(Selection("Athlete-two")) == export(Selection("Athlete-two"))
+    with pytest.raises(SidelineError, match="not part of this selection"):
+        export(Selection("Athlete-one"))
+
+
+def test_a_missing_match_is_named_and_the_attempts_are_exported(squad, tmp_path):
+    for file in (squad.root / "matches").iterdir():
+        file.unlink()
+    written = writing.export_sportscode(squad.root, tmp_path / "out", Progress())
+    assert (written.what, len(written.passed_over)) == ("3 instances", 1)
+
+
 def test_a_shared_recording_is_cut_to_the_chosen_athletes_window(squad, tmp_path):
     WRITERS["paper"](squad.root, tmp_path / "out", Progress(), Selection("Athlete-one"))
     with av.open(str(next((tmp_path / "out").glob("*.mp4")))) as video:
