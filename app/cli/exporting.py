@@ -100,10 +100,7 @@ def report(project: Project, arguments: Namespace) -> Written:
 
 
 def hdf5(project: Project, arguments: Namespace) -> Written:
-    from models.training_set import export_hdf5
-
-    with ConsoleProgress() as progress:
-        return export_hdf5(project.root, arguments.out, progress)
+    return run_job("models.training_set:export_hdf5", project.root, arguments.out)
 
 
 def tfrecord(project: Project, arguments: Namespace) -> Written:
