@@ -2,15 +2,18 @@
 
 import shutil
 from collections import defaultdict
+from collections.abc import Iterable, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from models.data_changes import changes_since
 from models.examples import Examples
 from models.learner import Learner, read_inputs
 from models.model_file import SavedModel, load_model, read_model
 from models.report import Report
+from models.tasks import LearningTask
 from pipeline.errors import SidelineError
 from pipeline.files import content_hash, replacing
 from pipeline.progress import Progress
@@ -28,6 +31,8 @@ class Predicted:
     predictions: list[Prediction]
     problems: tuple[str, ...] = ()
     """A line for each file that could not be read."""
+    changes: str = ""
+    """What has changed in the labels since the run was trained, if anything has."""
 
     def store(self, project: Project) -> None:
         with project.database.transaction():
@@ -65,8 +70,11 @@ def _predict(project: Project, run: Run, path: Path, progress: Progress) -> Pred
     examples, inputs = read_inputs(project, learner, readable(project, run, saved), progress.part(0.2, 0.9))
     progress.report(0.9, "Predicting")
     report = Report.load_if_any(project.runs.folder(run.id))
-    predictions = with_bases(project, saved, report, examples, fresh_predictions(learner, inputs, examples))
-    return Predicted(run, predictions, examples.problems)
+    held_out = _still_held_out(project, run, report, examples) if report else []
+    copies = copies_of_training_data(project, saved.spec.task, saved.trained_on, saved.trained_sources)
+    fresh = fresh_predictions(learner, inputs, examples)
+    predictions = with_bases(fresh, examples, held_out, set(saved.trained_on), copies)
+    return Predicted(run, predictions, examples.problems, changes_since(project, run, report) if report else "")
 
 
 def check_rules(project: Project, run: Run, saved: SavedModel) -> None:
@@ -112,22 +120,12 @@ def fresh_predictions(learner: Learner, inputs: object, examples: Examples) -> l
 
 
 def with_bases(
-    project: Project, saved: SavedModel, report: Report | None, examples: Examples, fresh: list[Prediction]
+    fresh: list[Prediction], examples: Examples, held_out: Iterable[Prediction], trained_on: Set[str], copies: Set[str]
 ) -> list[Prediction]:
-    """Mark what the model was trained on. A held-out prediction that stands is kept: the refitted model saw the answer.
-
-    One whose round was trained on a copy of the same footage was not really held out, and is not kept.
-    """
-    task, trained_on = saved.spec.task, set(saved.trained_on)
-    copies = copies_of_training_data(project, saved)
-    held_out: dict[str, Prediction] = {}
-    if report:
-        leaked = report.leaked_rows(examples)
-        held_out = {report.ids[row]: report.prediction(row) for row in report.held_out if row not in leaked}
-    predictions = []
+    """Mark what the model was trained on. A held-out prediction is kept instead: the refitted model saw the answer."""
+    held_out_by_item, predictions = {each.item: each for each in held_out}, []
     for prediction, source in zip(fresh, examples.sources, strict=True):
-        kept = held_out.get(prediction.item)
-        if kept and task.still_stands(project, kept):
+        if kept := held_out_by_item.get(prediction.item):
             predictions.append(replace(kept, subclasses=prediction.subclasses))
         elif prediction.item in trained_on or source in copies:
             predictions.append(replace(prediction, basis=Basis.TRAINING))
@@ -136,15 +134,25 @@ def with_bases(
     return predictions
 
 
-def copies_of_training_data(project: Project, saved: SavedModel) -> set[str]:
-    """Return the recordings or matches that repeat what the model was trained on, under other examples' ids."""
-    trained_here = saved.spec.task.sources_of(project, saved.trained_on)
-    trained_anywhere = trained_here | set(saved.trained_sources)
-    originals = saved.spec.task.originals(project, also=sorted(trained_anywhere))
+def _still_held_out(project: Project, run: Run, report: Report, examples: Examples) -> list[Prediction]:
+    """Return the held-out predictions that stand. One whose round learnt from a copy was never really held out."""
+    leaked = report.leaked_rows(examples)
+    predictions = (report.prediction(row, run.id) for row in report.held_out if row not in leaked)
+    return [each for each in predictions if TASKS[run.sport].still_stands(project, each)]
+
+
+def copies_of_training_data(
+    project: Project, task: LearningTask, trained_on: Iterable[str], trained_sources: Iterable[str] = ()
+) -> set[str]:
+    """Return the recordings or matches that repeat what a model was trained on, under other examples' ids."""
+    trained_here = task.sources_of(project, trained_on)
+    trained_anywhere = trained_here | set(trained_sources)
+    originals = task.originals(project, also=sorted(trained_anywhere))
     trained_by_original = defaultdict(set)
     for source in trained_anywhere:
         trained_by_original[originals[source]].add(source)
     copies = {source for source, original in originals.items() if trained_by_original[original] - {source}}
+    # The very file that it was trained on in another project is a copy too, if its attempts were marked afresh.
     return copies | (trained_anywhere - trained_here)
 
 

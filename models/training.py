@@ -11,7 +11,7 @@ from models.examples import Examples, Note
 from models.learner import Began, Learner, read_inputs
 from models.model_file import SavedModel
 from models.options import Settings, complete
-from models.prediction import fresh_predictions, with_bases
+from models.prediction import copies_of_training_data, fresh_predictions, with_bases
 from models.report import Report, Round, wilcoxon_p_values
 from models.splits import shortfall
 from pipeline.errors import SidelineError
@@ -84,15 +84,17 @@ def train(root: Path, model: str, given: Mapping[str, object], progress: Progres
         learner = spec.build(settings)
         examples, inputs = trainable_inputs(project, spec, learner, examples, reading.part(_CHECKED, 1))
         evaluation = Evaluation(project, spec, learner, examples, inputs)
+        copies = copies_of_training_data(project, spec.task, (examples.ids[row] for row in examples.labelled))
     learning, scoring_share = progress.part(spec.reading_share, _LEARNT), evaluation.rounds / (evaluation.rounds + 1)
     rounds = evaluation.run(learning.part(0, scoring_share))
     learner.refit(inputs, examples, learning.part(scoring_share, 1))
     progress.report(_LEARNT, "Predicting, and saving the run")
     report = _report(spec, settings, evaluation, rounds, progress.stop_requested, time.monotonic() - started)
     saved = SavedModel.of(spec, learner, examples, examples.labelled)
+    held_out = [report.prediction(row) for row in report.held_out]
     fresh = fresh_predictions(learner, inputs, examples)
+    predictions = with_bases(fresh, examples, held_out, set(saved.trained_on), copies)
     with Project(root, writable=False) as project:
-        predictions = with_bases(project, saved, report, examples, fresh)
         accuracy = report.scores.balanced_accuracy.value
         run = Run(project.runs.new_id(model), model, spec.task.sport, now_text(), examples.simulated, accuracy)
         with replacing(project.runs.folder(run.id)) as folder:

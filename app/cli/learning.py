@@ -5,7 +5,6 @@ from argparse import Namespace
 from app.cli.console import aligned, exit_status, run_job, warn
 from models import findings, prediction, training
 from models.catch import comparison
-from models.data_changes import changes_since
 from models.report import Report
 from pipeline.catch import suggesting
 from pipeline.store.project import Project
@@ -45,12 +44,6 @@ def _summary(run: Run, report: Report) -> str:
     return "\n".join(filter(None, [*lines, *findings.remarks(run, report), findings.caution(run, report)]))
 
 
-def _warn_of_changes(project: Project, run: Run) -> None:
-    report = Report.load_if_any(project.runs.folder(run.id))
-    if report and (changes := changes_since(project, run, report)):
-        warn(f"{run.id}: {changes}")
-
-
 def predict(arguments: Namespace) -> int:
     with Project(arguments.project) as project:
         if arguments.model:
@@ -58,17 +51,16 @@ def predict(arguments: Namespace) -> int:
         else:
             predicted = run_job(prediction.predict, project.root, project.runs.choose(arguments.run))
         predicted.store(project)
-        print(predicted)
-        _warn_of_changes(project, predicted.run)
+    print(predicted)
+    if predicted.changes:
+        warn(f"{predicted.run.id}: {predicted.changes}")
     return exit_status(predicted.problems)
 
 
 def use(arguments: Namespace) -> None:
     with Project(arguments.project) as project:
-        run = project.runs.choose(arguments.run)
-        use_run(project, run)
-        print(f"{run.id} is in use")
-        _warn_of_changes(project, run)
+        use_run(project, project.runs.choose(arguments.run))
+    print(f"{arguments.run} is in use")
 
 
 def suggest(arguments: Namespace) -> int:

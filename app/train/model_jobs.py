@@ -130,7 +130,7 @@ class ModelJobs(QObject):
     def _predicted(self, predicted: "Predicted") -> None:
         predicted.store(self._project)
         self._shell.document.runs_changed.emit()
-        self._shell.say(str(predicted))
+        self._shell.say(f"{predicted}. {predicted.changes}".strip())
         tell_problems(self._shell.window, str(predicted), predicted.problems)
 
     def _export_in_use(self) -> None:

@@ -44,9 +44,9 @@ def probability_curve(root: Path, run: Run, possession_id: str, _: Progress) -> 
         offsets_s = np.arange(0, possession.duration_s - window_s + 2 * EPSILON_S, _STEP_S)
         windows = zone_windows(project, saved.settings, [window_id(possession_id, at_s) for at_s in offsets_s])
         inputs = model.inputs_of(stacked([model.parts(window) for window in windows]))
-        is_copy = match_of(possession_id) in copies_of_training_data(project, saved)
+        copies = copies_of_training_data(project, saved.spec.task, saved.trained_on, saved.trained_sources)
     caption = f"{run.id}, {saved.settings['protocol']}"
-    if is_copy or possession_id in saved.trained_on:
+    if possession_id in saved.trained_on or match_of(possession_id) in copies:
         caption += ", trained on this one"
     return ProbabilityCurve(
         possession.start_s + window_s + offsets_s, model.predict(inputs, np.arange(len(offsets_s))), caption
