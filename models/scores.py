@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from pipeline.intervals import wilson_interval
+from pipeline.intervals import Z_95, wilson_interval
 
 RESAMPLES = 2000
 FEW_ITEMS = 30
@@ -94,20 +95,21 @@ def score(labels: np.ndarray, predicted: np.ndarray, groups: Sequence[str]) -> S
     with np.errstate(invalid="ignore"):
         recall, precision, f1 = right / actual, right / called, 2 * right / (actual + called)
     share = actual[0] / actual[0].sum()
+    estimate = partial(_estimate, groups=len(by_group))
     drop, catch = (
         ClassScores(
             int(actual[0, label]),
-            _estimate(precision[:, label], share[label], called[0, label]),
-            _estimate(recall[:, label], 0.5, actual[0, label]),
-            _estimate(f1[:, label], share[label] / (share[label] + 0.5), actual[0, label]),
+            estimate(precision[:, label], share[label], called[0, label]),
+            estimate(recall[:, label], 0.5, actual[0, label]),
+            estimate(f1[:, label], share[label] / (share[label] + 0.5), actual[0, label]),
         )
         for label in (0, 1)
     )
     return Scores(
         confusion[0].astype(int).tolist(),
         len(by_group),
-        _estimate(recall.mean(axis=1), 0.5, _balanced_count(actual[0])),
-        _estimate(right.sum(axis=1) / actual.sum(axis=1), share.max(), actual[0].sum()),
+        estimate(recall.mean(axis=1), 0.5, _balanced_count(actual[0])),
+        estimate(right.sum(axis=1) / actual.sum(axis=1), share.max(), actual[0].sum()),
         (drop, catch),
     )
 
@@ -117,12 +119,20 @@ def _balanced_count(counts: np.ndarray) -> float:
     return 4 * counts.prod() / counts.sum()
 
 
-def _estimate(values: np.ndarray, baseline: float, count: float) -> Estimate:
-    """`values` is the score itself, then its resamples. It rests on `count` examples."""
+def _estimate(values: np.ndarray, baseline: float, count: float, groups: int) -> Estimate:
+    """`values` is the score itself, then its resamples. It rests on `count` examples in so many groups."""
     if np.isnan(value := float(values[0])):
         return Estimate(value, value, value, float(baseline))
-    low, high = np.nanpercentile(values, (2.5, 97.5))
+    reach = np.nanpercentile(values, (2.5, 97.5)) - value
+    low, high = (value + _widening(groups) * reach).clip(0, 1)
     return _no_narrower_than_chance(Estimate(value, float(low), float(high), float(baseline)), count)
+
+
+def _widening(groups: int) -> float:
+    """Return by how much a spread that was measured on so few groups understates an interval, by Student's t."""
+    from scipy.special import stdtrit  # SciPy would slow the window's start
+
+    return float(stdtrit(groups - 1, 0.975) / Z_95 * np.sqrt(groups / (groups - 1))) if groups > 1 else 1
 
 
 def _no_narrower_than_chance(estimate: Estimate, count: float) -> Estimate:
@@ -167,15 +177,9 @@ def _by_groups(value: float, influences: np.ndarray, groups: Sequence[str], base
 
     Resampling would need the score again for each resample, which takes seconds at a season's size.
     """
-    from scipy.special import stdtrit  # SciPy would slow the window's start
-
     _, group_of = np.unique(groups, return_inverse=True)
     by_group = np.bincount(group_of, influences)
-    if len(by_group) < 2:
-        return Estimate(float(value), 0, 1, float(baseline))
-    between_groups = np.square(by_group).sum() * len(by_group) / (len(by_group) - 1)
-    variance = max(between_groups, np.square(influences).sum())
-    reach = stdtrit(len(by_group) - 1, 0.975) * np.sqrt(variance)
+    reach = Z_95 * max(_widening(len(by_group)) * float(np.linalg.norm(by_group)), float(np.linalg.norm(influences)))
     return Estimate(float(value), float(max(value - reach, 0)), float(min(value + reach, 1)), float(baseline))
 
 

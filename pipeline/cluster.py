@@ -1,6 +1,7 @@
 """Running one function over many items: here, or on a Dask cluster if one is named."""
 
 import os
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
@@ -10,6 +11,7 @@ from pipeline.threads import in_threads
 
 CLUSTER_VARIABLE = "SIDELINE_CLUSTER"
 """Jobs inherit it from the window or the command line."""
+_ONE_TASK_AT_A_TIME = threading.Lock()
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -31,6 +33,12 @@ def spread(
     else:
         for done, item in enumerate(items):
             yield item, function(item, progress.part(done / len(items), (done + 1) / len(items)))
+
+
+def _alone(function: Callable[[Item, Progress], Result], item: Item) -> Result:
+    """Run one task on a worker. Two networks that trained in its threads at once would share their random numbers."""
+    with _ONE_TASK_AT_A_TIME:
+        return function(item, Progress())
 
 
 def _on_a_worker() -> bool:
@@ -56,7 +64,7 @@ def _on_cluster(
         raise SidelineError(f"No Dask scheduler answers at {address}") from None
     with client:
         # The function travels inside each task, so the scheduler can run it again if its worker is lost.
-        futures = {client.submit(function, item, Progress(), pure=False): item for item in items}
+        futures = {client.submit(_alone, function, item, pure=False): item for item in items}
         try:
             for done, future in enumerate(as_completed(futures, loop=client.loop), start=1):
                 progress.report(done / len(items), f"{done} of {len(items)} done on the cluster")

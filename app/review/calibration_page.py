@@ -14,7 +14,7 @@ from widgets.parts import card, clear, column, label, row, scrolling
 from widgets.plot import LinePlot
 from widgets.theme import Tone
 
-_PLOT_HEIGHT = 250
+_PLOT_HEIGHT = 290
 _TONES: tuple[Tone, ...] = ("positive", "negative", "accent")
 
 
@@ -26,7 +26,7 @@ class CalibrationPage(QWidget):
         self._shell = shell
         self._plots, self._table = row(), column()
         self.note = label(role="muted", wrap=True)
-        self.setLayout(column(scrolling(column(self._plots, self.note, self._table, grow=self._plots))))
+        self.setLayout(column(scrolling(column(self._plots, self.note, self._table, None))))
 
     def show_run(self, run: Run, report: Report) -> None:
         clear(self._plots)
@@ -35,7 +35,7 @@ class CalibrationPage(QWidget):
         self.calibration, self.by_threshold = _calibration_plot(classes[1], bins), _threshold_plot(classes, report)
         titles = {"Do its chances come true?": self.calibration, "What another threshold would give": self.by_threshold}
         for title, plot in titles.items():
-            plot.setMinimumHeight(_PLOT_HEIGHT)
+            plot.setFixedHeight(_PLOT_HEIGHT)
             self._plots.addWidget(card(title, plot, grow=plot))
         self.note.setText(f"{findings.chances_text(report)}\n{findings.other_thresholds_text(run, report)}")
         self.bins = TableCard(subjects_of(run, self._shell).open)

@@ -25,7 +25,7 @@ class ScoresPage(QWidget):
         self._shell = shell
         self._rows: dict[str, int] = {}
         self._cell_title = ""
-        self.figures = {name: (label(role="figure"), label(role="muted")) for name in _FIGURES}
+        self.figures = {name: (label(role="figure"), label(role="muted", wrap=True)) for name in _FIGURES}
         self.caution = label(role="warning", wrap=True)
         self._classes, self.matrix = TextTable("Scores by class"), ConfusionMatrix()
         self._notes = label(role="muted", wrap=True)

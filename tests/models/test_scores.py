@@ -46,3 +46,14 @@ def test_the_interval_of_auc_holds_the_truth_where_groups_differ():
         auc = score_chances(labels, expit(skill * (2 * labels - 1) + rng.normal(0, 1, 300)), groups.tolist()).auc
         hits += auc.low < 0.5 < auc.high
     assert 180 <= hits < 200
+
+
+@pytest.mark.parametrize("group_count", [4, 8])
+def test_the_interval_holds_the_truth_even_on_few_groups(group_count):
+    rng, groups, hits = np.random.default_rng(0), np.arange(40 * group_count) // 40, 0
+    labels = np.arange(len(groups)) % 2
+    for _ in range(200):
+        right = rng.random(len(groups)) < rng.uniform(0.45, 0.95, group_count)[groups]
+        accuracy = score(labels, np.where(right, labels, 1 - labels), groups.tolist()).balanced_accuracy
+        hits += accuracy.low < 0.7 < accuracy.high
+    assert hits >= 180

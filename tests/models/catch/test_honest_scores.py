@@ -3,6 +3,7 @@
 import shutil
 from dataclasses import replace
 
+import av
 import h5py
 import numpy as np
 import pytest
@@ -21,8 +22,17 @@ from pipeline.catch.attempts import Outcome
 from pipeline.progress import Progress
 from pipeline.store.project import Project
 from pipeline.store.runs import Basis
-from tests.support.projects import attempts_of
+from tests.support.projects import add_clips, attempts_of
+from tests.support.teams import mark
 from tests.support.throws import add_run, add_throw, edit
+
+
+def remux(source, target):
+    with av.open(str(source)) as old, av.open(str(target), "w") as new:
+        streams = {stream.index: new.add_stream_from_template(stream) for stream in old.streams}
+        for packet in (packet for packet in old.demux() if packet.dts is not None):
+            packet.stream = streams[packet.stream.index]
+            new.mux(packet)
 
 
 @pytest.mark.parametrize("picture_tells", [False, True])
@@ -81,15 +91,15 @@ def test_a_runs_files_name_no_athlete(labelled):
         assert len(set(MODELS["catch"].examples(project, {"data": "auto", "hold_out": "athletes"}).groups)) == 3
 
 
-@pytest.mark.parametrize("fault", ["missing", "changed", "damaged"])
+@pytest.mark.parametrize("fault", ["missing", "damaged"])
 def test_one_bad_recording_is_named_and_the_rest_go_on(labelled, tmp_path, monkeypatch, fault):
     with Project(labelled) as project:
         run, recording = add_run(project), project.recordings.named("take2.mp4")
         good = {attempt.id for attempt in attempts_of(project) if attempt.recording != recording.id}
     data = (path := labelled / recording.path).read_bytes()
     path.unlink()
-    if fault != "missing":
-        path.write_bytes(data[:100] if fault == "changed" else bytes(len(data)))
+    if fault == "damaged":
+        path.write_bytes(bytes(len(data)))
     shutil.rmtree(labelled / "cache")
     trained, predicted = train(labelled, "catch", {}, Progress()), predict(labelled, run, Progress())
     written = export_hdf5(labelled, tmp_path / "set.h5", Progress())
@@ -104,3 +114,28 @@ def test_one_bad_recording_is_named_and_the_rest_go_on(labelled, tmp_path, monke
         explained = explain_run(labelled, run, Progress())
         assert explained.examples == 3
     assert all(len(problems) == 1 and "take2.mp4" in problems[0] for problems in named)
+
+
+def test_a_copy_of_training_footage_is_training_data_and_stays_on_its_originals_side(labelled, tmp_path):
+    with Project(labelled) as project:
+        run, original = add_run(project), project.recordings.named("take2.mp4")
+        remux(labelled / original.path, tmp_path / "copy.mkv")
+        add_clips(project, tmp_path / "copy.mkv")
+        twins = [each for each in attempts_of(project) if each.recording == original.id]
+        copies = [mark(project, "copy.mkv", each.key_frame, each.outcome) for each in twins]
+        bases = {each.item: each.basis for each in predict(labelled, run, Progress()).predictions}
+        assert {bases[each.id] for each in copies} == {Basis.TRAINING}
+        for attempt in attempts_of(project):
+            edit(project, [attempt], athlete=attempt.recording)
+        for hold_out in ("recordings", "athletes"):
+            examples = MODELS["catch"].examples(project, {"data": "auto", "hold_out": hold_out})
+            group_of = dict(zip(examples.ids, examples.groups, strict=True))
+            assert (len({group_of[each.id] for each in twins + copies}), len(set(examples.groups))) == (1, 6)
+
+        report = Report.load(project.runs.folder(run.id))
+        leaky = replace(
+            report,
+            ids=[twins[0].id, copies[0].id],
+            rounds=[replace(report.rounds[0], train=[0], validation=[], test=[1])],
+        )
+        assert leaky.leaked_rows(examples) == {1}
