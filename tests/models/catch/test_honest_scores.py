@@ -3,7 +3,6 @@
 import shutil
 from dataclasses import replace
 
-import av
 import h5py
 import numpy as np
 import pytest
@@ -25,14 +24,7 @@ from pipeline.store.runs import Basis
 from tests.support.projects import add_clips, attempts_of
 from tests.support.teams import mark
 from tests.support.throws import add_run, add_throw, edit
-
-
-def remux(source, target):
-    with av.open(str(source)) as old, av.open(str(target), "w") as new:
-        streams = {stream.index: new.add_stream_from_template(stream) for stream in old.streams}
-        for packet in (packet for packet in old.demux() if packet.dts is not None):
-            packet.stream = streams[packet.stream.index]
-            new.mux(packet)
+from tests.support.videos import clicks, make_video
 
 
 @pytest.mark.parametrize("picture_tells", [False, True])
@@ -119,10 +111,10 @@ def test_one_bad_recording_is_named_and_the_rest_go_on(labelled, tmp_path, monke
 def test_a_copy_of_training_footage_is_training_data_and_stays_on_its_originals_side(labelled, tmp_path):
     with Project(labelled) as project:
         run, original = add_run(project), project.recordings.named("take2.mp4")
-        remux(labelled / original.path, tmp_path / "copy.mkv")
-        add_clips(project, tmp_path / "copy.mkv")
+        sound = clicks([1, 5], 8, 3000, 0.1) + clicks([3, 7], 8, 300, 0.1)
+        add_clips(project, make_video(tmp_path / "shorter.mp4", 80, rate=10, first_number=200, sound=sound))
         twins = [each for each in attempts_of(project) if each.recording == original.id]
-        copies = [mark(project, "copy.mkv", each.key_frame, each.outcome) for each in twins]
+        copies = [mark(project, "shorter.mp4", each.key_frame, each.outcome) for each in twins]
         bases = {each.item: each.basis for each in predict(labelled, run, Progress()).predictions}
         assert {bases[each.id] for each in copies} == {Basis.TRAINING}
         for attempt in attempts_of(project):
