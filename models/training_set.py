@@ -1,7 +1,6 @@
-"""The labelled windows and their split, as HDF5 or TFRecord, for training elsewhere."""
+"""The labelled windows and their split, for training elsewhere, and their export as HDF5."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -23,12 +22,12 @@ from pipeline.store.project import Project
 from pipeline.texts import counted
 
 FRAMES, SIZE = 12, 200
-_PARTS = ("train", "validation", "test")
+PARTS = ("train", "validation", "test")
 _CHECKING_SHARE = 0.1
 
 
 @dataclass(frozen=True)
-class _Record:
+class Record:
     """One window, with the fields that both formats hold."""
 
     video: np.ndarray
@@ -47,7 +46,7 @@ def _pictures_and_sound(windows: Sequence[Window]) -> Iterator[tuple[int, tuple[
         yield n, (pictures, windows[n].waveform())
 
 
-class _TrainingSet:
+class TrainingSet:
     """The project's labelled windows, split as `catch` splits them by default."""
 
     def __init__(self, project: Project, progress: Progress) -> None:
@@ -56,12 +55,12 @@ class _TrainingSet:
         self._project, self._progress = project, progress.part(_CHECKING_SHARE, 1)
         self._examples: Examples = trainable(project, spec, complete(spec.options, {}))
         [split] = single_split(self._examples, seed=0)
-        parts = dict(zip(_PARTS, (split.train, split.validation, split.test), strict=True))
+        parts = dict(zip(PARTS, (split.train, split.validation, split.test), strict=True))
         self._part_of = {row: name for name, rows in parts.items() for row in rows.tolist()}
         self._unreadable: dict[int, str] = {}
         self._count = 0
 
-    def records(self) -> Iterator[_Record]:
+    def records(self) -> Iterator[Record]:
         """Yield every window that can be read."""
         project, examples, rows = self._project, self._examples, sorted(self._part_of)
         try:
@@ -73,7 +72,7 @@ class _TrainingSet:
             for row, (video, audio) in computed(_pictures_and_sound, windows, self._progress, "Writing the attempts"):
                 attempt = project.attempts.by_id[examples.ids[row]]
                 self._count += 1
-                yield _Record(
+                yield Record(
                     video=video,
                     audio=audio,
                     label=int(examples.labels[row]),
@@ -97,7 +96,7 @@ class _TrainingSet:
 def export_hdf5(root: Path, path: Path, progress: Progress) -> Written:
     check_suffix(path, ".h5", ".hdf5")
     with Project(root, writable=False) as project, replacing(path) as partial, h5py.File(partial, "w") as file:
-        training_set = _TrainingSet(project, progress)
+        training_set = TrainingSet(project, progress)
         for record in training_set.records():
             for name, value in asdict(record).items():
                 _append(file, name, value)
@@ -113,23 +112,3 @@ def _append(file: h5py.File, name: str, value: np.ndarray | str | int) -> None:
     dataset = file[name]
     dataset.resize(len(dataset) + 1, axis=0)
     dataset[-1] = value
-
-
-def export_tfrecord(root: Path, folder: Path, progress: Progress) -> Written:
-    """Write a file for each part of the split, in `folder`."""
-    with Project(root, writable=False) as project, ExitStack() as files:
-        training_set = _TrainingSet(project, progress)
-        import tensorflow as tf
-
-        def feature(value: np.ndarray | str | int) -> tf.train.Feature:
-            if isinstance(value, int):
-                return tf.train.Feature(int64_list=tf.train.Int64List(value=[value]))
-            data = value.encode() if isinstance(value, str) else value.tobytes()
-            return tf.train.Feature(bytes_list=tf.train.BytesList(value=[data]))
-
-        paths = {part: files.enter_context(replacing(folder / f"{part}.tfrecord")) for part in _PARTS}
-        writers = {part: files.enter_context(tf.io.TFRecordWriter(str(path))) for part, path in paths.items()}
-        for record in training_set.records():
-            features = tf.train.Features(feature={name: feature(value) for name, value in asdict(record).items()})
-            writers[record.split].write(tf.train.Example(features=features).SerializeToString())
-    return training_set.written

@@ -33,7 +33,8 @@ class BarChart(QWidget):
         self._rows, self._shared = [], bool(most)
         named = [(*name.rpartition(": ")[::2], value) for name, value in values.items()]
         for heading in sorted({heading for heading, _, _ in named}):
-            self._rows += [(heading, None)] * bool(heading)
+            if heading:
+                self._rows.append((heading, None))
             self._rows += [(name, value) for under, name, value in named if under == heading]
         self.setFixedHeight(_ROW * len(self._rows))
         self.setAccessibleDescription(", ".join(f"{n} {self._pattern.format(v)}" for n, v in values.items()))

@@ -37,6 +37,8 @@ class _Cell(QAbstractButton):
 
 
 class ConfusionMatrix(QWidget):
+    """It shows right and wrong calls by class, as four cells that can be chosen."""
+
     cell_chosen = Signal(int, int)
     """Label, then predicted."""
 

@@ -28,6 +28,8 @@ def paint_push(painter: QPainter, box: QRectF, value: float, most: float) -> Non
 
 @dataclass(eq=False)
 class PushLane(Lane):
+    """A timeline's lane that is tinted by how each moment pushes a prediction."""
+
     edges_s: np.ndarray = field(default_factory=lambda: np.zeros(0))
     values: np.ndarray = field(default_factory=lambda: np.zeros(0))
     most: float = 1
@@ -41,6 +43,8 @@ class PushLane(Lane):
 
 
 class RegionPlayer(VideoPlayer):
+    """A player whose picture is tinted by how each region pushes a prediction."""
+
     regions = np.zeros((1, 1))
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -48,6 +48,8 @@ def paint_trend(painter: QPainter, rect: QRectF, sessions: dict[str, Tally], ink
 
 
 class Trend(QWidget):
+    """It draws how a rate changes from session to session."""
+
     chosen = Signal(str)
 
     def __init__(self) -> None:

@@ -104,4 +104,4 @@ def hdf5(project: Project, arguments: Namespace) -> Written:
 
 
 def tfrecord(project: Project, arguments: Namespace) -> Written:
-    return run_job("models.training_set:export_tfrecord", project.root, arguments.out)
+    return run_job("models.tfrecord_set:export_tfrecord", project.root, arguments.out)

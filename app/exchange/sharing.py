@@ -26,7 +26,7 @@ _FORMATS = {
     "Label Studio": (f"{_WRITING}label_studio", "tasks.json", "JSON (*.json)"),
     _PAPER_SET: ("pipeline.exchange.paper_set:export_paper_set", "data set", ""),
     "Training set, HDF5": ("models.training_set:export_hdf5", "training.h5", "HDF5 (*.h5)"),
-    "Training set, TFRecord": ("models.training_set:export_tfrecord", "training", ""),
+    "Training set, TFRecord": ("models.tfrecord_set:export_tfrecord", "training", ""),
     "Possessions, CSV or Parquet": (f"{_WRITING}possessions", "possessions.csv", _TABLES),
     "Predictions, CSV or Parquet": (f"{_WRITING}predictions", "predictions.csv", _TABLES),
 }

@@ -22,6 +22,8 @@ class Lane(Enum):
 
 
 class State(Enum):
+    """Where a job stands, in the words that the window shows."""
+
     WAITING = "Waiting"
     RUNNING = "Running"
     DONE = "Done"
@@ -30,6 +32,8 @@ class State(Enum):
 
 
 class Job(QObject):
+    """One piece of long work, as the window follows it."""
+
     changed = Signal()
     ended = Signal()
     _received = Signal(object)
@@ -119,6 +123,8 @@ class Job(QObject):
 
 
 class JobQueue(QObject):
+    """It runs the jobs of each lane one after another."""
+
     changed = Signal()
     failed = Signal(object)
     """With the job."""

@@ -28,12 +28,14 @@ class _JobChip(QWidget):
         self.setVisible(bool(jobs))
         self._job = jobs[0] if jobs else None
         if self._job:
-            waiting = f" (+{len(jobs) - 1} waiting)" * (len(jobs) > 1)
+            waiting = f" (+{len(jobs) - 1} waiting)" if len(jobs) > 1 else ""
             self._text.setText(f"{self._job.title[:40]}: {self._job.status}{waiting}")
             self._bar.setValue(round(self._job.fraction * 1000))
 
 
 class JobsStrip(QFrame):
+    """The strip at the window's foot, with the latest message and each lane's running job."""
+
     def __init__(self, queue: JobQueue) -> None:
         super().__init__()
         self.setProperty("role", "strip")

@@ -23,22 +23,30 @@ _REPORT_EVERY_S = 0.1
 
 @dataclass(frozen=True)
 class Status:
+    """The job says how far it has come."""
+
     fraction: float
     text: str
 
 
 @dataclass(frozen=True)
 class Delivery:
+    """The job hands over a part of its result."""
+
     value: object
 
 
 @dataclass(frozen=True)
 class Done:
+    """The job has finished, with this result."""
+
     result: object
 
 
 @dataclass(frozen=True)
 class Failed:
+    """The job has failed, for a cause that the user can be told."""
+
     cause: str
     log: str = ""
     """The end of the worker's output, where the cause was not expected."""

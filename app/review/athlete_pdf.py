@@ -21,10 +21,14 @@ _COLUMN_PERCENTS = (19, 22, 9, 10, 22, 9, 9)
 
 def headline(performance: Performance) -> str:
     total, index = performance.total, quadrant_index(performance.quadrants)
-    parts = [f"Caught {total.confirmed} of {len(total.confirmed):,}"] * bool(total.confirmed)
-    parts += [f"quadrant index {index:.0f}"] if index is not None else []
-    parts += [f"model: {total.by_model} of {len(total.by_model):,} more"] * bool(total.by_model)
-    return " · ".join(["SIMULATED"] * performance.simulated + parts)
+    parts = ["SIMULATED"] if performance.simulated else []
+    if total.confirmed:
+        parts.append(f"Caught {total.confirmed} of {len(total.confirmed):,}")
+    if index is not None:
+        parts.append(f"quadrant index {index:.0f}")
+    if total.by_model:
+        parts.append(f"model: {total.by_model} of {len(total.by_model):,} more")
+    return " · ".join(parts)
 
 
 def _charts(performance: Performance) -> QImage:

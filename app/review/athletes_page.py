@@ -31,6 +31,8 @@ from widgets.trend import Trend
 
 
 class AthletesPage(QStackedWidget):
+    """It shows each athlete's catch rates, and leads to the attempts behind them."""
+
     def __init__(self, shell: Shell) -> None:
         super().__init__()
         self._shell, self._document, self._project = shell, shell.document, shell.document.project

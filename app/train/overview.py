@@ -15,10 +15,12 @@ _MOST = 20
 
 
 class OverviewDialog(QDialog):
+    """It counts the attempts by outcome and by each facet."""
+
     def __init__(self, parent: QWidget, project: Project) -> None:
         super().__init__(parent)
         simulated = bool(project.attempts.by_id) and not has_real_attempts(project)
-        self.setWindowTitle("Data set overview" + " (simulated)" * simulated)
+        self.setWindowTitle("Data set overview (simulated)" if simulated else "Data set overview")
         self.resize(900, 600)
         performance = Performance(project, simulated)
         counts = Counter(attempt.outcome for attempt in attempts_of_kind(project, simulated))
@@ -28,7 +30,9 @@ class OverviewDialog(QDialog):
                 ((name, t.confirmed) for name, t in performance.by(facet).items() if t.confirmed),
                 key=lambda each: -len(each[1]),
             )
-            title = facet.capitalize() + f": the {_MOST} largest of {len(rates)}" * (len(rates) > _MOST)
+            title = facet.capitalize()
+            if len(rates) > _MOST:
+                title += f": the {_MOST} largest of {len(rates)}"
             charts[title] = {f"{name} ({rate.value:.0%} caught)": len(rate) for name, rate in rates[:_MOST]}
         grid = QGridLayout()
         for position, (title, values) in enumerate(charts.items()):

@@ -10,6 +10,8 @@ from widgets.parts import combo, label
 
 
 class SettingsForm(QWidget):
+    """It offers a field for each of a model's settings."""
+
     changed = Signal()
 
     def __init__(self) -> None:

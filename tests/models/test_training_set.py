@@ -1,7 +1,7 @@
 import h5py
 import numpy as np
 
-from models.training_set import export_hdf5, export_tfrecord
+from models.training_set import export_hdf5
 from pipeline.progress import Progress
 from pipeline.store.project import Project
 from tests.support.videos import onsets_s
@@ -9,6 +9,8 @@ from tests.support.videos import onsets_s
 
 def test_both_training_sets_hold_each_window_with_its_label_and_a_split_by_recording(labelled, tmp_path):
     import tensorflow as tf
+
+    from models.tfrecord_set import export_tfrecord
 
     export_hdf5(labelled, tmp_path / "a.h5", Progress())
     export_tfrecord(labelled, tmp_path / "records", Progress())
