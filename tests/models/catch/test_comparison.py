@@ -49,3 +49,11 @@ def test_an_interrupted_comparison_resumes_and_new_labels_start_it_afresh(throws
     with pytest.raises(KeyboardInterrupt):
         compare()
     assert scored == ["none", "shift", "shift", "none"]
+
+
+def test_a_missing_recording_is_named_and_the_comparison_goes_on(labelled, monkeypatch):
+    monkeypatch.setattr(comparison, "VARIANTS", [comparison.Variant(2, "catch", {}, 50)])
+    (labelled / "media" / "take2.mp4").unlink()
+    compared = comparison.compare(labelled, [2], {}, Progress())
+    assert [row[:2] for row in compared.rows] == [["2", "catch"]]
+    assert [problem.partition(":")[0] for problem in compared.problems] == ["take2.mp4"]
