@@ -90,6 +90,9 @@ class Actions(QObject):
             action.setEnabled(name in handlers)
 
     def _run(self, name: str, *_: object) -> None:
+        # A list of names on offer would outlast its field's focus, and take the next label key as typing.
+        if isinstance(names := QApplication.activePopupWidget(), QAbstractItemView):
+            names.hide()
         self._handlers[name]()
 
     def key(self, name: str) -> QKeySequence:

@@ -114,7 +114,7 @@ def editable_combo(name: str) -> QComboBox:
     widget = combo(name, {})
     widget.setEditable(True)
     widget.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-    # Completion would turn “Al” into “Alex”.
+    # Its own completion, which fills in the field, would turn “Al” into “Alex”.
     widget.setCompleter(None)  # type: ignore[arg-type]
     widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     return widget

@@ -78,6 +78,14 @@ class Playhead(QObject):
         self._restart()
 
     @property
+    def is_in_loop(self) -> bool:
+        """Whether there is a loop, and the frame is one of those that it plays."""
+        if self.loop_s is None:
+            return False
+        first, last = (frame_showing(self.times_s, time_s) for time_s in self.loop_s)
+        return first <= self.frame <= last
+
+    @property
     def _span_s(self) -> tuple[float, float]:
         first, last = float(self.times_s[0]), float(self.times_s[-1])
         return (max(self.loop_s[0], first), min(self.loop_s[1], last)) if self.loop_s else (first, last)

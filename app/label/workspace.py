@@ -98,6 +98,10 @@ class LabelWorkspace(Workspace):
     def home(self) -> QWidget:
         return self.list.rows
 
+    def take_keyboard(self) -> None:
+        super().take_keyboard()
+        self._follow_playhead()  # it may have moved on while a name was being typed
+
     def hideEvent(self, _: QHideEvent) -> None:
         self.playhead.pause()
 
@@ -132,7 +136,7 @@ class LabelWorkspace(Workspace):
     def _follow_playhead(self) -> None:
         """A loop, a selection of several and a half-typed name all belong to the attempts that they began on."""
         current = self.list.rows.current
-        if self._watching is None or current is None or self.playhead.loop_s or self.inspector.is_typing:
+        if self._watching is None or current is None or self.playhead.is_in_loop or self.inspector.is_typing:
             return
         watched = self._watching.attempt_at(float(self.playhead.times_s[self.playhead.frame]), current)
         if watched != current and len(self.list.rows.selected) == 1:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCompleter, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from app.dialogs.form import FormDialog
 from pipeline.catch.passes import QUADRANTS, Pass
@@ -42,6 +42,9 @@ class PlanPanel(QWidget):
         self._project = project
         self._spellings: dict[str, str] = {}
         self.athlete = editable_combo("Athlete")
+        # Names are offered in a list, so “Al” stays “Al” unless “Alex” is chosen.
+        roster_names = QCompleter(self.athlete.model(), self, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive)
+        self.athlete.setCompleter(roster_names)
         self._places = {
             name: QLineEdit(project.settings.get(f"last {name}", "")) for name in ("location", "background")
         }

@@ -46,6 +46,23 @@ def test_k_corrects_the_key_frame_of_the_throw_on_screen(drill):
     assert said(drill.project, "key_frame") == [(30,), (118,), (210,)]
 
 
+def test_a_loop_goes_to_the_throw_that_the_playhead_is_taken_to(drill):
+    drill.press("C", "L", "Space")
+    drill.workspace.playhead.seek(120)  # as a click on the timeline does
+    drill.press("D")
+    assert said(drill.project, "outcome") == [("catch",), ("drop",), (None,)]
+    start_s, end_s = drill.workspace.playhead.loop_s
+    assert start_s < 4 < end_s
+
+
+def test_a_name_goes_to_the_throw_that_it_was_begun_on_and_the_next_key_to_the_one_on_screen(drill):
+    drill.press("C", "A")
+    drill.type("Cy")
+    drill.workspace.playhead.seek(120)
+    drill.press("Return", "D")
+    assert said(drill.project, "athlete", "outcome")[:2] == [("Cy", "catch"), ("Billie", "drop")]
+
+
 def test_a_throw_that_the_search_hides_is_listed_while_it_is_watched_but_joins_no_bulk_edit(drill):
     search(drill, "alex")
     step_to(drill, 125)

@@ -120,6 +120,45 @@ def test_esc_stops_from_another_workspace_a_text_field_a_menu_and_a_dialog(user,
         assert session.alarm == ""
 
 
+def offer_names(user, typed):
+    user.project.settings.set("roster", ["Alex", "Billie"])
+    user.will_answer("Save")
+    user.click("Roster…")
+    user.press("A")
+    user.type(typed)
+    names = user.record.plan.athlete.completer().popup()
+    wait_until(names.isVisible)
+    pause(0.05)  # this platform activates the list of names, and only once events have been handled
+    return names
+
+
+@pytest.mark.parametrize(
+    ("typed", "keys", "name"),
+    [("Bil", ("Return", "F8"), "Bil"), ("b", ("Down", "Return", "F8"), "Billie"), ("billie", ("F8",), "Billie")],
+)
+def test_the_roster_is_offered_as_a_name_is_typed_and_the_next_key_still_labels(user, bench, typed, keys, name):
+    names = offer_names(user, typed)
+    user.press(*keys)
+    assert not names.isVisible()
+    attempt_id = wait_until(lambda: next(iter(user.project.attempts.by_id), None))
+    user.press("C")
+    attempt = user.project.attempts.by_id[attempt_id]
+    assert (attempt.athlete, attempt.outcome) == (name, Outcome.CATCH)
+
+
+def test_esc_stops_the_machine_while_names_are_on_offer(user, bench):
+    names = offer_names(user, "b")
+    user.press("Return")
+    arm(user)
+    user.press("A")
+    user.type("a")
+    wait_until(names.isVisible)
+    QTest.keyClick(names, Qt.Key.Key_Escape)
+    assert not (user.record.link.session.armed or names.isVisible())
+    assert user.record.link.session.alarm == ""
+    assert_called_off(bench)
+
+
 def test_a_key_labels_the_ball_that_left_last_and_undo_stays_in_record(user, bench):
     session, throws = user.record.link.session, user.record.throws
     user.press("F8")
