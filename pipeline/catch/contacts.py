@@ -1,10 +1,13 @@
-"""Finds key frames from sound and motion. Nothing here is trained."""
+"""Finds key frames from sound and motion. Nothing here is trained.
+
+A sound is timed to a few milliseconds either way, so its key frame is the nearest one, not the one on screen.
+"""
 
 import numpy as np
 
 from pipeline.catch.evidence import Curve, onsets, stops
 from pipeline.catch.passes import SOUND_M_S, Pass
-from pipeline.media.index import Source, frame_showing
+from pipeline.media.index import Source, nearest_frame
 
 _LONGEST_DELAY_S = 55 / SOUND_M_S
 _AUDIBLE_DB = 2.5
@@ -19,7 +22,7 @@ _STRONG_SHARE = 0.45
 def first_touch(source: Source, size: tuple[int, int], thrown: Pass | None) -> int:
     """The key frame of a recording of one throw. `size` is its upright width and height."""
     source = source.in_real_time
-    return frame_showing(source.index.times_s, _first_touch(source, size, onsets(source), thrown))
+    return nearest_frame(source.index.times_s, _first_touch(source, size, onsets(source), thrown))
 
 
 def every_contact(source: Source, size: tuple[int, int]) -> list[int]:
@@ -27,7 +30,7 @@ def every_contact(source: Source, size: tuple[int, int]) -> list[int]:
     source = source.in_real_time
     index = source.index
     times_s = _every_contact(onsets(source), stops(source, size, 0, index.duration_s), index.frame_s)
-    return list(dict.fromkeys(frame_showing(index.times_s, time_s) for time_s in times_s))
+    return list(dict.fromkeys(nearest_frame(index.times_s, time_s) for time_s in times_s))
 
 
 def _first_touch(source: Source, size: tuple[int, int], rise: Curve, thrown: Pass | None) -> float:
@@ -74,4 +77,6 @@ def _delay_s(heard_s: np.ndarray, seen: Curve, frame_s: float) -> float:
     delays_s = np.arange(0, _LONGEST_DELAY_S + frame_s, frame_s / 2)
     fit = np.interp(heard_s[:, None] - delays_s - frame_s / 2, seen.times_s, seen.values).mean(axis=0)
     latest_good = int((fit >= 0.75 * fit.max()).argmax())
-    return float(delays_s[latest_good]) if fit.max() > _VISIBLE else 0
+    if latest_good == 0 or fit.max() <= _VISIBLE:
+        return 0
+    return float(delays_s[latest_good]) + frame_s / 2  # the fit puts a contact halfway through its frame

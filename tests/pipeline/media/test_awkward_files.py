@@ -241,4 +241,4 @@ def test_the_shared_awkward_files_give_their_stated_results(shared_data, name):
         loudness = np.abs(read_sound(source, click_s - 0.5, 1, 24_000))
         assert loudness.max() > 0.1 and (loudness > loudness.max() / 2).argmax() == pytest.approx(12_000, abs=240)
     found = every_contact(source, (160, 96)) if parts > 1 else [first_touch(source, (160, 96), None)]
-    assert found == pytest.approx([75, 175][:parts], abs=1)
+    assert found == [75, 175][:parts]
