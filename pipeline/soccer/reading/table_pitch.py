@@ -25,7 +25,17 @@ _QUICK = 0.6
 """The quantile of its steps above which a ball is quick. A dead ball, which often lies outside, is slow."""
 _LONGEST_STEP_M = 15.0
 _BOTH_TEAMS = 21
+_A_SIDE = 11
 _CLEARLY_LONGER, _NEARLY_ALL = 1.2, 0.9
+_LEAST_STRETCH = 0.5
+"""The share of the pitch's length that both teams span, keepers included. Real clips of 30 s have 0.68 or more."""
+_OFF_THE_PITCH_M = 1.0
+_EXCUSED_PLAYERS = 2
+"""So many may be off the pitch for any length of time: to take a corner, to be treated, or on their way out."""
+_SOME_PLAY_M = 60.0
+"""The ball must have travelled so far for the players' places to say anything."""
+_MOST_PLAYERS_OFF = 0.1
+"""On average while the ball moves. Eight real matches have at most 0.03, and 12 minutes in yards have 0.4."""
 _LONG_FRAMES = 2500
 _WHOLE_HALF_FRAMES = 15_000
 _LEAST_REACH = 0.65
@@ -59,6 +69,20 @@ _BALL_LIMITS = (
 
 
 @dataclass(frozen=True, eq=False)
+class _Play:
+    """Where the players stand in an even sample of the ball's steps, in the table's own numbers."""
+
+    ball_steps: np.ndarray
+    """(steps, 2)"""
+    xy: np.ndarray
+    """(n, 2)"""
+    players: np.ndarray
+    """(n,) a number for the player at each position."""
+    steps: np.ndarray
+    """(n,) the step of the ball during which he stands there."""
+
+
+@dataclass(frozen=True, eq=False)
 class _Sample:
     """An even sample of a table's positions, in its own numbers."""
 
@@ -67,6 +91,7 @@ class _Sample:
     ball: np.ndarray
     """(m, 2) all of the ball's positions in order of time, less those where it is said to be dead."""
     has_players: bool
+    play: _Play
     team_extent: np.ndarray | None
     """(2,) how far the players usually stretch in x and in y, if nearly all of both teams are seen."""
     frames: int
@@ -87,7 +112,7 @@ def in_metres(path: Path, rows: pl.DataFrame, units: TableUnits) -> tuple[pl.Dat
 
 
 def _sample(rows: pl.DataFrame) -> _Sample:
-    seen = rows.select("period", "time_s", "team", "x", "y", "in_play").filter(
+    seen = rows.select("period", "time_s", "team", "player", "x", "y", "in_play").filter(
         pl.col("x").is_finite(), pl.col("y").is_finite()
     )
     frames = max(seen.group_by("period").agg(pl.col("time_s").n_unique())["time_s"], default=0)
@@ -100,8 +125,22 @@ def _sample(rows: pl.DataFrame) -> _Sample:
         xy=chosen.select(xy).to_numpy(),
         ball=ball.select(xy).to_numpy(),
         has_players=players.height > 0,
+        play=_play(players, ball),
         team_extent=extents.select(xy.median()).to_numpy()[0] if shows_both_teams else None,
         frames=frames,
+    )
+
+
+def _play(players: pl.DataFrame, ball: pl.DataFrame) -> _Play:
+    steps = ball.select("period", "time_s", dx=pl.col("x").diff(), dy=pl.col("y").diff()).drop_nulls()
+    steps = steps.gather_every(players.height // _MOST_JUDGED + 1).with_row_index("step")
+    has_no_substitutes = pl.len().over("step", "team") <= _A_SIDE
+    standing = players.join(steps, on=["period", "time_s"]).filter(has_no_substitutes)
+    return _Play(
+        ball_steps=steps.select("dx", "dy").to_numpy(),
+        xy=standing.select("x", "y").to_numpy(),
+        players=standing.select(pl.struct("team", "player").rank("dense")).to_series().to_numpy(),
+        steps=standing["step"].to_numpy(),
     )
 
 
@@ -117,8 +156,12 @@ def _origin_m(units: TableUnits) -> np.ndarray:
     return _size_m(units.pitch) / 2 if units.origin == "corner" else np.zeros(2)
 
 
+def _lengths_m(xy: np.ndarray, units: TableUnits) -> np.ndarray:
+    return (xy[..., ::-1] if units.swap_axes else xy) * _scale_m(units)
+
+
 def _metres(xy: np.ndarray, units: TableUnits) -> np.ndarray:
-    return (xy[:, ::-1] if units.swap_axes else xy) * _scale_m(units) - _origin_m(units)
+    return _lengths_m(xy, units) - _origin_m(units)
 
 
 def _range(xy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -132,7 +175,9 @@ def _fits(sample: _Sample, units: TableUnits) -> bool:
         np.mean(_outside_m(xy, pitch) > _WELL_OUTSIDE_M) > _MOST_WELL_OUTSIDE
         or _lies_across(sample, units)
         or _runs_past_the_lines(_metres(sample.ball, units), pitch)
+        or _is_played_off_the_pitch(sample.play, units)
         or _is_too_small(sample, xy, pitch)
+        or _is_shrunken(sample, xy, units)
     )
 
 
@@ -144,7 +189,7 @@ def _lies_across(sample: _Sample, units: TableUnits) -> bool:
     """Whether the teams, keepers included, stretch from touchline to touchline rather than from goal to goal."""
     if sample.team_extent is None:
         return False
-    along_m, across_m = (sample.team_extent[::-1] if units.swap_axes else sample.team_extent) * _scale_m(units)
+    along_m, across_m = _lengths_m(sample.team_extent, units)
     return bool(across_m > max(_CLEARLY_LONGER * along_m, _NEARLY_ALL * units.pitch.width_m))
 
 
@@ -167,6 +212,27 @@ def _runs_past_the_lines(ball: np.ndarray, pitch: Pitch) -> bool:
         return False
     outside_m = _outside_m(ball[1:][steps_m >= np.quantile(steps_m, _QUICK)], pitch)
     return any(np.mean(outside_m > limit.outside_m) > limit.share for limit in limits)
+
+
+def _is_played_off_the_pitch(play: _Play, units: TableUnits) -> bool:
+    """Whether several players are outside while the ball moves. Breaks and celebrations count for little that way."""
+    steps_m = np.linalg.norm(_lengths_m(play.ball_steps, units), axis=1)
+    steps_m[steps_m >= _LONGEST_STEP_M] = 0
+    if steps_m.sum() < _SOME_PLAY_M:
+        return False
+    outside_m = _outside_m(_metres(play.xy, units), units.pitch)
+    is_off = (outside_m > _OFF_THE_PITCH_M) & (outside_m < OFF_PITCH_M)
+    shares = np.bincount(play.players[is_off], steps_m[play.steps[is_off]]) / steps_m.sum()
+    return bool(np.sort(shares)[:-_EXCUSED_PLAYERS].sum() > _MOST_PLAYERS_OFF)
+
+
+def _is_shrunken(sample: _Sample, xy: np.ndarray, units: TableUnits) -> bool:
+    """Whether two whole teams keep to the middle of the pitch, with no keeper ever near a goal."""
+    if sample.team_extent is None or len(np.unique(xy[:, 0])) < _FEWEST_PLACES:
+        return False
+    along_m, _ = _lengths_m(sample.team_extent, units)
+    keeps_to_the_middle = (np.abs(_range(xy)) < _LEAST_REACH * _size_m(units.pitch) / 2).all()
+    return bool(keeps_to_the_middle and along_m < _LEAST_STRETCH * units.pitch.length_m)
 
 
 def _is_too_small(sample: _Sample, xy: np.ndarray, pitch: Pitch) -> bool:

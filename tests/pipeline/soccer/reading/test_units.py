@@ -3,6 +3,7 @@ import polars as pl
 import pytest
 
 from pipeline.errors import SidelineError
+from pipeline.soccer.match import Pitch
 from pipeline.soccer.reading.table import read_table
 from pipeline.soccer.table_units import TableUnits
 from tests.support.matches import ball_rows, full_rows, played_rows
@@ -111,3 +112,33 @@ def test_a_real_match_on_a_slightly_wrong_scale_is_refused(read, shared_data, co
     rows = pl.read_csv(shared_data / "soccer" / "aleague-ball" / "1953632.csv.gz")
     with pytest.raises(SidelineError, match=cause):
         read(rows.with_columns(**columns), units)
+
+
+@pytest.fixture
+def real_rows(shared_data):
+    path = shared_data / "soccer" / "koeln-bayern-12min.csv.gz"
+    return pl.read_csv(path, schema_overrides={"player": pl.String, "z": pl.Float64})
+
+
+@pytest.mark.parametrize(
+    ("seconds", "columns", "units", "cause"),
+    [
+        (720, {"x": X / 0.9144, "y": Y / 0.9144}, TableUnits(unit="yd"), "--unit yd --origin centre"),
+        (30, {"x": X * 120 / 105, "y": Y * 80 / 68}, TableUnits(grid=(120, 80)), "--grid 120x80 --origin centre"),
+        (30, {"x": X / 2, "y": Y / 2}, TableUnits(Pitch(52.5, 34)), "does not fit"),
+    ],
+)
+def test_real_players_give_a_wrong_scale_away_in_a_clip(read, real_rows, seconds, columns, units, cause):
+    rows = real_rows.filter(TIME.lt(seconds)).with_columns(**columns)
+    with pytest.raises(SidelineError, match=cause):
+        read(rows)
+    assert read(rows, units).rows.height == rows.height
+
+
+def test_substitutes_and_an_injured_player_beside_the_pitch_are_no_wrong_scale(read, real_rows):
+    rows = real_rows.filter(TIME < 30)
+    home, away = (rows.filter(team=team)["player"].unique().sort() for team in ("home", "away"))
+    bench = rows.filter(pl.col("player").is_in(home[:5].implode()))
+    bench = bench.with_columns(player="sub " + pl.col("player"), y=pl.lit(38.0))
+    injured = rows.with_columns(y=pl.when(player=away[0]).then(-37.0).otherwise(Y))
+    assert read(pl.concat([injured, bench])).notes == ()
