@@ -14,7 +14,7 @@ def changes_since(project: Project, run: Run, report: Report) -> str:
     examples = spec.examples(project, report.settings, run.simulated)
     then, now = report.examples.labelled_states(), examples.labelled_states()
     counts = {
-        "added": len(now.keys() - then.keys()),
+        "added": len(now.keys() - then.keys() - set(report.unread_ids)),
         "changed": sum(now[id_] != then[id_] for id_ in now.keys() & then.keys()),
         "gone": len(then.keys() - now.keys()),
     }

@@ -65,6 +65,8 @@ class Examples:
     notes: tuple[Note, ...] = ()
     problems: tuple[str, ...] = ()
     """A line for each file that could not be read."""
+    unread_ids: tuple[str, ...] = ()
+    """The labelled examples that were in those files, and so have no row."""
     sources: list[str] = field(default_factory=list)
     """The id of each example's recording or match."""
     footage: list[str] = field(default_factory=list)
@@ -114,8 +116,8 @@ class Examples:
             return [values[row] for row in kept] if values else []
 
         notes = self.notes
-        if lost := sum(self.labels[row] != UNLABELLED for row in error.causes):
-            text = f"{counted(int(lost), 'labelled example')} left out: a file could not be read."
+        if lost := [self.ids[row] for row in error.causes if self.labels[row] != UNLABELLED]:
+            text = f"{counted(len(lost), 'labelled example')} left out: a file could not be read."
             notes = (*notes, Note(text, NoteKind.LEFT_OUT))
         return replace(
             self,
@@ -125,6 +127,7 @@ class Examples:
             groups=keep(self.groups),
             notes=notes,
             problems=tuple(dict.fromkeys([*self.problems, *error.causes.values()])),
+            unread_ids=(*self.unread_ids, *lost),
             sources=keep(self.sources),
             footage=keep(self.footage),
             subclasses=keep(self.subclasses),

@@ -83,6 +83,8 @@ class Report:
     """That it beats each baseline. Kept here, since loading SciPy's tests would freeze the window."""
     teams: list[int] = field(default_factory=list)
     directions: list[int] = field(default_factory=list)
+    unread_ids: list[str] = field(default_factory=list)
+    """The labelled examples that were left out because their files could not be read."""
 
     @cached_property
     def examples(self) -> Examples:

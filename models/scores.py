@@ -65,7 +65,7 @@ class Scores:
     def caution(self, group_name: str) -> str | None:
         """Say why the scores are too weak to trust, if they are."""
         if self.groups < FEW_GROUPS:
-            return f"Too weak to trust: the score rests on {self.groups} held-out {group_name}."
+            return f"Too weak to trust: fewer than {FEW_GROUPS} {group_name} were held out."
         if (fewest := min(scores.count for scores in self.classes)) < FEW_ITEMS:
             return f"Too weak to trust: the rarer class has only {fewest} held-out examples."
         if not self.beats_coin:

@@ -127,4 +127,5 @@ def _report(
         p_values=wilcoxon_p_values(rounds, examples.labels) if len(rounds) > 1 else {},
         teams=examples.teams,
         directions=examples.directions,
+        unread_ids=list(examples.unread_ids),
     )

@@ -15,6 +15,8 @@ from pipeline.team import conflicts as disputes
 from pipeline.team.merging import differences
 
 Listed = dict[str, Any]
+BEHIND_THE_VERDICT = ("predicted", "probability", "threshold", "unsure")
+"""Keys for programs. A person would read "drop" beside 0.11 as the chance of a drop, and is shown `verdict`."""
 
 
 def recordings(project: Project) -> Iterator[Listed]:
@@ -51,6 +53,7 @@ def attempts(project: Project) -> Iterator[Listed]:
             "flagged": attempt.flagged,
             "suggested_frame": suggestion and suggestion.frame,
             "suggested_time_s": suggestion and suggestion.time_s,
+            "verdict": prediction and CATCHES.verdict(prediction),
             "predicted": prediction and predicted_outcome(prediction),
             "probability": prediction and prediction.probability,
             "predicted_on": prediction and prediction.basis,
@@ -96,6 +99,7 @@ def possessions(project: Project) -> Iterator[Listed]:
                 "why_unused": possession.why_unused or None,
                 "tags": list(span.tags),
                 "note": span.note or None,
+                "verdict": prediction and POSSESSIONS.verdict(prediction),
                 "predicted": prediction and prediction.positive,
                 "probability": prediction and prediction.probability,
                 "predicted_on": prediction and prediction.basis,

@@ -73,6 +73,15 @@ def test_a_run_says_how_its_data_has_changed(throws):
     assert "1 labelled example changed, 1 labelled example gone" in changes_since(throws, run, report)
 
 
+def test_examples_that_a_run_could_not_read_are_not_called_new(labelled):
+    with Project(labelled) as project:
+        project.recordings.source(attempts_of(project)[0].recording).video.unlink()
+        run = add_run(project)
+        report = Report.load(project.runs.folder(run.id))
+        assert len(report.ids) == 20
+        assert changes_since(project, run, report) == ""
+
+
 def test_a_runs_files_name_no_athlete(labelled):
     with Project(labelled) as project:
         for number, attempt in enumerate(attempts_of(project)):
