@@ -7,6 +7,7 @@ from pipeline.catch.clips import stored_path
 from pipeline.media.index import FrameIndex
 from pipeline.media.probe import probe_video
 from pipeline.progress import Progress
+from pipeline.store.file_checks import sample_hash
 from pipeline.store.project import Project
 
 
@@ -16,14 +17,16 @@ class MatchVideo:
 
     path: Path
     size_bytes: int
+    sample: str
+    """The hash that tells the file from another of its size."""
     index: FrameIndex
 
     def store(self, project: Project, match_id: str) -> None:
         with project.database.transaction():
-            project.matches.put_video_index(match_id, self.size_bytes, self.index)
+            project.matches.put_video_index(match_id, self.size_bytes, self.sample, self.index)
             project.matches.put(replace(project.matches.by_id[match_id], video=stored_path(project.root, self.path)))
 
 
 def index_video(path: Path, progress: Progress) -> MatchVideo:
     progress.report(0, f"Indexing {path.name}")
-    return MatchVideo(path, path.stat().st_size, probe_video(path).index)
+    return MatchVideo(path, path.stat().st_size, sample_hash(path), probe_video(path).index)

@@ -25,6 +25,7 @@ from pipeline.soccer.possessions import (
 )
 from pipeline.soccer.shared_play import SharedPlay
 from pipeline.store.database import Database
+from pipeline.store.file_checks import sample_hash
 from pipeline.store.mirror import Mirror
 from pipeline.store.settings import Settings
 from pipeline.texts import folded, now_text
@@ -123,8 +124,8 @@ class Matches:
                 self._tracks[id_] = [ball_track(id_, period, file.facts.ball_from_events) for period in periods]
         return [track for id_ in match_ids for track in self._tracks.get(id_, ())]
 
-    def put_video_index(self, match_id: str, size_bytes: int, index: FrameIndex) -> None:
-        record = {"match": match_id, "size_bytes": size_bytes, "arrays": index.to_bytes()}
+    def put_video_index(self, match_id: str, size_bytes: int, sample: str, index: FrameIndex) -> None:
+        record = {"match": match_id, "size_bytes": size_bytes, "sample": sample, "arrays": index.to_bytes()}
         self._database.insert("video_indexes", [record])
 
     def copy_video_index(self, from_id: str, to_id: str) -> None:
@@ -132,13 +133,18 @@ class Matches:
         self._database.insert("video_indexes", [record | {"match": to_id} for record in records])
 
     def video(self, match: Match) -> Source:
-        [(size_bytes, arrays)] = self._database.rows(
-            "SELECT size_bytes, arrays FROM video_indexes WHERE match = ?", match.id
+        """Format 1 kept only the file's size, so such a video is taken to be right when it is first shown."""
+        [(size_bytes, sample, arrays)] = self._database.rows(
+            "SELECT size_bytes, sample, arrays FROM video_indexes WHERE match = ?", match.id
         )
         path = self._root / match.video
-        if not path.is_file() or path.stat().st_size != size_bytes:
-            raise FileError(path, "is missing or has changed; choose the match video again")
-        return Source(path, FrameIndex.from_bytes(arrays), None)
+        with suppress(OSError):
+            if path.stat().st_size == size_bytes and sample in ("", found := sample_hash(path)):
+                index = FrameIndex.from_bytes(arrays)
+                if not sample and self._database.writable:
+                    self.put_video_index(match.id, size_bytes, found, index)
+                return Source(path, index, None)
+        raise FileError(path, "is missing or has changed; choose the match video again")
 
     @property
     def rules(self) -> Rules:

@@ -4,4 +4,5 @@ from sqlite3 import Connection
 
 
 def upgrade_matches(connection: Connection) -> None:
-    """Their tables are the same in both formats."""
+    """A linked video gains the mark that tells its file from another of the same size."""
+    connection.execute("ALTER TABLE video_indexes ADD COLUMN sample TEXT NOT NULL DEFAULT ''")
