@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pipeline.catch.attempts import Recording
-from pipeline.catch.finding import VIDEO_SUFFIXES as VIDEO_SUFFIXES
 from pipeline.errors import FileError
 from pipeline.files import content_hash, digest, free_name, safe_name
 from pipeline.media.index import FrameIndex

@@ -160,13 +160,6 @@ class Database:
         with self.transaction() as connection:
             connection.executemany(statement, records)
 
-    def put(self, table: str, rows: Sequence[Sequence[object]]) -> None:
-        """Insert whole rows, replacing those with the same key."""
-        if rows:
-            with self.transaction() as connection:
-                marks = ", ".join("?" * len(rows[0]))
-                connection.executemany(f"INSERT OR REPLACE INTO {table} VALUES ({marks})", rows)
-
     def compact(self) -> None:
         """Rewrite the file, so that deleted text is in neither its free pages nor its log."""
         self._connection.execute("VACUUM")
