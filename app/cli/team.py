@@ -8,6 +8,7 @@ from app.cli.exporting import selection_of
 from app.logs import empty_log
 from pipeline.errors import SidelineError
 from pipeline.exchange.written import Written
+from pipeline.footage.copies import same_footage
 from pipeline.store.project import Project
 from pipeline.team import bundles, removal
 from pipeline.team.agreement import HEADER, agreement_rows
@@ -71,6 +72,8 @@ def settle(arguments: Namespace) -> None:
 
 def remove_athlete(arguments: Namespace) -> None:
     with Project(arguments.project) as project:
+        with ConsoleProgress() as progress:
+            same_footage(project, progress)
         plan = plan_removal(project, arguments.athlete)
         if arguments.yes:
             empty_log()

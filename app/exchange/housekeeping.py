@@ -3,19 +3,21 @@
 from collections.abc import Callable
 from datetime import datetime
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLineEdit, QListWidget
 
 from app.dialogs.form import FormDialog
 from app.dialogs.messages import confirm, tell
+from app.jobs.process import JobProcess
+from app.jobs.queue import Job, Lane
 from app.logs import empty_log
 from app.workspace import Shell
 from pipeline.errors import SidelineError
-from pipeline.rig.takes import unfiled_takes
+from pipeline.footage.copies import find_copies
 from pipeline.store.bin import Kind, empty_bin, list_bin, put_in_bin
 from pipeline.store.project import Project
-from pipeline.team.performance import athlete_names
 from pipeline.team.removal import remove_athlete
-from pipeline.team.removal_plan import plan_removal
+from pipeline.team.removal_plan import plan_removal, removable_names
 from pipeline.team.undeleting import undelete
 from pipeline.texts import counted, first_few, folded
 from widgets.parts import button, combo, label
@@ -82,11 +84,18 @@ def show_bin(shell: Shell) -> None:
 
 def ask_removal(shell: Shell) -> None:
     project = shell.document.project
-    named = athlete_names(project.attempts.by_id.values())
-    in_takes = (take.pending.athlete for take in unfiled_takes(project))
-    names = sorted({*named.values(), *project.settings.get("roster", []), *in_takes} - {""}, key=str.casefold)
+    names = removable_names(project)
     if not names:
         raise SidelineError("No attempt names an athlete")
+
+    def go_on(_: None) -> None:
+        QTimer.singleShot(0, shell.window, lambda: _ask_whom(shell, names))  # once the job has ended
+
+    shell.jobs.add(Job("Look for repeated footage", Lane.FILES, JobProcess(find_copies, project.root), go_on))
+
+
+def _ask_whom(shell: Shell, names: list[str]) -> None:
+    project = shell.document.project
     advice = "For an athlete who asks to be forgotten. It skips the bin, and cannot be undone."
     dialog, summary = FormDialog(shell.window, "Remove an athlete", advice, "Remove…"), label(role="warning", wrap=True)
 

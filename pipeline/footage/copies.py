@@ -12,6 +12,7 @@ from pathlib import Path
 from pipeline.catch.attempts import Recording, by_recording
 from pipeline.errors import FileError
 from pipeline.footage.landmarks import STEP_S, Landmarks, picture_landmarks, sound_landmarks
+from pipeline.footage.looks import Looks
 from pipeline.footage.memory import FootageMemory, Pair
 from pipeline.footage.overlaps import likely_overlaps, shows_the_same
 from pipeline.media.index import Source
@@ -21,6 +22,8 @@ from pipeline.threads import in_threads
 
 WHOLE_WITHIN_PIXELS = 4e9
 """About a minute of 1080p30. Of a larger recording, only the pictures at its ends and around its attempts count."""
+_CHEAP_PIXELS = 3e7
+"""Half a second of 1080p30. So few pictures are decoded in about the time that a first look at them takes."""
 _PIECE_S = 4
 _END_PIECES = 2
 _LEAST_AUDIBLE_SHARE = 0.5
@@ -43,12 +46,17 @@ class _Stretch:
         return picture_landmarks(source, *self.span_s) if self.span_s else sound_landmarks(source)
 
 
-def same_footage(project: Project, progress: Progress) -> dict[str, str]:
-    """From each recording's id to an id that all its copies share. What the cache lacks is decoded."""
+def same_footage(project: Project, progress: Progress, quickly: bool = False) -> dict[str, str]:
+    """From each recording's id to an id that all its copies share. What the cache lacks is decoded.
+
+    `quickly` spares the pictures of large recordings whose colours match no other's. That can miss a silent, trimmed
+    copy from a moving camera, so whatever a score or a removal rests on must do without it.
+    """
     recordings = list(project.recordings.by_id.values())
     if len(recordings) > 1 and not all(map(_is_take, recordings)):
         memory = FootageMemory(project.root)
-        _check_overlaps(project, _landmarks(project, recordings, memory, progress.part(0, 0.8)), memory, progress)
+        landmarks = _landmarks(project, recordings, memory, quickly, progress.part(0, 0.8))
+        _check_overlaps(project, landmarks, memory, progress)
     return known_footage(project)
 
 
@@ -61,11 +69,17 @@ def known_footage(project: Project, also: Collection[str] = ()) -> dict[str, str
     return _groups([*project.recordings.by_id, *also], same)
 
 
+def find_copies(root: Path, progress: Progress) -> None:
+    """A job after which `known_footage` knows every copy."""
+    with Project(root, writable=False) as project:
+        same_footage(project, progress)
+
+
 def repeated_footage(root: Path, new_ids: Collection[str], progress: Progress) -> list[str]:
     """A sentence for each of the new recordings that repeats an earlier one."""
     with Project(root, writable=False) as project:
         names = {id_: recording.name for id_, recording in project.recordings.by_id.items()}
-        groups = same_footage(project, progress)
+        groups = same_footage(project, progress, quickly=True)
     pairs = {(id_, group) for id_, group in groups.items() if id_ != group and id_ in new_ids}
     return [
         f"{names[id_]} holds the same footage as {names[group]}, so training keeps the two on one side of every split"
@@ -95,7 +109,7 @@ def _groups(ids: Collection[str], same: Iterable[Pair]) -> dict[str, str]:
 
 
 def _landmarks(
-    project: Project, recordings: Sequence[Recording], memory: FootageMemory, progress: Progress
+    project: Project, recordings: Sequence[Recording], memory: FootageMemory, quickly: bool, progress: Progress
 ) -> dict[str, Landmarks]:
     known = memory.landmarks()
     stretches = [_Stretch(recording) for recording in recordings if recording.has_sound]
@@ -103,11 +117,14 @@ def _landmarks(
     audible = {each.recording.id for each in stretches if _is_audible(each.recording, known.get(each.name))}
     silent_shapes = {round(r.width / r.height, 2) for r in recordings if r.id not in audible}
     attempts = by_recording(project.attempts.by_id.values())
+    pictures = []
     for recording in recordings:
         if any(abs(recording.width / recording.height / shape - 1) < _SAME_SHAPE_WITHIN for shape in silent_shapes):
             marked_s = [attempt.key_time_s for attempt in attempts[recording.id] if attempt.key_time_s is not None]
-            stretches += _picture_stretches(recording, marked_s)
-    _make_missing(project, stretches, known, memory, progress.part(0.3, 1))
+            pictures += _picture_stretches(recording, marked_s)
+    spared = _not_worth_decoding(project, pictures, known, audible, progress.part(0.3, 0.4)) if quickly else set()
+    stretches += [stretch for stretch in pictures if stretch.name in known or stretch.recording.id not in spared]
+    _make_missing(project, stretches, known, memory, progress.part(0.4, 1))
     parts = defaultdict(list)
     for stretch in stretches:
         if stretch.name in known:
@@ -115,12 +132,33 @@ def _landmarks(
     return {recording.id: Landmarks.joined(parts[recording.id]) for recording in recordings}
 
 
+def _not_worth_decoding(
+    project: Project, pictures: list[_Stretch], known: Collection[str], audible: set[str], progress: Progress
+) -> set[str]:
+    """The ids of the large recordings that look like no other, or only like those that their sound is compared with."""
+    large = {
+        each.recording.id for each in pictures if each.name not in known and _pixels(each.recording) > _CHEAP_PIXELS
+    }
+    if not large:
+        return set()
+    recordings = {each.recording.id: each.recording for each in pictures}
+    present = list(filter(project.recordings.is_present, recordings.values()))
+    if not present:
+        return large
+    looks = Looks(project, present, progress)
+    return {id_ for id_ in large if looks.like(id_) <= (audible if id_ in audible else set())}
+
+
+def _pixels(recording: Recording) -> int:
+    return recording.width * recording.height * recording.frames
+
+
 def _is_audible(recording: Recording, heard: Landmarks | None) -> bool:
     return heard is not None and len(heard) * STEP_S > _LEAST_AUDIBLE_SHARE * recording.duration_s
 
 
 def _picture_stretches(recording: Recording, key_times_s: Sequence[float]) -> list[_Stretch]:
-    if recording.width * recording.height * recording.frames <= WHOLE_WITHIN_PIXELS:
+    if _pixels(recording) <= WHOLE_WITHIN_PIXELS:
         return [_Stretch(recording, (0, recording.duration_s))]
     pieces = range(int(recording.duration_s // _PIECE_S) + 1)
     wanted = {*pieces[:_END_PIECES], *pieces[-_END_PIECES:]}

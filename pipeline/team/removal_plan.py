@@ -80,21 +80,24 @@ class Removal:
 
 
 def plan_removal(project: Project, athlete: str) -> Removal:
-    """It reaches into the bin, to attempts that were deleted, and to files that the project has lost track of."""
+    """It reaches into the bin, to attempts that were deleted, and to files that the project has lost track of.
+
+    Of copies it knows what the cache does, so `same_footage` has to run first.
+    """
     name, binned = Name(athlete), binned_rows(project, Kind.RECORDING).values()
     recordings = [recording_from(rows["recordings"][0]) for rows in binned] + list(project.recordings.by_id.values())
     present = [from_record(row) for rows in binned for row in rows["attempts"]] + list(project.attempts.by_id.values())
     latest = _latest_states(project) | {attempt.id: attempt for attempt in present}
     theirs = {id_: attempt for id_, attempt in latest.items() if name.is_(attempt.athlete)}
     others = [a for a in present if a.id not in theirs and not project.suggestions.is_untouched(a)]
-    involved, shared = _with_copies(project, {attempt.recording for attempt in theirs.values()})
+    involved, shared = _with_copies(project, recordings, {attempt.recording for attempt in theirs.values()})
     shared |= involved.intersection(attempt.recording for attempt in others)
     gone = [recording for recording in recordings if recording.id in involved - shared]
     all_takes = unfiled_takes(project)
     takes = [take for take in all_takes if name.is_(take.pending.athlete)]
     strays = _stray_files(project, all_takes)
     their_strays = _theirs_among(project, strays, name, involved, recordings)
-    if not (theirs or takes or their_strays or _is_mentioned(project, name)):
+    if not (theirs or takes or their_strays or any(map(name.is_, removable_names(project)))):
         raise SidelineError(f"The project has no athlete named {athlete}")
     models = sorted(project.root.glob("runs/*/model.zip"))
     runs = [path.parent.name for path in models if not _trained_on(path).isdisjoint(theirs)]
@@ -115,23 +118,29 @@ def _latest_states(project: Project) -> dict[str, Attempt]:
     return {id_: from_json(state) for id_, state in dict(states).items()}
 
 
-def _with_copies(project: Project, involved: set[str]) -> tuple[set[str], set[str]]:
+def _with_copies(project: Project, recordings: list[Recording], involved: set[str]) -> tuple[set[str], set[str]]:
     """Those recordings and all that repeat their footage; and the copies that are longer, and so may show others."""
-    groups, recordings = known_footage(project), project.recordings.by_id
+    durations_s = {recording.id: recording.duration_s for recording in recordings}
+    groups = known_footage(project, also=durations_s)
     longest_s: dict[str, float] = {}
     for id_ in involved.intersection(groups):
-        longest_s[groups[id_]] = max(longest_s.get(groups[id_], 0), recordings[id_].duration_s)
+        longest_s[groups[id_]] = max(longest_s.get(groups[id_], 0), durations_s[id_])
     copies = {id_ for id_, group in groups.items() if group in longest_s}
-    longer = {id_ for id_ in copies if recordings[id_].duration_s > longest_s[groups[id_]] + _SAME_LENGTH_S}
+    longer = {id_ for id_ in copies if durations_s[id_] > longest_s[groups[id_]] + _SAME_LENGTH_S}
     return involved | copies, longer
 
 
-def _is_mentioned(project: Project, name: Name) -> bool:
-    """On the roster, in an earlier state of a label or in another annotator's."""
+def removable_names(project: Project) -> list[str]:
+    """Every athlete on the roster, in an interrupted take or in any state of a label, deleted or not, once each."""
     query = """SELECT DISTINCT json_extract(state, '$.athlete')
                FROM (SELECT state FROM attempt_history UNION ALL SELECT theirs FROM opinions)"""
-    named = (athlete for (athlete,) in project.database.rows(query) if athlete)
-    return any(map(name.is_, chain(project.settings.get("roster", []), named)))
+    names = chain(
+        (athlete for (athlete,) in project.database.rows(query)),
+        (take.pending.athlete for take in unfiled_takes(project)),
+        project.settings.get("roster", []),
+        (attempt.athlete for attempt in project.attempts.by_id.values()),
+    )
+    return sorted({folded(name): name for name in names if name}.values(), key=str.casefold)
 
 
 def _trained_on(model_file: Path) -> set[str]:

@@ -13,7 +13,7 @@ from pipeline.store.project import Project
 from pipeline.store.runs import FLAGGED, Run, Sport
 from tests.support.projects import add_clips, attempts_of
 from tests.support.teams import mark, said
-from tests.support.user import click_button, pick, wait_until
+from tests.support.user import click_button, pause, pick, wait_until
 from widgets.bar_chart import BarChart
 
 LEFT = Qt.MouseButton.LeftButton
@@ -43,6 +43,7 @@ def run(user, command, *answers):
     user.will_answer(*answers)
     user.window.commands[command].trigger()
     user.wait_for_jobs()
+    pause(0.01)  # a dialog that follows a job opens once that has ended
 
 
 def listed_frames(user):
@@ -188,7 +189,9 @@ def test_the_papers_set_goes_out_and_comes_in(window, drilled, tmp_path):
     run(user, "export_other", paper, pick(tmp_path / "set"))
     before = said(user.project, "outcome", "athlete")
     run(user, "import_paper", "Choose the folder…", pick(tmp_path / "set"), "Import")
-    assert (user.messages, said(user.project, "outcome", "athlete")) == ([], before * 2)
+    assert said(user.project, "outcome", "athlete") == before * 2
+    [message] = user.messages
+    assert message.startswith("Some footage is in the project twice")
 
 
 def test_a_deleted_recording_waits_in_the_bin_until_that_is_emptied(window, drilled):

@@ -1,37 +1,15 @@
 import shutil
-from itertools import count
 
-import av
 import numpy as np
 import pytest
 
 from pipeline.footage.copies import known_footage, repeated_footage, same_footage
+from pipeline.footage.memory import FootageMemory
 from pipeline.progress import Progress
 from pipeline.rig.setup import CameraSetup
 from pipeline.rig.simulator.takes import simulate_take
 from tests.support.projects import add_clips
-
-
-def encoded_again(source, target, start_s=0.0, end_s=60.0, scale=0.5, with_sound=True):
-    """Smaller, coarser and perhaps trimmed, as a messaging app or an editor leaves it."""
-    with av.open(str(source)) as given, av.open(str(target), "w") as output:
-        picture = given.streams.video[0]
-        video = output.add_stream("libx264", picture.average_rate, {"crf": "30", "preset": "ultrafast"})
-        video.width, video.height = (round(side * scale) // 2 * 2 for side in (picture.width, picture.height))
-        sound = output.add_stream("aac", 32_000, layout="mono") if with_sound and given.streams.audio else None
-        numbers = count()
-        for frame in given.decode(*given.streams.video, *(given.streams.audio if sound else ())):
-            is_picture = isinstance(frame, av.VideoFrame)
-            # An AVI file's own stamps can be out of order, so pictures are counted.
-            time_s = next(numbers) / picture.average_rate if is_picture else frame.time
-            if time_s > end_s:
-                break
-            if time_s >= start_s:
-                frame.pts = round((time_s - start_s) / frame.time_base)
-                output.mux((video if is_picture else sound).encode(frame))
-        for stream in filter(None, (video, sound)):
-            output.mux(stream.encode())
-    return target
+from tests.support.videos import encoded_again
 
 
 def groups_by_name(project):
@@ -83,3 +61,15 @@ def test_a_lost_or_damaged_cache_gives_the_same_answer(project, shared_data, tmp
     for path in project.root.glob("cache/footage-*/*"):
         path.write_bytes(np.random.default_rng(0).bytes(100))
     assert groups_by_name(project) == {"copy.mp4": clip.name}
+
+
+def test_an_import_finds_a_muted_copy_without_decoding_a_large_video_of_another_scene(project, shared_data, tmp_path):
+    first, second = (shared_data / "hits" / name for name in ("2015-03-12-20-11-15.mp4", "2015-09-29-14-31-41-1.mp4"))
+    original = encoded_again(first, tmp_path / "original.mp4", end_s=4, scale=1)
+    other = encoded_again(second, tmp_path / "other.mp4", end_s=4, scale=1)
+    muted = encoded_again(original, tmp_path / "muted.mp4", start_s=0.7, with_sound=False)
+    add_clips(project, original, other)
+    [line] = repeated_footage(project.root, add_clips(project, muted).added, Progress())
+    assert line.startswith("muted.mp4 holds the same footage as original.mp4")
+    other_id = project.recordings.named("other.mp4").id
+    assert sum(name.startswith(other_id) for name in FootageMemory(project.root).landmarks()) == 1  # its sound

@@ -8,14 +8,17 @@ import pytest
 from pipeline.cache import Cache
 from pipeline.catch.attempts import Change, Outcome
 from pipeline.errors import SidelineError
+from pipeline.footage.copies import same_footage
+from pipeline.progress import Progress
 from pipeline.rig.takes import PendingTake
 from pipeline.store.bin import Kind, empty_bin, list_bin, put_in_bin
 from pipeline.store.project import Project, restore_backup
 from pipeline.team.removal import remove_athlete
-from pipeline.team.removal_plan import plan_removal
+from pipeline.team.removal_plan import plan_removal, removable_names
 from pipeline.team.undeleting import undelete
 from tests.support.projects import add_clips, attempts_of
 from tests.support.teams import add_labels, bundle, edit, mark, merge, said
+from tests.support.videos import encoded_again
 
 NAME = "Wideout-81"
 
@@ -178,3 +181,28 @@ def test_an_old_bundle_does_not_bring_the_athlete_back(season, theirs):
         assert "was removed" in merge(project, theirs.root).problems[0]
     assert sorted(path.name for path in season.rglob("*.mp4")) == ["take1.mp4", "take3.mp4"]
     assert files_with(season, NAME.encode()) == []
+
+
+@pytest.fixture
+def with_a_copy(empty, shared_data, tmp_path):
+    clip = shared_data / "catches" / "s03-03.avi"
+    with Project(empty) as project:
+        add_clips(project, clip, encoded_again(clip, tmp_path / "copy.mp4"), shared_data / "catches" / "s09-01.avi")
+        mark(project, clip.name, 10, athlete=NAME)
+    return empty
+
+
+def test_a_smaller_copy_of_their_video_goes_though_the_cache_does_not_know_it(with_a_copy, cli):
+    shutil.rmtree(with_a_copy / "cache", ignore_errors=True)
+    cli("remove-athlete", with_a_copy, NAME, "--yes")
+    assert [path.name for path in with_a_copy.glob("media/*")] == ["s09-01.avi"]
+
+
+@pytest.mark.parametrize("binned", ["copy.mp4", "s03-03.avi"])
+def test_a_copy_goes_when_it_or_its_original_is_in_the_bin(with_a_copy, binned):
+    with Project(with_a_copy) as project:
+        same_footage(project, Progress())
+        put_in_bin(project, Kind.RECORDING, {project.recordings.named(binned).id: binned})
+        assert removable_names(project) == [NAME]
+    remove(with_a_copy)
+    assert [path.name for path in with_a_copy.glob("media/*")] == ["s09-01.avi"]
