@@ -40,7 +40,9 @@ class _Stretch:
 
     @property
     def name(self) -> str:
-        return f"{self.recording.id} {self.span_s or self.recording.sound_hash}"
+        """It holds the recording's timing, since retiming moves every landmark."""
+        timing = f"{self.recording.duration_s:.3f} {self.recording.slowdown:g}"
+        return f"{self.recording.id} {timing} {self.span_s or self.recording.sound_hash}"
 
     def landmarks(self, source: Source) -> Landmarks:
         return picture_landmarks(source, *self.span_s) if self.span_s else sound_landmarks(source)

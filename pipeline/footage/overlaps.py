@@ -18,7 +18,8 @@ _LEAST_VOTES = 4
 _MOST_PARTNERS = 8
 
 _CHECKED_S = np.linspace(-0.6, 0.6, 9)
-_SLIPS_S = np.arange(-6, 7) * STEP_S
+_SLIP_STEPS = 6
+_SLIP_FRAMES = 3
 _SIDE = 64
 _MOVING = 10
 """Grey levels from a pixel's mean, past which it is in motion."""
@@ -80,11 +81,17 @@ def shows_the_same(overlap: Overlap, first: Source, second: Source) -> bool:
 
     Two throws filmed from one tripod look alike, so it is the movement that tells them apart.
     """
+    if second.index.frame_s > first.index.frame_s:  # only the slower one's pictures are all in the other
+        overlap = Overlap(overlap.second, overlap.first, overlap.second_s, overlap.first_s)
+        first, second = second, first
     inside = _is_inside(first, overlap.first_s + _CHECKED_S) & _is_inside(second, overlap.second_s + _CHECKED_S)
     if not inside.any():
         return False
     ours = grey_pictures(first, overlap.first_s + _CHECKED_S[inside], _SIDE)
-    near = grey_pictures(second, overlap.second_s + _CHECKED_S[inside, None] + _SLIPS_S, _SIDE)
+    # A picture stays on screen for a frame, and an encoder that drops frames moves the others by about as much.
+    slip_steps = max(_SLIP_STEPS, round(_SLIP_FRAMES * first.index.frame_s / STEP_S))
+    slips_s = np.arange(-slip_steps, slip_steps + 1) * STEP_S
+    near = grey_pictures(second, overlap.second_s + _CHECKED_S[inside, None] + slips_s, _SIDE)
     # Frame rates can differ, so each of our pictures gets the likest of those near its time.
     likest = np.abs(near - ours[:, None]).mean(axis=(2, 3)).argmin(axis=1)
     theirs = near[np.arange(len(ours)), likest]

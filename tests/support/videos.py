@@ -99,18 +99,20 @@ def make_video(
     return path
 
 
-def encoded_again(source, target, start_s=0.0, end_s=60.0, scale=0.5, with_sound=True):
-    """Smaller, coarser and perhaps trimmed, as a messaging app or an editor leaves it."""
+def encoded_again(source, target, start_s=0.0, end_s=60.0, scale=0.5, with_sound=True, every=1):
+    """Smaller, coarser and perhaps trimmed, as a messaging app or an editor leaves it. `every` thins its pictures."""
     with av.open(str(source)) as given, av.open(str(target), "w") as output:
         picture = given.streams.video[0]
-        video = output.add_stream("libx264", picture.average_rate, {"crf": "30", "preset": "ultrafast"})
+        video = output.add_stream("libx264", picture.average_rate / every, {"crf": "30", "preset": "ultrafast"})
         video.width, video.height = (round(side * scale) // 2 * 2 for side in (picture.width, picture.height))
         sound = output.add_stream("aac", 32_000, layout="mono") if with_sound and given.streams.audio else None
         numbers = count()
         for frame in given.decode(*given.streams.video, *(given.streams.audio if sound else ())):
             is_picture = isinstance(frame, av.VideoFrame)
             # An AVI file's own stamps can be out of order, so pictures are counted.
-            time_s = next(numbers) / picture.average_rate if is_picture else frame.time
+            time_s = (number := next(numbers)) / picture.average_rate if is_picture else frame.time
+            if is_picture and number % every != every - 1:
+                continue
             if time_s > end_s:
                 break
             if time_s >= start_s:

@@ -73,3 +73,11 @@ def test_an_import_finds_a_muted_copy_without_decoding_a_large_video_of_another_
     assert line.startswith("muted.mp4 holds the same footage as original.mp4")
     other_id = project.recordings.named("other.mp4").id
     assert sum(name.startswith(other_id) for name in FootageMemory(project.root).landmarks()) == 1  # its sound
+
+
+def test_copies_at_a_third_of_the_frame_rate_are_known_again(project, shared_data, tmp_path):
+    videos = sorted((shared_data / "hits").glob("*.mp4"))[:12:3]
+    originals = [encoded_again(video, tmp_path / video.name, end_s=6) for video in videos]
+    add_clips(project, *originals)
+    add_clips(project, *(encoded_again(each, tmp_path / f"slow-{each.name}", every=3) for each in originals))
+    assert groups_by_name(project) == {f"slow-{each.name}": each.name for each in originals}
