@@ -17,6 +17,7 @@ from pipeline.catch.clips import (
     with_video,
 )
 from pipeline.catch.finding import find_videos, stem_of
+from pipeline.catch.retiming import is_mistimed, keeps_frame_numbers, timed_like
 from pipeline.errors import FileError, describe
 from pipeline.files import PARTIAL_PREFIX, content_hash, free_name, replacing
 from pipeline.media.picture_folder import PictureFolder, write_video
@@ -126,16 +127,16 @@ class _Importer:
         if known is None:
             clip = self._new_clip(inspected, link)
         elif known.id in self._stored:
-            clip = self._repaired_clip(known, inspected, link)
+            clip = self._retimed(self._repaired_clip(known, inspected, link), inspected)
         else:
             clip = None  # it came earlier in this import
         if clip:
             recording = replace(clip.recording, origin=clip.recording.origin or _origin_text(origin))
             if wav and not (recording.sound_path and self._has_its_sound(recording)):
                 recording = with_sound(recording, wav, self._place(wav, f"{Path(recording.name).stem}.wav", link))
-            if recording != known:
+            if recording != known or clip.is_retimed:
                 self._known.add(recording)
-                self._progress.deliver(Clip(recording, clip.index))
+                self._progress.deliver(replace(clip, recording=recording))
         self._note(inspected, origin, known)
 
     def _new_clip(self, inspected: _Inspected, link: bool) -> Clip:
@@ -157,6 +158,17 @@ class _Importer:
             )
             return Clip(found, recordings.index(known.id) if is_same_file else probe_video(inspected.video).index)
         return Clip(known, recordings.index(known.id))
+
+    def _retimed(self, clip: Clip, inspected: _Inspected) -> Clip:
+        """With today's timing, if format 1 timed this very file wrongly and every label can stay on its picture."""
+        probe, name = inspected.probe, clip.recording.name
+        if probe is None or inspected.recording.id != clip.recording.id or not is_mistimed(clip.index, probe.index):
+            return clip
+        if not keeps_frame_numbers(clip.index, probe.index):
+            self._report.notes.append(f"{name}: keeps its old timing, since retiming would renumber its frames")
+            return clip
+        self._report.notes.append(f"{name}: was retimed, and its labels stay on their pictures; predict again")
+        return Clip(timed_like(clip.recording, inspected.recording), probe.index, is_retimed=True)
 
     def _has_its_sound(self, recording: Recording) -> bool:
         try:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pipeline.catch.attempts import Recording
+from pipeline.catch.retiming import retime_marks
 from pipeline.errors import FileError
 from pipeline.files import content_hash, digest, free_name, safe_name
 from pipeline.media.index import FrameIndex
@@ -26,9 +27,15 @@ class Clip:
 
     recording: Recording
     index: FrameIndex
+    is_retimed: bool = False
+    """Whether the project has this recording with the same frames at other times."""
 
     def store(self, project: Project) -> None:
-        if self.recording.id in project.recordings.by_id:
+        if self.is_retimed:
+            with project.database.transaction():
+                project.recordings.update(self.recording, self.index)
+                retime_marks(project, self.recording.id)
+        elif self.recording.id in project.recordings.by_id:
             project.recordings.update(self.recording, self.index)
         else:
             project.recordings.add(self.recording, self.index)
