@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 
 from app.cli.console import aligned
-from pipeline.listings import LISTS
+from pipeline.listings import BEHIND_THE_VERDICT, LISTS
 from pipeline.store.project import Project
 
 
@@ -13,13 +13,16 @@ def list_items(arguments: Namespace) -> None:
         rows = list(LISTS[arguments.what](project))
     if arguments.json:
         print(json.dumps(rows, indent=1))
+    elif rows:
+        print(_table(rows))
     else:
-        print(_table(rows) or "The bin is empty." * (arguments.what == "bin") or f"No {arguments.what}.")
+        print("The bin is empty." if arguments.what == "bin" else f"No {arguments.what}.")
 
 
 def _table(rows: list[dict[str, object]]) -> str:
     """Columns that are empty or “no” throughout are left out."""
-    columns = [[name, *(_text(row[name]) for row in rows)] for name in (rows[0] if rows else ())]
+    names = [name for name in (rows[0] if rows else ()) if name not in BEHIND_THE_VERDICT]
+    columns = [[name, *(_text(row[name]) for row in rows)] for name in names]
     columns = [column for column in columns if set(column[1:]) - {"", "no"}]
     return aligned(list(zip(*columns, strict=True)))
 
