@@ -33,6 +33,8 @@ class Document(QObject):
     matches_changed = Signal()
     reveal_possessions = Signal(object, str)
     """The same, in Replay."""
+    open_scored_possessions = Signal(object, str, str)
+    """The same, with the id of the run whose predictions and outcomes they are to be listed with."""
     explain_possession = Signal(object, str)
     """With the prediction that was opened, and its possession's id."""
     suggestions_changed = Signal(object)

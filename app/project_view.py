@@ -54,6 +54,7 @@ class ProjectView(QWidget):
         self.setLayout(row(holder(column(*buttons, None, spacing=4, margin=6), "rail"), self._stack, spacing=0))
         shell.document.reveal_attempts.connect(self._reveal_attempts)
         shell.document.reveal_possessions.connect(self._reveal_possessions)
+        shell.document.open_scored_possessions.connect(self._reveal_possessions)
         shell.document.explain_possession.connect(self._explain_possession)
         shell.document.plan_drill.connect(self._plan_drill)
         shell.document.undo_stack.indexChanged.connect(self._show_undo)
@@ -165,12 +166,12 @@ class ProjectView(QWidget):
         assert self._label
         self._label.reveal(ids, title)
 
-    def _reveal_possessions(self, ids: list[str], title: str) -> None:
+    def _reveal_possessions(self, ids: list[str], title: str, run_id: str = "") -> None:
         if self._undoing_in_record:
             return
         self.show_workspace("replay")
         assert self._replay
-        self._replay.list.reveal(ids, title)
+        self._replay.list.reveal(ids, title, run_id)
 
     def _explain_possession(self, prediction: Prediction, id_: str) -> None:
         self._reveal_possessions([id_], "")

@@ -159,7 +159,7 @@ def score_chances(labels: np.ndarray, probabilities: np.ndarray, groups: Sequenc
     ranked_rightly[~positive] = 1 - _share_below(probabilities[~positive], probabilities[positive])
     area = float(ranked_rightly[positive].mean())
     auc = _by_groups(area, (ranked_rightly - area) / counts[labels], groups, baseline=0.5)
-    if area in (0, 1):
+    if auc.low == auc.high:  # every example ranks alike, as when all get one probability
         auc = _no_narrower_than_chance(auc, _balanced_count(counts))
     errors, share = np.square(probabilities - labels), positive.mean()
     brier = _by_groups(errors.mean(), (errors - errors.mean()) / len(errors), groups, share * (1 - share))

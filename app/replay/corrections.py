@@ -104,6 +104,7 @@ class Corrections(QWidget):
         taken_ids = self._matches.possessions(possession.span.match).keys()
         before, after = regrouping.split(possession.span, self._frame(), taken_ids)
         self._regroup([possession], [before, after], "Split the possession", possession.id, after.id)
+        self._shell.say("The possession is now two. This is the second.")
 
     def _all_of(self, possession: Possession) -> list[Possession]:
         return list(self._matches.possessions(possession.span.match).values())

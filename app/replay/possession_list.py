@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit
 
 from app.document import Document
 from pipeline.errors import SidelineError
-from pipeline.soccer.possessions import Possession, match_of
+from pipeline.soccer.possessions import Possession, Rules, match_of
 from pipeline.store.project import Project
 from pipeline.store.runs import Prediction
 from pipeline.tasks import POSSESSIONS
@@ -47,6 +47,8 @@ class PossessionList(QFrame):
         self._predictions: dict[str, Prediction] = {}
         self._shown: dict[str, Possession] = {}
         self._pinned: list[str] | None = None
+        self._pinned_run = ""
+        """The run that scored the pinned possessions, if they were opened from its scores."""
         self._filters: dict[str, Callable[[Possession], bool]] = {
             "All": lambda _: True,
             "Eligible": lambda p: p.success is not None,
@@ -85,6 +87,11 @@ class PossessionList(QFrame):
     def current(self) -> Possession | None:
         return self._shown.get(self.rows.current or "")
 
+    @property
+    def rules(self) -> Rules:
+        """Those by which the listed possessions have their outcomes."""
+        return POSSESSIONS.rules_of(self._project, self._pinned_run) if self._pinned_run else self._matches.rules
+
     def prediction(self, possession: Possession) -> Prediction | None:
         return POSSESSIONS.standing(self._project, possession, self._predictions.get(possession.id))
 
@@ -121,12 +128,12 @@ class PossessionList(QFrame):
         """The model in use judges only its own kind of match, so the other kind's come from another run."""
         runs, self._predictions = self._project.runs, {}
         fitting = [run.id for simulated in (False, True) if (run := runs.fitting(POSSESSIONS.sport, simulated))]
-        for run_id in (*fitting, runs.shown(POSSESSIONS.sport)):
+        for run_id in [self._pinned_run] if self._pinned_run else [*fitting, runs.shown(POSSESSIONS.sport)]:
             self._predictions |= runs.predictions(run_id, ids)
 
-    def reveal(self, ids: list[str], title: str) -> None:
-        """With a title, the list holds these alone."""
-        self._pinned = ids if title else None
+    def reveal(self, ids: list[str], title: str, run_id: str = "") -> None:
+        """With a title, the list holds these alone. With a run too, it shows them as that run was scored."""
+        self._pinned, self._pinned_run = ids if title else None, run_id
         self._pin.setText(no_mnemonic(title))
         with QSignalBlocker(self.match):
             self.match.setCurrentIndex(self.match.findData(match_of(ids[0])))
@@ -147,7 +154,7 @@ class PossessionList(QFrame):
         self._refilter()
 
     def _refilter(self) -> None:
-        self._pinned = None
+        self._pinned, self._pinned_run = None, ""
         self._fill(keep=None)
 
     def _passes(self, possession: Possession) -> bool:
@@ -169,9 +176,10 @@ class PossessionList(QFrame):
                 found = [p for p in everything.values() if p.id == keep or self._passes(p)]
                 found.sort(key=self._orders[self.order.currentData()])
             else:
-                found = [p for id_ in self._pinned if (p := self._matches.possession(id_))]
+                rules = self.rules
+                found = [p for id_ in self._pinned if (p := self._matches.possession(id_, rules))]
             wins, eligible = sum(p.success is True for p in found), sum(p.success is not None for p in found)
-            protocol = self._matches.rules.protocol
+            protocol = self.rules.protocol
             self.count.setText(f"{len(found)} shown, {eligible} eligible\nSuccesses: {wins} ({protocol} protocol)")
         except SidelineError as error:
             found = []
@@ -188,5 +196,5 @@ class PossessionList(QFrame):
     def _describe(self, key: str) -> RowText:
         possession = self._shown[key]
         found = self.prediction(possession)
-        verdict = POSSESSIONS.verdict_in_list(self._project, found) if found else ""
+        verdict = POSSESSIONS.verdict_in_list(self._project, found, self.rules) if found else ""
         return describe_possession(self._project, possession, verdict)

@@ -16,7 +16,7 @@ from pipeline.soccer.metrics import METRICS, metric_label
 from pipeline.soccer.networks import pass_network
 from pipeline.soccer.passage import Passage, read_passage
 from pipeline.soccer.passes import passes_of
-from pipeline.soccer.possessions import Possession
+from pipeline.soccer.possessions import Possession, Rules
 from pipeline.soccer.rhythm import visual_rhythm
 from widgets.lanes import CurveLane, PartsLane
 from widgets.parts import ElidedLabel, column, combo, holder, label, refill, row, tool_button
@@ -55,6 +55,7 @@ class Stage(QWidget):
         super().__init__()
         self._actions, self._matches = shell.actions, shell.document.project.matches
         self.passage: Passage | None = None
+        self._rules = self._matches.rules
         self.selected = NOBODY
         self.playhead = Playhead(self)
         self.pitch, self.video = PitchView(self.playhead), MatchVideoView(shell, self.playhead)
@@ -99,7 +100,8 @@ class Stage(QWidget):
     def period_frame(self) -> int:
         return self.playhead.frame + (self.passage.first if self.passage else 0)
 
-    def show_possession(self, possession: Possession | None) -> None:
+    def show_possession(self, possession: Possession | None, rules: Rules) -> None:
+        self._rules = rules
         before, time_s, self.explanation = self.passage, self.playhead.time_s, None
         refill(self.rhythm_span, _SPANS)
         if possession is None:
@@ -110,7 +112,7 @@ class Stage(QWidget):
             self.video.hide()
             self.redraw()
             return
-        span, rules = possession.span, self._matches.rules
+        span = possession.span
         start_s, end_s = possession.start_s - CONTEXT_S, possession.end_s + CONTEXT_S
         self.passage = passage = read_passage(
             self._matches.file(span.match), possession, start_s, end_s, rules.marking_m
@@ -167,7 +169,7 @@ class Stage(QWidget):
             if view := self.view.currentData():
                 look = replace(look, network=self.network(view == "match"))
             possession = passage.possession
-            span_s = possession.duration_s if self.rhythm_span.currentData() else self._matches.rules.window_s
+            span_s = possession.duration_s if self.rhythm_span.currentData() else self._rules.window_s
             influence = None
             if self.explanation and self.rhythm_span.currentData() is None:
                 span_s, influence = float(np.ptp(self.explanation.times_s)), self.explanation.on_rhythm

@@ -138,7 +138,7 @@ class ReplayWorkspace(Workspace):
         if not self._ready:
             return
         self.corrections.flush()
-        self.stage.show_possession(self.list.current)
+        self.stage.show_possession(self.list.current, self.list.rules)
         self.corrections.show_possession(current := self.list.current)
         self.insights.show_possession(current, self.list.prediction(current) if current else None)
 

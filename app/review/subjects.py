@@ -68,7 +68,7 @@ class _Possessions:
     def open(self, ids: list[str], title: str) -> None:
         possession_ids = dict.fromkeys(map(POSSESSIONS.item_id, ids))
         if present := [id_ for id_ in possession_ids if self._project.matches.possession(id_)]:
-            self._shell.document.reveal_possessions.emit(present, title)
+            self._shell.document.open_scored_possessions.emit(present, title, self._run.id)
 
     def explain(self, prediction: Prediction) -> None:
         if POSSESSIONS.still_stands(self._project, prediction):

@@ -92,8 +92,8 @@ class PossessionTask(Task[Possession]):
             return None
         return abs(possession.success - prediction.probability)
 
-    def verdict_in_list(self, project: Project, prediction: Prediction) -> str:
+    def verdict_in_list(self, project: Project, prediction: Prediction, listed_by: Rules) -> str:
         """Return the verdict, with its protocol if the outcomes that it is listed beside follow the other one."""
         protocol = self.rules_of(project, prediction.run).protocol
         verdict = self.verdict(prediction)
-        return verdict if protocol is project.matches.rules.protocol else f"{protocol}: {verdict}"
+        return verdict if protocol is listed_by.protocol else f"{protocol}: {verdict}"

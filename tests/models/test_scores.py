@@ -57,3 +57,9 @@ def test_the_interval_holds_the_truth_even_on_few_groups(group_count):
         accuracy = score(labels, np.where(right, labels, 1 - labels), groups.tolist()).balanced_accuracy
         hits += accuracy.low < 0.7 < accuracy.high
     assert hits >= 180
+
+
+def test_one_probability_for_every_example_does_not_make_the_auc_certain():
+    auc = score_chances(np.arange(26) % 2, np.full(26, 0.47), [str(n // 13) for n in range(26)]).auc
+    assert auc.value == 0.5
+    assert auc.low < 0.35 and auc.high > 0.65

@@ -289,6 +289,7 @@ def test_a_possession_is_split_at_the_playhead_and_joined_again(user):
     before = listed(user)
     user.press("Shift+Right", "Shift+S")
     assert (listed(user), shown(user).start_s) == ([(0, 0, 0.9), (0, 1, 11.9), *before[1:]], 1)
+    assert "now two" in user.window.strip.message.text()
     user.press("PgUp", "Shift+J")
     assert listed(user) == before
     user.press("Ctrl+Z")

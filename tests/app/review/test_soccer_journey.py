@@ -171,3 +171,21 @@ def test_a_forecast_run_is_shown_beside_forecast_outcomes_and_says_when_its_data
     user.press("Ctrl+5")
     wait_until(changes.isVisible)
     assert changes.text.text() == "The data has changed since this run: 1 labelled example gone. Train again."
+
+
+def test_possessions_opened_from_a_run_that_is_not_in_use_are_listed_as_it_scored_them(window, tmp_path):
+    with Project(tmp_path / "p", create=True) as project:
+        add_simulated(project, half_s=600)
+        trained(project, "zone-ball", rounds=1)
+        forecast, _ = trained(project, "zone-ball", rounds=2, protocol="forecast")
+    user = window(project.root)
+    user.press("Ctrl+5")
+    scores = user.workspace.models.scores
+    user.click(max((scores.matrix.cells[0, called] for called in (0, 1)), key=lambda cell: int(cell.text().split()[0])))
+    user.click("Open")
+    replay = user.workspace
+    wait_until(lambda: replay.stage.passage, 120)
+    assert "Successes: 0 (forecast protocol)" in texts(replay)
+    assert replay.list.prediction(replay.list.current).run == forecast.id
+    replay.list.filter.setCurrentText("Eligible")
+    assert "(paper protocol)" in texts(replay)
