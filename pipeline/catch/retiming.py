@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pipeline.catch.attempts import Change, Recording
+from pipeline.catch.attempts import Attempt, Change, Recording
 from pipeline.media.index import FrameIndex
 from pipeline.store.project import Project
 
@@ -38,13 +38,20 @@ def timed_like(recording: Recording, fresh: Recording) -> Recording:
     )
 
 
+def on_its_frame(project: Project, attempt: Attempt) -> Attempt:
+    """With the time at which its key frame now shows. It may have been marked before its recording was retimed."""
+    if attempt.key_frame is None:
+        return attempt
+    return replace(attempt, key_time_s=float(project.recordings.index(attempt.recording).times_s[attempt.key_frame]))
+
+
 def retime_marks(project: Project, recording_id: str) -> None:
     """Gives each key frame, marked or suggested, the time at which it now shows."""
     times_s = project.recordings.index(recording_id).times_s.tolist()
     changes = [
-        Change(attempt, replace(attempt, key_time_s=times_s[attempt.key_frame]))
+        Change(attempt, on_its_frame(project, attempt))
         for attempt in project.attempts.by_id.values()
-        if attempt.recording == recording_id and attempt.key_frame is not None
+        if attempt.recording == recording_id
     ]
     project.attempts.apply([change for change in changes if change.before != change.after], "Retime", "")
     suggestions = [each for each in project.suggestions.by_attempt.values() if each.recording == recording_id]
