@@ -8,6 +8,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from pipeline.catch.attempts import Attempt, Change
+from pipeline.catch.retiming import on_its_frame
 from pipeline.errors import SidelineError
 from pipeline.files import free_name
 from pipeline.media.index import FrameIndex
@@ -129,7 +130,7 @@ def take_out_of_bin(project: Project, ids: Sequence[str], author: str) -> tuple[
     to_merge: list[Attempt] = []
     files: list[Path] = []
     with project.database.transaction() as connection:
-        restored = [Change(None, attempts[id_].attempt) for id_ in ids if id_ in attempts]
+        restored = [Change(None, on_its_frame(project, attempts[id_].attempt)) for id_ in ids if id_ in attempts]
         project.attempts.apply(restored, "Restore", author)
         for id_ in dict.fromkeys(id_ for id_ in ids if id_ in things):
             kind, rows = things[id_]

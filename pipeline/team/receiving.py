@@ -12,6 +12,7 @@ from pipeline.catch.attempts import Attempt, Recording
 from pipeline.catch.clips import Clip, KnownRecordings, new_recording
 from pipeline.catch.finding import VIDEO_SUFFIXES
 from pipeline.catch.label_sheet import confirmed
+from pipeline.catch.retiming import on_its_frame
 from pipeline.errors import FileError
 from pipeline.files import content_hash, free_name, replacing, safe_name
 from pipeline.media.probe import check_sound, probe_video
@@ -147,7 +148,11 @@ class _Receiver:
             attempt = replace(attempt, recording=recording.id)
         if attempt.key_frame is None:
             return attempt if attempt.key_time_s is None else replace(attempt, key_time_s=None)
-        if 0 <= attempt.key_frame < recording.frames and 0 <= (attempt.key_time_s or 0) <= recording.duration_s:
+        has_frame = 0 <= attempt.key_frame < recording.frames
+        is_news = attempt != self._project.attempts.by_id.get(attempt.id)
+        if has_frame and is_news and recording.id in self._project.recordings.by_id:
+            return on_its_frame(self._project, attempt)
+        if has_frame and 0 <= (attempt.key_time_s or 0) <= recording.duration_s:
             return attempt
         self._problems.append(f"{self._source.name}: {recording.name} has no frame {attempt.key_frame}")
         return None
