@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 
-from app.jobs.process import JobProcess
-from app.jobs.queue import Job, Lane, State
+from app.jobs.queue import Job, State
+from app.operations.demo import make_demo
 from app.train.model_jobs import ModelJobs
 from app.workspace import Shell
-from pipeline.demo import demo_root, make_demo
-from pipeline.rig.takes import Take
-from pipeline.soccer.importing import ImportedMatch
+from pipeline.demo import demo_root
 
 _MADE = "demo made"
 
@@ -19,16 +17,9 @@ def is_demo(shell: Shell) -> bool:
 
 def complete_demo(shell: Shell, model_jobs: ModelJobs) -> str | None:
     """Goes on from wherever an earlier start was closed. Returns the workspace that fills first, if any does."""
-    document, project = shell.document, shell.document.project
+    project = shell.document.project
     if project.settings.get(_MADE):
         return None
-
-    def store(part: Take | ImportedMatch) -> None:
-        if isinstance(part, Take):
-            document.file_take(part)
-        else:
-            part.store(project)
-            document.matches_changed.emit()
 
     def then(job: Job, step: Callable[[], None]) -> None:
         job.expendable = True
@@ -43,6 +34,5 @@ def complete_demo(shell: Shell, model_jobs: ModelJobs) -> str | None:
         shell.actions["suggest"].trigger()
         shell.say("The demo is ready. File ▸ New project starts your own.")
 
-    process = JobProcess(make_demo, project.root)
-    then(shell.jobs.add(Job("Make the demo", Lane.FILES, process, lambda _: None, store)), train)
+    then(shell.start(make_demo(shell.editor)), train)
     return "replay"

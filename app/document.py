@@ -1,174 +1,120 @@
-"""An open project as the window sees it: edits are undoable, and every view hears of them."""
+"""A document is an open project as the window sees it: edits can be undone, and every view hears of them."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from typing import TypeVar
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
+from PySide6.QtWidgets import QApplication
 
 from app.jobs.inference import InferenceWorker
+from app.operations.editor import Changed, Edit, Editor, Observer, Step
 from app.preferences import Preferences
-from pipeline.catch.attempts import Change
-from pipeline.rig.takes import Take
-from pipeline.soccer.match import Match
-from pipeline.soccer.possessions import Possession, Rules, Span
-from pipeline.store.history import EditKind
-from pipeline.store.opinions import Opinion
 from pipeline.store.project import Project
-from pipeline.team.conflicts import Settlement
-from pipeline.team.merging import Merge
+from widgets.saving_field import SavingField
 
-T = TypeVar("T")
 _BACKUP_EVERY_MS = 5 * 60_000
 
 
-class Document(QObject):
+class Document(QObject, Observer):
+    """This turns what operations report into signals and undo steps. Views also reach each other through it."""
+
     attempts_changed = Signal(object)
-    """With the list of changes."""
+    """With the list of changes, which is empty if only a conflict or a throw's early label has changed."""
     recordings_changed = Signal()
+    subclasses_changed = Signal()
+    suggestions_changed = Signal(object)
+    """With their attempts' ids."""
+    matches_changed = Signal()
     runs_changed = Signal()
+    attempt_revisited = Signal(str)
+    """An undo or a redo has changed this attempt or throw."""
+
     reveal_attempts = Signal(object, str)
     """Show these attempts in Label. With a title, the list holds them alone."""
-    matches_changed = Signal()
     reveal_possessions = Signal(object, str)
     """The same, in Replay."""
     open_scored_possessions = Signal(object, str, str)
     """The same, with the id of the run whose predictions and outcomes they are to be listed with."""
     explain_possession = Signal(object, str)
     """With the prediction that was opened, and its possession's id."""
-    suggestions_changed = Signal(object)
-    """With their attempts' ids."""
     plan_drill = Signal(str, str)
     """For this athlete, at this quadrant."""
 
-    def __init__(self, project: Project, preferences: Preferences) -> None:
+    def __init__(
+        self, project: Project, preferences: Preferences, views_down: Callable[[], AbstractContextManager[None]]
+    ) -> None:
+        """`views_down` takes the workspaces away for the length of a block, and then builds them afresh."""
         super().__init__()
         self.project = project
         self.preferences = preferences
+        self.editor = Editor(project, self, lambda: preferences.author)
         self.undo_stack = QUndoStack(self)
         self.verdict_worker = InferenceWorker(self)
         self.explanation_worker = InferenceWorker(self, urgent=False)
+        self._views_down = views_down
         self._backups = QTimer(self, interval=_BACKUP_EVERY_MS)
         self._backups.timeout.connect(project.back_up)
         self._backups.start()
 
-    def edit_attempts(self, changes: Sequence[Change], text: str, signed: bool = True) -> None:
-        """Store the changes now. If `signed`, they carry the user's name as their author."""
-        changes = [change for change in changes if change.before != change.after]
-        if not changes:
-            return
-        if signed:
-            author = self.preferences.author
-            changes = [Change(c.before, c.after and replace(c.after, author=author)) for c in changes]
-        self._apply(changes, text, EditKind.EDIT)
-        undone = [change.reversed() for change in changes]
-        self.did(
-            text,
-            lambda: self._replay(changes, f"Redo: {text}", EditKind.EDIT),
-            lambda: self._replay(undone, f"Undo: {text}", EditKind.UNDO),
-        )
-
-    def merge(self, plan: Merge) -> None:
-        def redo() -> None:
-            plan.store(self.project, self.preferences.author)
+    def follow(self, changed: Changed) -> None:
+        if changed.recordings:
             self.recordings_changed.emit()
-            self.attempts_changed.emit(plan.changes)
-
-        def undo() -> None:
-            plan.unstore(self.project, self.preferences.author)
-            self.attempts_changed.emit([change.reversed() for change in plan.changes])
-
-        redo()
-        if plan.touches_labels:
-            self.did("Merge", redo, undo)
-
-    def settle(self, opinion: Opinion, take_theirs: bool) -> None:
-        settlement = Settlement.of(self.project, opinion, take_theirs)
-
-        def redo() -> None:
-            settlement.store(self.project, self.preferences.author)
-            self.attempts_changed.emit([settlement.change])
-
-        def undo() -> None:
-            settlement.unstore(self.project, self.preferences.author)
-            self.attempts_changed.emit([settlement.change.reversed()])
-
-        redo()
-        self.did(settlement.action, redo, undo)
-
-    def file_take(self, take: Take) -> None:
-        """Not undoable: Ctrl+Z must never lose a throw."""
-        known = take.attempt.recording in self.project.recordings.by_id
-        take.store(self.project, self.preferences.author)
-        self.recordings_changed.emit()
-        if not known:
-            self.attempts_changed.emit([Change(None, take.attempt)])
-
-    def correct(self, possession: Possession, span: Span | None, text: str) -> None:
-        """None takes the possession back to what was found."""
-
-        def store(state: Span | None) -> None:
-            matches, author = self.project.matches, self.preferences.author
-            if state:
-                matches.correct(state, author)
-            else:
-                matches.uncorrect(possession.span, author)
-
-        before = possession.span if possession.corrected else None
-        self._edit_soccer(store, before, span, text, lambda: self.reveal_possessions.emit([possession.id], ""))
-
-    def edit_match(self, match: Match, text: str) -> None:
-        self._edit_soccer(self.project.matches.put, self.project.matches.by_id[match.id], match, text)
-
-    def edit_rules(self, rules: Rules) -> None:
-        matches = self.project.matches
-        self._edit_soccer(lambda state: setattr(matches, "rules", state), matches.rules, rules, "Change the rules")
-
-    def _edit_soccer(
-        self, store: Callable[[T], None], before: T, after: T, text: str, show: Callable[[], None] = lambda: None
-    ) -> None:
-        def replay(state: T) -> None:
-            store(state)
+        if changed.attempts or changed.conflicts or changed.throws:
+            self.attempts_changed.emit(changed.attempts)
+        if changed.subclasses:
+            self.subclasses_changed.emit()
+        if changed.suggestions:
+            self.suggestions_changed.emit(list(changed.suggestions))
+        if changed.matches:
             self.matches_changed.emit()
-            show()
+        if changed.runs:
+            self.runs_changed.emit()
 
-        if before != after:
-            store(after)
-            self.matches_changed.emit()
-            self.did(text, lambda: replay(after), lambda: replay(before))
+    def remember(self, edit: Edit) -> None:
+        self.undo_stack.push(_StoredEdit(edit, self._revisit))
 
-    def did(self, text: str, redo: Callable[[], None], undo: Callable[[], None]) -> None:
-        """Put an edit on the undo stack once it is stored, so that one the disk refused never is."""
-        self.undo_stack.push(_Edit(text, redo, undo))
+    def _revisit(self, step: Step) -> None:
+        """Undo or redo, and go to what that changed."""
+        changed = step()
+        self.follow(changed)
+        if changed.attempt_to_show:
+            self.attempt_revisited.emit(changed.attempt_to_show)
+        if changed.attempt_to_show and changed.attempts:
+            self.reveal_attempts.emit([changed.attempt_to_show], "")
+        if changed.possession_to_show:
+            self.reveal_possessions.emit([changed.possession_to_show], "")
 
-    def _apply(self, changes: Sequence[Change], text: str, kind: EditKind) -> None:
-        self.project.attempts.apply(changes, text, self.preferences.author, kind)
-        self.attempts_changed.emit(changes)
+    def finish_typing(self) -> None:
+        if isinstance(focus := QApplication.focusWidget(), SavingField):
+            focus.flush()
 
-    def _replay(self, changes: Sequence[Change], text: str, kind: EditKind) -> None:
-        self._apply(changes, text, kind)
-        first = changes[0]
-        self.reveal_attempts.emit([first.after.id if first.after else first.attempt.recording], "")
+    def forget_edits(self) -> None:
+        self.undo_stack.clear()
+
+    def stepping_aside(self) -> AbstractContextManager[None]:
+        return self._views_down()
 
     def close(self) -> None:
+        """End its workers and its undo history. The project stays open."""
         self.verdict_worker.close()
         self.explanation_worker.close()
         self._backups.stop()
         self.undo_stack.clear()
-        self.project.close()
 
 
-class _Edit(QUndoCommand):
-    def __init__(self, text: str, redo: Callable[[], None], undo: Callable[[], None]) -> None:
-        super().__init__(text)
-        self._redo, self._undo = redo, undo
-        self._pushed = False
+class _StoredEdit(QUndoCommand):
+    """Qt redoes a command as it is pushed, but this one has been stored by then."""
+
+    def __init__(self, edit: Edit, take: Callable[[Step], None]) -> None:
+        super().__init__(edit.text)
+        self._edit, self._take = edit, take
+        self._is_pushed = False
 
     def redo(self) -> None:
-        if self._pushed:
-            self._redo()
-        self._pushed = True
+        if self._is_pushed:
+            self._take(self._edit.redo)
+        self._is_pushed = True
 
     def undo(self) -> None:
-        self._undo()
+        self._take(self._edit.undo)

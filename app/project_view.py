@@ -11,12 +11,13 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from app.actions import Handlers
 from app.demo import complete_demo, is_demo
+from app.exchange.merging import Merging
 from app.exchange.sharing import Sharing
 from app.label.importing import CatchFiles
 from app.replay.files import MatchFiles
 from app.train.model_jobs import ModelJobs
 from app.workspace import Shell, Workspace
-from pipeline.soccer.importing import looks_like_tracking
+from pipeline.importing.matches import looks_like_tracking
 from pipeline.store.runs import Prediction
 from pipeline.team import BUNDLE_SUFFIX
 from widgets.parts import column, holder, no_mnemonic, row, tool_button
@@ -39,7 +40,7 @@ class ProjectView(QWidget):
         self.shell = shell
         self._preferences = shell.document.preferences
         self.catch_files, self.match_files, self.model_jobs = CatchFiles(shell), MatchFiles(shell), ModelJobs(shell)
-        self.sharing = Sharing(shell, self._selection)
+        self.sharing, self.merging = Sharing(shell, self._selection), Merging(shell)
         self._built: dict[str, Workspace] = {}
         self._record: RecordWorkspace | None = None
         self._label: LabelWorkspace | None = None
@@ -83,6 +84,7 @@ class ProjectView(QWidget):
             **self.match_files.handlers(),
             **self.model_jobs.handlers(),
             **self.sharing.handlers(),
+            **self.merging.handlers(),
             "ask_delete": self._ask_delete,
             "show_bin": self._show_bin,
             "ask_removal": self._ask_removal,
@@ -135,7 +137,7 @@ class ProjectView(QWidget):
     def import_paths(self, paths: Sequence[Path]) -> None:
         """Whatever was dropped on the window."""
         if len(paths) == 1 and paths[0].suffix.lower() == BUNDLE_SUFFIX:
-            self.sharing.merge(paths[0])
+            self.merging.merge(paths[0])
         elif len(paths) == 1 and paths[0].suffix.lower() == ".zip":
             self.model_jobs.use_file(paths[0])
         elif looks_like_tracking(paths):

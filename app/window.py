@@ -1,6 +1,7 @@
 """The window: menus, the open project or the welcome page, and the jobs strip."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -103,25 +104,28 @@ class Window(QMainWindow):
             return False
         if recovered := recover_takes(project):
             self.strip.say(f"{counted(recovered, 'interrupted take')} recovered, and flagged in Label.")
-        document = Document(project, self.preferences)
-        self.view = ProjectView(Shell(self, document, self.jobs, self.commands, self.strip.say, self._reopen))
+        self._show_project(project)
+        return True
+
+    def _show_project(self, project: Project) -> None:
+        document = Document(project, self.preferences, partial(self._views_down, project))
+        self.view = ProjectView(Shell(self, document, self.jobs, self.commands, self.strip.say))
         self.view.handlers_changed.connect(self._bind_actions)
         self._pages.setCurrentIndex(self._pages.addWidget(self.view))
         self.view.current.take_keyboard()
         self.setWindowTitle(f"{project.root.name} – Sideline")
         self.preferences.remember_project(project.root)
         self._bind_actions()
-        return True
 
-    def _reopen(self, change: Callable[[Project], None]) -> None:
-        assert self.view
-        root = self.view.shell.document.project.root
-        if self._close_project():
-            try:
-                with Project(root) as project:
-                    change(project)
-            finally:
-                self.open_project(root)
+    @contextmanager
+    def _views_down(self, project: Project) -> Iterator[None]:
+        """The project stays open, while its jobs end and its workspaces make way for a change to what it holds."""
+        if not self._close_view("End it and go on"):
+            raise SidelineError("Nothing was changed, since a job is still running")
+        try:
+            yield
+        finally:
+            self._show_project(project)
 
     def open_demo(self) -> None:
         """What is not made yet is made in the background, and shows as it arrives."""
@@ -140,8 +144,16 @@ class Window(QMainWindow):
     def _close_project(self) -> bool:
         if self.view is None:
             return True
+        project = self.view.shell.document.project
+        if is_closed := self._close_view("End it and close"):
+            project.close()
+        return is_closed
+
+    def _close_view(self, go_ahead: str) -> bool:
+        """Returns False if the user would rather let a job finish. `go_ahead` is the other button's text."""
+        assert self.view
         if (active := [job for job in self.jobs.active if not job.expendable]) and not confirm(
-            self, f"“{active[0].title}” is still running.", "End it and close"
+            self, f"“{active[0].title}” is still running.", go_ahead
         ):
             return False
         self.jobs.cancel_all()

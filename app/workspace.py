@@ -1,20 +1,20 @@
 """What a workspace is given, and what the window asks of it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
 
 from app.actions import Actions, Handlers
+from app.dialogs.files import file_to_save
 from app.dialogs.messages import tell_problems
 from app.document import Document
-from app.jobs.process import JobProcess
-from app.jobs.queue import Job, JobQueue, Lane
-from pipeline.exchange.written import Written
-from pipeline.store.project import Project
+from app.jobs.queue import Job, JobQueue
+from app.operations import exports
+from app.operations.editor import Editor
+from app.operations.export_options import ExportOptions
+from app.operations.work import Result, Work, as_it_is
 from widgets.empty_view import EmptyView
 
 
@@ -28,17 +28,27 @@ class Shell:
     actions: Actions
     say: Callable[[str], None]
     """Shows a line in the strip."""
-    reopen: Callable[[Callable[[Project], None]], None]
-    """Closes the project, makes a change that no view could follow, and opens it again."""
 
-    def export(self, path: Path, process: JobProcess) -> None:
-        """Run a task that writes `path` and returns what it wrote, in words."""
-        self.jobs.add(Job("Export", Lane.FILES, process, partial(self._exported, path)))
+    @property
+    def editor(self) -> Editor:
+        return self.document.editor
 
-    def _exported(self, path: Path, written: Written | str) -> None:
-        self.say(f"{written} written to {path}")
-        if isinstance(written, Written):
-            tell_problems(self.window, f"{written} written", written.passed_over)
+    def start(self, work: Work[Result], then: Callable[[Result], object] = as_it_is, expendable: bool = False) -> Job:
+        """Run a long operation as a job. Closing the project may end an `expendable` one without asking."""
+        return self.jobs.add(Job(work, then, expendable))
+
+    def report(self, summary: str, problems: Sequence[str] = ()) -> None:
+        """Say what was done and, in a message of its own, what could not be."""
+        self.say(summary)
+        tell_problems(self.window, summary.removesuffix("."), problems)
+
+    def export(self, name: str, options: ExportOptions, file_name: str = "") -> None:
+        """Ask where to write one of the registered exports, and start it."""
+        chosen = exports.EXPORTS[name]
+        path = file_to_save(self.window, f"Export: {chosen.title}", file_name or chosen.file_name, chosen.file_kinds)
+        if path:
+            work = exports.export(self.document.project.root, name, path, options)
+            self.start(work, lambda written: self.report(f"{written} written to {path}", written.passed_over))
 
 
 class Workspace(QStackedWidget):

@@ -17,6 +17,7 @@ from scipy.optimize import linear_sum_assignment
 from benchmarks.catch_inputs import HARD_STORIES, Inputs, development_recordings
 from benchmarks.measure import ROOT, Result, peak_memory_mb, print_table, timed_ms
 from models.catalogue import MODELS
+from models.catch.attempt_windows import windows_of
 from models.evaluation import splits_for
 from models.explaining import explain_item
 from models.model_file import MODEL_NAME
@@ -27,7 +28,6 @@ from models.scores import score
 from models.training import train
 from pipeline.catch.attempts import Attempt, Change, Outcome
 from pipeline.catch.contacts import every_contact, first_touch
-from pipeline.catch.windows import windows_of
 from pipeline.progress import Progress
 from pipeline.store.project import Project
 from pipeline.store.runs import SURE

@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
+from pipeline.importing.matches import import_match
 from pipeline.progress import Progress
 from pipeline.soccer.ball_track import STEP_S, BallTrack, ball_track
-from pipeline.soccer.importing import import_match
 from pipeline.soccer.overlaps import find_overlaps
 from pipeline.soccer.table_units import TableUnits
 from pipeline.store.project import Project

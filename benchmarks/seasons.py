@@ -11,10 +11,10 @@ import numpy as np
 import polars as pl
 
 from models.catalogue import MODELS
+from models.catch.attempt_windows import window_keys
 from models.catch.default import feature_cache
 from models.options import complete
 from pipeline.catch.attempts import Attempt, Change
-from pipeline.catch.windows import window_keys
 from pipeline.files import digest
 from pipeline.progress import Progress
 from pipeline.rig.setup import CameraSetup

@@ -21,9 +21,9 @@ from models.prediction import readable
 from models.report import Report
 from models.training import train
 from pipeline.demo import real_match_files
+from pipeline.importing.matches import convert, import_match
 from pipeline.progress import Progress
 from pipeline.soccer.graph import load_kernel
-from pipeline.soccer.importing import convert, import_match
 from pipeline.soccer.simulation import simulate_match
 from pipeline.soccer.table_units import TableUnits
 from pipeline.store.project import Project

@@ -60,6 +60,13 @@ class BlendOfExperts(Learner[Features]):
     optional_view = ""
     """One that some examples lack. They are judged by weights of their own."""
 
+    has_features = True
+
+    def named_features(self, inputs: Features) -> dict[str, np.ndarray]:
+        """The columns of each view are numbered, unless a model knows better names."""
+        views = dict.fromkeys(spec.view for spec in self.expert_specs)
+        return {f"{view}_{number}": column for view in views for number, column in enumerate(inputs[view].T)}
+
     def fit(self, inputs: Features, examples: Examples, split: Split, progress: Progress) -> None:
         with _small_fits():
             self._fit(inputs, examples, split.seen, progress)

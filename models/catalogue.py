@@ -1,8 +1,9 @@
 """The models on offer. Reading this loads none of them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from enum import StrEnum
 from itertools import combinations
-from pkgutil import resolve_name
 
 from models.examples import UNLABELLED, Examples
 from models.learner import Learner
@@ -56,6 +57,13 @@ def _augment(default: str, *names: str) -> Option:
     )
 
 
+class Need(StrEnum):
+    """A model can read an example only if it has this."""
+
+    SOUND = "sound"
+    PLAYERS = "players"
+
+
 @dataclass(frozen=True)
 class ModelSpec:
     """One model on offer: its task, its settings and where its code is."""
@@ -63,22 +71,18 @@ class ModelSpec:
     name: str
     task: LearningTask
     summary: str
-    learner: str
-    """`module:class`, imported only by the process that trains or predicts."""
+    learner: Callable[[], type[Learner]]
+    """It imports the model's class, which only a process that trains or predicts has to pay for."""
     options: tuple[Option, ...]
-    needs: str = ""
-    """Sound, or players in view."""
-
-    @property
-    def reading_share(self) -> float:
-        """Roughly how much of a first training goes on making its inputs."""
-        return {"catch": 0.8, "catch-video": 0.8, "catch-fused": 0.7, "zone": 0.2}.get(self.name, 0.05)
+    needs: Need | None = None
+    reading_share: float = 0.05
+    """Roughly how much of a first training goes on making its inputs."""
 
     def option(self, name: str) -> Option:
         return next(option for option in self.options if option.name == name)
 
     def build(self, settings: Settings) -> Learner:
-        return resolve_name(self.learner)(settings)
+        return self.learner()(settings)
 
     def examples(self, project: Project, settings: Settings, simulated: bool | None = None) -> Examples:
         """Real and simulated data never mix: unless told which, real data wins."""
@@ -93,6 +97,48 @@ class ModelSpec:
         return made_up if len(made_up.labelled) or (made_up.left_out and not real.left_out) else real
 
 
+def _catch_model() -> type[Learner]:
+    from models.catch.default import CatchModel
+
+    return CatchModel
+
+
+def _audio_network() -> type[Learner]:
+    from models.catch.audio import AudioNetwork
+
+    return AudioNetwork
+
+
+def _video_network() -> type[Learner]:
+    from models.catch.video import VideoNetwork
+
+    return VideoNetwork
+
+
+def _fused_network() -> type[Learner]:
+    from models.catch.fused import FusedNetwork
+
+    return FusedNetwork
+
+
+def _zone_model() -> type[Learner]:
+    from models.zone.default import ZoneModel
+
+    return ZoneModel
+
+
+def _rhythm_network() -> type[Learner]:
+    from models.zone.rhythm_network import RhythmNetwork
+
+    return RhythmNetwork
+
+
+def _ball_model() -> type[Learner]:
+    from models.zone.default import BallModel
+
+    return BallModel
+
+
 MODELS = {
     spec.name: spec
     for spec in (
@@ -100,34 +146,36 @@ MODELS = {
             "catch",
             CATCH_LEARNING,
             "The default: the shape of the contact's sound, and how things move after it. Works without sound.",
-            "models.catch.default:CatchModel",
+            _catch_model,
             _CATCH,
+            reading_share=0.8,
         ),
         ModelSpec(
             "catch-audio",
             CATCH_LEARNING,
             "The catch paper's sound network: four convolution blocks on two seconds of waveform.",
-            "models.catch.audio:AudioNetwork",
+            _audio_network,
             (_epochs(80), _augment("shift+noise", "shift", "gain", "noise", "stretch"), *_CATCH),
-            "sound",
+            Need.SOUND,
         ),
         ModelSpec(
             "catch-video",
             CATCH_LEARNING,
             "The catch paper's picture network: VGG16 on each frame, then an LSTM. Slow without a GPU.",
-            "models.catch.video:VideoNetwork",
+            _video_network,
             (
                 _epochs(20),
                 *_PICTURES,
                 _augment("mirror+noise+histogram", "mirror", "crop", "noise", "histogram"),
                 *_CATCH,
             ),
+            reading_share=0.8,
         ),
         ModelSpec(
             "catch-fused",
             CATCH_LEARNING,
             "The catch paper's best: its sound and picture networks, trained and then joined. Slow without a GPU.",
-            "models.catch.fused:FusedNetwork",
+            _fused_network,
             (
                 _epochs(20),
                 *_PICTURES,
@@ -135,39 +183,41 @@ MODELS = {
                 Option("parts", "Its two parts", "augmented", ("augmented", "plain"), "Plain ones train sooner."),
                 *_CATCH,
             ),
-            "sound",
+            Need.SOUND,
+            reading_share=0.7,
         ),
         ModelSpec(
             "zone",
             POSSESSION_LEARNING,
             "The default: the pass graphs' metrics together with the ball and the teams' shape. Trains in seconds.",
-            "models.zone.default:ZoneModel",
+            _zone_model,
             (
                 Option(
                     "windows", "Windows", "first", ("first", "sliding"), "Sliding gives Replay a curve of probability."
                 ),
                 *_SOCCER,
             ),
-            "players",
+            Need.PLAYERS,
+            reading_share=0.2,
         ),
         ModelSpec(
             "zone-rhythm",
             POSSESSION_LEARNING,
             "The soccer paper's network: EfficientNetB0 on the visual rhythm. Its full evaluation takes hours.",
-            "models.zone.rhythm_network:RhythmNetwork",
+            _rhythm_network,
             (
                 _epochs(100),
                 Option("backbone", "Backbone", "search", ("search", "fine-tuned", "frozen"), "Search tries both."),
                 Option("rate", "Learning rate", "search", ("search", "1e-3", "1e-4"), "Search tries both."),
                 *_SOCCER,
             ),
-            "players",
+            Need.PLAYERS,
         ),
         ModelSpec(
             "zone-ball",
             POSSESSION_LEARNING,
             "The baseline: the ball's position and speed alone. It needs no players.",
-            "models.zone.default:BallModel",
+            _ball_model,
             _SOCCER,
         ),
     )

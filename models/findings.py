@@ -14,11 +14,11 @@ from models.options import Value
 from models.report import Report
 from models.scores import FEW_ITEMS
 from pipeline.errors import FileError
+from pipeline.reports.catch_rates import NOT_GIVEN
 from pipeline.soccer.metrics import MEANINGS, metric_label
 from pipeline.store.project import Project
 from pipeline.store.runs import Run
 from pipeline.tasks import TASKS
-from pipeline.team.performance import NOT_GIVEN
 
 _SURPRISES = 15
 _FEW_IN_A_ROW = FEW_ITEMS // 3

@@ -48,6 +48,9 @@ class Learner(ABC, Generic[Inputs]):
     chosen = ""
     """What its search of settings chose, in the last fit."""
 
+    has_features = False
+    """Whether its inputs are a table of numbers, which `named_features` gives."""
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.seed = int(settings["seed"])
@@ -74,6 +77,10 @@ class Learner(ABC, Generic[Inputs]):
     @abstractmethod
     def beats_chance(self, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
         """(rows,) whether it beat a coin on examples like each, among those that it validated on."""
+
+    def named_features(self, inputs: Inputs) -> dict[str, np.ndarray]:
+        """Return an (examples,) column for each number that it reads."""
+        return {}
 
     def predict_subclasses(self, inputs: Inputs, rows: np.ndarray) -> list[tuple[str, ...]]:
         return [()] * len(rows)

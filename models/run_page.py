@@ -9,7 +9,7 @@ from models.data_changes import changes_since
 from models.explaining import saved_explanation
 from models.report import Report
 from pipeline.errors import SidelineError
-from pipeline.page import Page
+from pipeline.reports.page import Page
 from pipeline.store.project import Project
 from pipeline.store.runs import Run
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import platformdirs
 
+from pipeline.importing.matches import convert, import_match
 from pipeline.progress import Progress
-from pipeline.soccer.importing import convert, import_match
 from pipeline.soccer.table_units import TableUnits
 
 _THROWS = 60
@@ -27,8 +27,8 @@ def real_match_files() -> list[Path]:
 
 def make_demo(root: Path, progress: Progress) -> None:
     """Delivers each part as it is ready, to be stored with `part.store(project)`."""
+    from pipeline.importing.open_matches import SKILLCORNER_CREDIT
     from pipeline.rig.simulator.takes import simulate_session
-    from pipeline.soccer.open_matches import SKILLCORNER_CREDIT
     from pipeline.soccer.simulation import simulate_match
 
     progress.deliver(import_match(root, real_match_files(), TableUnits(), SKILLCORNER_CREDIT, progress.part(0, 0.2)))

@@ -24,3 +24,7 @@ def describe(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     return str(error)
+
+
+class SidelineWarning(UserWarning):
+    """Something was passed over, and the rest was done. The message is one line, written for the user."""

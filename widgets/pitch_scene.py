@@ -13,9 +13,9 @@ from pipeline.soccer.match import NOBODY
 from pipeline.soccer.metrics import METRICS, metric_label
 from pipeline.soccer.networks import best_route
 from pipeline.soccer.passage import Passage
+from widgets.overlay_painting import paint_badge
 from widgets.pitch_markings import SURROUND, paint_pitch, pitch_transform
 from widgets.playhead import clock_text
-from widgets.video_view import paint_badge
 
 if TYPE_CHECKING:  # slow to load, and seldom needed
     import networkx as nx

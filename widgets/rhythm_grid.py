@@ -9,10 +9,10 @@ from pipeline.media.strips import heat
 from pipeline.soccer.match import NOBODY, SIDE, Player
 from pipeline.soccer.metrics import MEANINGS, METRICS, SIDES, metric_label
 from pipeline.soccer.rhythm import CHANNELS, COLUMNS, Rhythm
+from widgets.overlay_painting import as_image
 from widgets.parts import plain_tip
 from widgets.playhead import Playhead
 from widgets.theme import colour
-from widgets.video_view import as_image
 
 _HEADER, _CAPTION, _GAP = 18, 16, 8
 _AGAINST, _NEUTRAL, _TOWARDS = (255, 110, 90), (24, 28, 36), (110, 200, 255)

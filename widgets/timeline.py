@@ -8,9 +8,9 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
+from widgets.overlay_painting import as_image
 from widgets.playhead import Playhead, clock_text
 from widgets.theme import Tone, colour, icon
-from widgets.video_view import as_image
 
 _RULER = 22
 _OVERVIEW = 14

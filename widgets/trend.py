@@ -4,7 +4,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from pipeline.team.performance import Tally
+from pipeline.reports.catch_rates import Tally
 from widgets.theme import colour
 
 _LEFT, _BELOW = 42, 22

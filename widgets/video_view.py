@@ -1,33 +1,20 @@
 """Shows a picture that the user can zoom and pan."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
+from pipeline.media.overlays import Badge, Overlay
+from widgets.overlay_painting import as_image, paint_overlays
+
 MAX_ZOOM = 16.0
-_FORMATS = {3: QImage.Format.Format_RGB888, 4: QImage.Format.Format_ARGB32_Premultiplied}
-
-
-def as_image(picture: np.ndarray) -> QImage:
-    """A view of (height, width, 3) RGB or (height, width, 4) premultiplied BGRA bytes."""
-    height, width, channels = picture.shape
-    return QImage(np.ascontiguousarray(picture).data, width, height, width * channels, _FORMATS[channels])
-
-
-def paint_badge(painter: QPainter, corner: QPointF, text: str, background: QColor | None = None) -> None:
-    """White text on a dark pill, which reads over any picture."""
-    box = QRectF(corner, QSizeF(painter.fontMetrics().horizontalAdvance(text) + 16, 22))
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(background or QColor(0, 0, 0, 170))
-    painter.drawRoundedRect(box, 5, 5)
-    painter.setPen(QColor("white"))
-    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
 
 class VideoView(QWidget):
-    """This shows one picture with badges over it, or a message in its place."""
+    """This shows one picture with its overlays, or a message in its place."""
 
     painted = Signal(int)
 
@@ -43,7 +30,7 @@ class VideoView(QWidget):
         self._frame = 0
         self._centre = QPointF(0.5, 0.5)
         self._message = ""
-        self._badges: list[str] = []
+        self.overlays: list[Overlay] = []
         self._dragged_from = QPointF()
 
     def show_picture(self, picture: np.ndarray, frame: int = 0) -> None:
@@ -54,9 +41,9 @@ class VideoView(QWidget):
         self.picture, self.painted_frame, self._message = None, None, text
         self.update()
 
-    def set_badges(self, badges: list[str]) -> None:
-        if badges != self._badges:
-            self._badges = badges
+    def set_overlays(self, overlays: Sequence[Overlay]) -> None:
+        if list(overlays) != self.overlays:
+            self.overlays = list(overlays)
             self.update()
 
     def zoom_by(self, factor: float, around: QPointF | None = None) -> None:
@@ -98,9 +85,8 @@ class VideoView(QWidget):
                 return
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(self.picture_rect(), as_image(self.picture))
-            badges = [*self._badges, f"Zoom {self.zoom:.1f}×"] if self.zoom > 1 else self._badges
-            for line, badge in enumerate(badges):
-                paint_badge(painter, QPointF(8, 8 + 26 * line), badge)
+            zoom = [Badge(f"Zoom {self.zoom:.1f}×")] if self.zoom > 1 else []
+            paint_overlays(painter, [*self.overlays, *zoom], self._frame, self.picture_rect())
         self.painted_frame = self._frame
         self.painted.emit(self._frame)
 

@@ -4,21 +4,25 @@ import shutil
 import signal
 import sys
 import time
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 
 from app.jobs.process import JobProcess, TimeLeft
 from app.jobs.worker import Delivery, Done, Failed, Status
 from app.logs import log_path
+from app.operations.editor import Editor
+from app.operations.summary import Summary
+from app.operations.work import Result, Work
 from pipeline.errors import SidelineError
 from pipeline.progress import Progress
+from pipeline.store.project import Project
 
 
 class ConsoleProgress(Progress):
     """One line that updates on a terminal, and a line every few seconds elsewhere."""
 
-    def __init__(self, on_delivery: Callable[[Any], object] = lambda _: None) -> None:
-        self._on_delivery = on_delivery
+    def __init__(self) -> None:
         self._live = sys.stderr.isatty()
         self._shown = time.monotonic()
         self._time_left = TimeLeft()
@@ -36,44 +40,47 @@ class ConsoleProgress(Progress):
             line = f"{fraction:4.0%} {text}  {self._time_left.text(fraction)}".rstrip()
             print(line, end="" if self._live else "\n", file=sys.stderr, flush=True)
 
-    def deliver(self, value: object) -> None:
-        self._on_delivery(value)
-
     def _clear(self) -> None:
         if self._live:
             print("\r".ljust(shutil.get_terminal_size().columns) + "\r", end="", file=sys.stderr, flush=True)
 
 
-def run_job(
-    task: Callable[..., object] | str,
-    *arguments: object,
-    stoppable: bool = False,
-    on_delivery: Callable[[Any], object] = lambda _: None,
-) -> Any:
-    """The task's result. If `stoppable`, the first Ctrl+C stops it early and the second cancels it."""
-    job = JobProcess(task, *arguments)
+@contextmanager
+def editing(root: Path, create: bool = False) -> Iterator[Editor]:
+    with Project(root, create=create) as project:
+        yield Editor(project)
+
+
+def run(work: Work[Result]) -> Result:
+    """Do the work with its progress on the terminal."""
+    with ConsoleProgress() as progress:
+        return _run_apart(work, progress) if work.is_noisy else work.run_here(progress)
+
+
+def _run_apart(work: Work[Result], progress: Progress) -> Result:
+    """If the work can stop early, the first Ctrl+C asks it to and the second cancels it."""
+    job = JobProcess(work.task, work.title)
 
     def stop_early(*_: object) -> None:
         warn("stopping early; press Ctrl+C again to cancel")
         job.stop_early()
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
-    previous = signal.signal(signal.SIGINT, stop_early if stoppable else signal.default_int_handler)
+    previous = signal.signal(signal.SIGINT, stop_early if work.can_stop_early else signal.default_int_handler)
     try:
-        with ConsoleProgress(on_delivery) as progress:
-            for event in job.events():
-                match event:
-                    case Status(fraction, text):
-                        progress.report(fraction, text)
-                    case Delivery(value):
-                        progress.deliver(value)
-                    case Failed(cause, log):
-                        raise SidelineError(f"{cause} (details in {log_path()})" if log else cause)
-                    case Done(result):
-                        return result
+        for event in job.events():
+            match event:
+                case Status(fraction, text):
+                    progress.report(fraction, text)
+                case Delivery(value):
+                    work.take_part(value)
+                case Failed(cause, log):
+                    raise SidelineError(f"{cause} (details in {log_path()})" if log else cause)
+                case Done(found):
+                    return work.finish(found)
     finally:
         signal.signal(signal.SIGINT, previous)
-    return None
+    raise AssertionError("A job that is not cancelled ends with Done or Failed")
 
 
 def aligned(rows: Sequence[Sequence[object]]) -> str:
@@ -91,3 +98,9 @@ def exit_status(problems: Sequence[str]) -> int:
     for problem in problems:
         warn(problem)
     return 1 if problems else 0
+
+
+def print_summary(summary: Summary) -> int:
+    """Returns the exit status."""
+    print(summary)
+    return exit_status(summary.problems)

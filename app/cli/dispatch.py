@@ -5,9 +5,6 @@ import logging
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Callable
-from pkgutil import resolve_name
-from typing import Any
 
 from app.logs import log_path
 from models.weights_folder import WEIGHTS_VARIABLE
@@ -17,11 +14,6 @@ from pipeline.installation import describe_missing
 from pipeline.store.database import DamagedDatabaseError
 
 
-def function_named(path: str) -> Callable[..., Any]:
-    """`module:function`, in this package."""
-    return resolve_name(f"app.cli.{path}")
-
-
 def run_command(arguments: Namespace) -> int:
     for name, variable in (("weights", WEIGHTS_VARIABLE), ("cluster", CLUSTER_VARIABLE)):
         if value := getattr(arguments, name, None):
@@ -29,7 +21,7 @@ def run_command(arguments: Namespace) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8")  # Windows would use a code page that lacks many names' letters
     try:
-        return function_named(arguments.function)(arguments) or 0
+        return arguments.load()(arguments) or 0
     except BrokenPipeError:  # as under `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
@@ -42,7 +34,7 @@ def run_command(arguments: Namespace) -> int:
     except ModuleNotFoundError as error:
         cause, status = describe_missing(error), 1
     except Exception as error:
-        logging.getLogger(__name__).exception("%s failed", arguments.function)
+        logging.getLogger(__name__).exception("A command failed")
         cause, status = f"unexpected {type(error).__name__} (details in {log_path()})", 1
     print(f"sideline: {cause}", file=sys.stderr)
     return status

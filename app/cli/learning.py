@@ -2,21 +2,22 @@
 
 from argparse import Namespace
 
-from app.cli.console import aligned, exit_status, run_job, warn
-from models import findings, prediction, training
+from app.cli import console
+from app.cli.console import aligned, editing, exit_status, print_summary, warn
+from app.operations import learning
+from app.operations.editor import Editor
+from models import findings
 from models.catch import comparison
 from models.report import Report
-from pipeline.catch import suggesting
 from pipeline.store.project import Project
 from pipeline.store.runs import Run
-from pipeline.tasks import TASKS, use_run
+from pipeline.tasks import TASKS
 
 
 def train(arguments: Namespace) -> int:
-    with Project(arguments.project) as project:
-        trained = run_job(training.train, project.root, arguments.model, dict(arguments.set), stoppable=True)
-        trained.store(project)
-        print(_summary(trained.run, Report.load(project.runs.folder(trained.run.id))))
+    with editing(arguments.project) as editor:
+        trained = console.run(learning.train(editor, arguments.model, dict(arguments.set)))
+        print(_summary(trained.run, Report.load(editor.project.runs.folder(trained.run.id))))
     return exit_status(trained.problems)
 
 
@@ -45,12 +46,11 @@ def _summary(run: Run, report: Report) -> str:
 
 
 def predict(arguments: Namespace) -> int:
-    with Project(arguments.project) as project:
+    with editing(arguments.project) as editor:
         if arguments.model:
-            predicted = run_job(prediction.predict_with_file, project.root, arguments.model)
+            predicted = console.run(learning.predict_with_file(editor, arguments.model))
         else:
-            predicted = run_job(prediction.predict, project.root, project.runs.choose(arguments.run))
-        predicted.store(project)
+            predicted = console.run(learning.predict(editor, editor.project.runs.choose(arguments.run)))
     print(predicted)
     if predicted.changes:
         warn(f"{predicted.run.id}: {predicted.changes}")
@@ -58,22 +58,14 @@ def predict(arguments: Namespace) -> int:
 
 
 def use(arguments: Namespace) -> None:
-    with Project(arguments.project) as project:
-        use_run(project, project.runs.choose(arguments.run))
+    with editing(arguments.project) as editor:
+        learning.use_run(editor, editor.project.runs.choose(arguments.run))
     print(f"{arguments.run} is in use")
 
 
 def suggest(arguments: Namespace) -> int:
-    with Project(arguments.project) as project:
-        report = run_job(suggesting.suggest, project.root, on_delivery=lambda found: found.store(project))
-        print(report)
-        problems = list(report.problems)
-        if run := suggesting.model_for_suggestions(project):
-            predicted = run_job(prediction.predict, project.root, run)
-            predicted.store(project)
-            print(predicted)
-            problems += [problem for problem in predicted.problems if problem not in problems]
-    return exit_status(problems)
+    with editing(arguments.project) as editor:
+        return print_summary(learning.suggest_and_predict(editor, console.run))
 
 
 def explain(arguments: Namespace) -> int:
@@ -83,7 +75,7 @@ def explain(arguments: Namespace) -> int:
         if arguments.item:
             _explain_item(project, run, arguments.item)
             return 0
-    summary = run_job("models.explaining:explain_run", project.root, run)
+    summary = console.run(learning.explain_run(project.root, run))
     print(f"Shares of the absolute SHAP values of {summary.examples} examples")
     print(aligned([(name, f"{share:5.1f} %", findings.meaning_of(name)) for name, share in summary.percent.items()]))
     return exit_status(summary.problems)
@@ -93,7 +85,7 @@ def _explain_item(project: Project, run: Run, item: str) -> None:
     task = TASKS[run.sport]
     if listed := task.listed_prediction(project, run.id, item):
         print(f"Listed as {task.verdict_with_basis(listed)}. {task.chance_text(listed)}")
-    print(run_job("models.explaining:explain_item", project.root, run, item))
+    print(console.run(learning.explain_item(project.root, run, item)))
 
 
 def compare(arguments: Namespace) -> int:
@@ -103,7 +95,7 @@ def compare(arguments: Namespace) -> int:
     print(f"This takes roughly {estimate} on this computer's processor, and resumes if it is interrupted.", flush=True)
     if arguments.estimate:
         return 0
-    compared = run_job(comparison.compare, project.root, tables, given)
+    compared = console.run(learning.compare(Editor(project), tables, given))
     print(aligned([comparison.HEADER, *compared.rows]))
     print("Choose among variants by the validation column. A coin gets a balanced accuracy of 0.50.")
     return exit_status(compared.problems)

@@ -4,13 +4,13 @@ import json
 from argparse import Namespace
 
 from app.cli.console import aligned
-from pipeline.listings import BEHIND_THE_VERDICT, LISTS
+from pipeline.reports.listings import BEHIND_THE_VERDICT, LISTS
 from pipeline.store.project import Project
 
 
 def list_items(arguments: Namespace) -> None:
     with Project(arguments.project, writable=False) as project:
-        rows = list(LISTS[arguments.what](project))
+        rows = list(LISTS[arguments.what].rows(project))
     if arguments.json:
         print(json.dumps(rows, indent=1))
     elif rows:

@@ -9,6 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from app.cli.console import warn
+from app.operations.editor import Editor
+from app.operations.recording import file_take
 from pipeline.catch.passes import QUADRANTS
 from pipeline.errors import SidelineError
 from pipeline.rig.drill import MAX_THROWS, DrillPlan
@@ -29,16 +31,17 @@ def record(arguments: Namespace) -> None:
         raise SidelineError("This rig has a real machine. Clear the field, then add --arm")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with Project(arguments.project, create=True) as project:
+        editor = Editor(project, author=lambda: "rig")
         plan = _plan(project, setup, arguments)
         if recovered := recover_takes(project):
             warn(f"{counted(recovered, 'interrupted take')} recovered")
         session = Session(project.root, setup)
         session.next_take = replace(session.next_take, location=arguments.location, background=arguments.background)
         try:
-            _Operator(project, session).run(plan)
+            _Operator(editor, session).run(plan)
         finally:
             for take in session.close():
-                take.store(project)
+                file_take(editor, take)
     print(f"{counted(plan.throws, 'simulated take' if setup.simulated else 'take')} recorded")
 
 
@@ -59,8 +62,8 @@ def _plan(project: Project, setup: RigSetup, arguments: Namespace) -> DrillPlan:
 class _Operator:
     """It runs one drill, with the terminal in place of the window."""
 
-    def __init__(self, project: Project, session: Session) -> None:
-        self._project, self._session = project, session
+    def __init__(self, editor: Editor, session: Session) -> None:
+        self._editor, self._session = editor, session
         self._typed: list[str] = []
         self._asked = self._warned = ""
 
@@ -97,7 +100,7 @@ class _Operator:
         time.sleep(TICK_S)
         for event in self._session.tick():
             if isinstance(event, Take):
-                event.store(self._project)
+                file_take(self._editor, event)
                 recording = event.clip.recording
                 warn(f"recorded {recording.name}, {counted(recording.dropped_frames or 0, 'frame')} dropped")
             elif isinstance(event, TakeLost):

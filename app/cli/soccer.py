@@ -1,21 +1,19 @@
-"""The commands on matches: importing, downloading, checking and exporting them."""
+"""These commands import, download and check matches."""
 
 from argparse import Namespace
-from dataclasses import replace
 from functools import partial
 
-from app.author import login_name
-from app.cli.console import ConsoleProgress, exit_status, run_job
+from app.cli.console import editing, exit_status, run
+from app.operations import matches
+from app.operations.editor import Editor
+from app.operations.possessions import flip_directions
 from pipeline.errors import SidelineError
-from pipeline.exchange.written import Written
-from pipeline.soccer.arrival import on_copies
-from pipeline.soccer.importing import ImportedMatch, import_match, import_matches
+from pipeline.importing.match_arrival import Arrival, on_copies
+from pipeline.importing.open_matches import PAPER_DATA_URL, open_matches
 from pipeline.soccer.match import Pitch
-from pipeline.soccer.open_matches import PAPER_DATA_URL, get_open_match, open_matches
 from pipeline.soccer.quality import report_lines
 from pipeline.soccer.table_units import TIME_UNITS_S, TableUnits
 from pipeline.store.project import Project
-from pipeline.texts import counted
 
 
 def _table_units(arguments: Namespace) -> TableUnits:
@@ -31,16 +29,15 @@ def _table_units(arguments: Namespace) -> TableUnits:
 
 def import_files(arguments: Namespace) -> None:
     units = _table_units(arguments)
-    with Project(arguments.project, create=True) as project:
-        with ConsoleProgress() as progress:
-            imported = import_match(project.root, arguments.paths, units, "", progress)
-        _store(project, imported)
+    with editing(arguments.project, create=True) as editor:
+        _print_arrival(editor.project, run(matches.import_match(editor, arguments.paths, units)))
 
 
 def import_several(arguments: Namespace) -> int:
     units = _table_units(arguments)
-    with Project(arguments.project, create=True) as project, ConsoleProgress(partial(_store, project)) as progress:
-        return exit_status(import_matches(project.root, arguments.paths, units, progress))
+    with editing(arguments.project, create=True) as editor:
+        work = matches.import_matches(editor, arguments.paths, units, partial(_print_arrival, editor.project))
+        return exit_status(run(work))
 
 
 def download(arguments: Namespace) -> None:
@@ -51,66 +48,17 @@ def download(arguments: Namespace) -> None:
         print(*(f"{m.id:<21}{m.title}. {m.credit}" for m in offered.values()), sep="\n")
         print(f"The soccer paper's own data is at {PAPER_DATA_URL}")
     for id_ in arguments.ids:
-        with Project(arguments.project, create=True) as project:
-            with ConsoleProgress() as progress:
-                imported = get_open_match(project.root, offered[id_], progress)
-            _store(project, imported)
+        with editing(arguments.project, create=True) as editor:
+            _print_arrival(editor.project, run(matches.download_match(editor, offered[id_])))
 
 
-def _store(project: Project, imported: ImportedMatch) -> None:
-    arrival = imported.add_to(project, login_name())
-    print(*report_lines(arrival.match, imported.facts), *arrival.news, sep="\n")
+def _print_arrival(project: Project, arrival: Arrival) -> None:
+    print(*report_lines(arrival.match, project.matches.file(arrival.match.id).facts), *arrival.news, sep="\n")
 
 
 def quality(arguments: Namespace) -> None:
     with Project(arguments.project, writable=bool(arguments.flip)) as project:
+        flip_directions(Editor(project), project.matches.named(arguments.match), arguments.flip)
         match = project.matches.named(arguments.match)
-        if unknown := set(arguments.flip) - set(match.directions):
-            raise SidelineError(f"{match.name} has no period {min(unknown)}")
-        if arguments.flip:
-            directions = {n: -way if n in arguments.flip else way for n, way in match.directions.items()}
-            project.matches.put(match := replace(match, directions=directions))
-        print(*report_lines(match, project.matches.file(match.id).facts), sep="\n")
-        for line in on_copies(project, project.matches.overlaps(match.id)):
-            print(line)
-
-
-def _match_ids(project: Project, arguments: Namespace) -> list[str]:
-    return [project.matches.named(arguments.match).id] if arguments.match else list(project.matches.by_id)
-
-
-def export_metrics(project: Project, arguments: Namespace) -> Written:
-    from pipeline.soccer.exporting import export_metrics
-
-    with ConsoleProgress() as progress:
-        return export_metrics(project.root, _match_ids(project, arguments), arguments.out, progress)
-
-
-def export_rhythms(project: Project, arguments: Namespace) -> Written:
-    from pipeline.soccer.exporting import export_rhythms
-
-    with ConsoleProgress() as progress:
-        return export_rhythms(project.root, _match_ids(project, arguments), arguments.out, progress)
-
-
-def export_replay(project: Project, arguments: Namespace) -> Written:
-    if not arguments.possession:
-        raise SidelineError("Choose a possession with --possession; `list PROJECT possessions` shows their ids")
-    return run_job("app.replay.rendering:export_replay", project.root, arguments.possession, None, arguments.out)
-
-
-def export_passes(project: Project, arguments: Namespace) -> Written:
-    from pipeline.soccer.networks import pass_network, write_graphml
-
-    if arguments.possession and arguments.match:
-        raise SidelineError("Give either --match or --possession, not both")
-    if arguments.possession:
-        if not (possession := project.matches.possession(arguments.possession)):
-            raise SidelineError(f"The project has no possession with the id {arguments.possession}")
-        match_id, possessions = possession.span.match, [possession]
-    elif len(ids := _match_ids(project, arguments)) == 1:
-        match_id, possessions = ids[0], list(project.matches.possessions(ids[0]).values())
-    else:
-        raise SidelineError("Choose one match with --match, or one possession with --possession")
-    write_graphml(arguments.out, network := pass_network(project.matches.file(match_id), possessions))
-    return Written(counted(round(network.size("passes")), "pass"))
+        copies = on_copies(project, project.matches.overlaps(match.id))
+        print(*report_lines(match, project.matches.file(match.id).facts), *copies, sep="\n")

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from app.dialogs.form import FormDialog
-from pipeline.catch.finding import picture_folders_under
+from pipeline.importing.finding import picture_folders_under
 from widgets.fields import number_field
 from widgets.parts import combo
 

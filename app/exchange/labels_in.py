@@ -3,12 +3,11 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from app.dialogs.messages import confirm, tell_problems
+from app.dialogs.messages import confirm
 from app.exchange.preview import PreviewDialog
-from app.jobs.process import JobProcess
-from app.jobs.queue import Job, Lane
+from app.operations.label_files import apply_labels, apply_possession_labels, preview_labels
 from app.workspace import Shell
-from pipeline.exchange.reading import Preview, Translation, preview_files, title_of
+from pipeline.exchange.reading import Preview, Translation, title_of
 from pipeline.exchange.sportscode_possessions import matches_of, plan_possessions
 from pipeline.soccer.match import Match
 
@@ -40,23 +39,15 @@ def _plan(
         elif project.attempts.are_stale(plan.changes):
             _plan(shell, paths, imported, how, plan.replaced)
         else:
-            shell.document.edit_attempts(plan.changes, f"Import {title}", signed=False)
-            shell.say(f"{title}: {plan}")
-            tell_problems(shell.window, f"{title}: {plan}", plan.problems)
+            apply_labels(shell.editor, paths, preview)
+            shell.report(f"{title}: {plan}", plan.problems)
 
-    process = JobProcess(preview_files, project.root, paths, how, imported)
-    shell.jobs.add(Job("Import labels", Lane.FILES, process, finish))
+    shell.start(preview_labels(shell.editor, paths, how, imported), finish)
 
 
 def _import_possessions(shell: Shell, path: Path, match: Match) -> None:
-    plan, document = plan_possessions(shell.document.project, path, match), shell.document
+    plan = plan_possessions(shell.document.project, path, match)
     if not plan.corrections:
-        shell.say(f"{match.name}: {plan}")
-        tell_problems(shell.window, f"{match.name}: {plan}", plan.problems)
+        shell.report(f"{match.name}: {plan}", plan.problems)
     elif confirm(shell.window, "\n".join([f"{match.name}: {plan}. It can be undone.", *plan.problems]), "Import"):
-        document.undo_stack.beginMacro(f"Import {path.name}")
-        try:
-            for possession, span in plan.corrections:
-                document.correct(possession, span, "Import")
-        finally:
-            document.undo_stack.endMacro()
+        apply_possession_labels(shell.editor, path, plan)

@@ -5,10 +5,11 @@ import multiprocessing
 import os
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
-from pkgutil import resolve_name
-from typing import Any
+from typing import Any, TypeVar
 
+import psutil
 from PySide6.QtCore import QObject, Signal
 
 from app.jobs.worker import become_child, lower_priority
@@ -16,6 +17,8 @@ from pipeline.errors import SidelineError, describe
 from pipeline.progress import Progress
 
 log = logging.getLogger(__name__)
+
+Answer = TypeVar("Answer")
 
 
 def _start(urgent: bool) -> None:
@@ -26,8 +29,8 @@ def _start(urgent: bool) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # failures come back as exceptions
 
 
-def _answer(task: str, arguments: tuple[object, ...]) -> object:
-    return resolve_name(task)(*arguments, Progress())
+def _answer(task: Callable[[Progress], object]) -> object:
+    return task(Progress())
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,7 @@ class InferenceWorker(QObject):
         super().__init__(parent)
         self._urgent = urgent
         self._pool: ProcessPoolExecutor | None = None
+        self._pid: Future[int] = Future()
         self._asked: dict[Future, _Question] = {}
         self._answered.connect(self._deliver)
 
@@ -60,20 +64,20 @@ class InferenceWorker(QObject):
     def ask(
         self,
         topic: str,
-        task: str,
-        *arguments: object,
-        on_answer: Callable[[Any], object],
+        task: Callable[[Progress], Answer],
+        on_answer: Callable[[Answer], object],
         on_error: Callable[[str], object],
     ) -> None:
-        """`task` is `module:function`. A new question on a topic supersedes the one before."""
+        """A new question on a topic supersedes the one before."""
         self.drop(topic)
         if self._pool is None:
             self._pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start, (self._urgent,))
+            self._pid = self._pool.submit(os.getpid)
         try:
-            future = self._pool.submit(_answer, task, arguments)
+            future = self._pool.submit(_answer, task)
         except BrokenExecutor:
             self._pool = None
-            self.ask(topic, task, *arguments, on_answer=on_answer, on_error=on_error)
+            self.ask(topic, task, on_answer, on_error)
             return
         self._asked[future] = _Question(topic, on_answer, on_error)
         future.add_done_callback(self._answered.emit)
@@ -97,7 +101,7 @@ class InferenceWorker(QObject):
     def close(self) -> None:
         self._asked.clear()
         if pool := self._pool:
-            for process in list(pool._processes.values()):  # an answer can take minutes, and nobody wants it now
-                process.kill()
+            with suppress(BrokenExecutor, psutil.NoSuchProcess):  # an answer can take minutes, and nobody wants it now
+                psutil.Process(self._pid.result()).kill()
             pool.shutdown(cancel_futures=True)
         self._pool = None

@@ -2,6 +2,7 @@
 
 import logging
 import multiprocessing
+import pickle
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -9,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from app.jobs.worker import Delivery, Done, Failed, Status, work
+from pipeline.progress import Progress
 
 _LOG_TAIL_BYTES = 6000
 _LEAP = 0.15  # over a stage that was cached, which says nothing of the pace
@@ -18,12 +20,10 @@ Event = Status | Delivery | Done | Failed
 
 
 class JobProcess:
-    """Runs `task(*arguments, progress)` in a spawned process of low priority."""
+    """This runs `task(progress)` in a spawned process of low priority."""
 
-    def __init__(self, task: Callable[..., object] | str, *arguments: object) -> None:
-        """A task named as `module:function` is imported by the worker alone."""
-        self._task = task if isinstance(task, str) else f"{task.__module__}:{task.__name__}"
-        self._arguments = arguments
+    def __init__(self, task: Callable[[Progress], object], title: str = "A job") -> None:
+        self._task, self._title = task, title
         self._stop = self._cancel = False
         self.pid: int | None = None
 
@@ -42,7 +42,7 @@ class JobProcess:
         with tempfile.TemporaryDirectory(prefix="sideline-job-", ignore_cleanup_errors=True) as folder, ours:
             output = Path(folder, "output.log")
             output.touch()
-            process = context.Process(target=work, args=(self._task, self._arguments, theirs, output))
+            process = context.Process(target=work, args=(pickle.dumps(self._task), theirs, output))
             process.start()
             theirs.close()
             self.pid = process.pid
@@ -63,7 +63,7 @@ class JobProcess:
                     if isinstance(event, Failed) and event.log:
                         tail = output.read_bytes()[-_LOG_TAIL_BYTES:].decode(errors="replace")
                         event = Failed(event.cause, f"{tail}\n{event.log}".strip())
-                        log.error("%s failed: %s\n%s", self._task, event.cause, event.log)
+                        log.error("%s failed: %s\n%s", self._title, event.cause, event.log)
                     yield event
                     if isinstance(event, Done | Failed):
                         return

@@ -3,22 +3,13 @@
 import threading
 from collections.abc import Callable
 from enum import Enum
-from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from app.jobs.process import Event, JobProcess, TimeLeft
 from app.jobs.worker import Delivery, Done, Failed, Status
+from app.operations.work import Lane, Result, Work, as_it_is
 from pipeline.errors import SidelineError, describe
-
-
-class Lane(Enum):
-    """An import never waits for an hour of training."""
-
-    FILES = "files"
-    MODELS = "models"
-    CHECKS = "checks"
-    """Looks in the background, such as for repeated footage, which nothing should wait for."""
 
 
 class State(Enum):
@@ -39,25 +30,20 @@ class Job(QObject):
     _received = Signal(object)
 
     def __init__(
-        self,
-        title: str,
-        lane: Lane,
-        process: JobProcess,
-        on_done: Callable[[Any], object],
-        on_delivery: Callable[[Any], object] | None = None,
-        stoppable: bool = False,
-        expendable: bool = False,
+        self, work: Work[Result], then: Callable[[Result], object] = as_it_is, expendable: bool = False
     ) -> None:
-        """The callbacks run on the window's thread, which alone writes to the project."""
+        """The work's finish, and `then` after it, run on the window's thread, which alone writes to the project."""
         super().__init__()
-        self.title, self.lane, self.process, self.stoppable = title, lane, process, stoppable
+        self.title, self.lane, self.stoppable = work.title, work.lane, work.can_stop_early
+        self.process = JobProcess(work.task, work.title)
         self.expendable = expendable
         """Whether closing the project may end it without asking."""
         self.state = State.WAITING
         self.fraction = 0.0
         self.status = "Waiting"
         self.failure: Failed | None = None
-        self._on_done, self._on_delivery = on_done, on_delivery
+        self._take_part = work.take_part
+        self._finish: Callable[[object], object] = lambda found: then(work.finish(found))
         self._time_left = TimeLeft()
         self._thread = threading.Thread(target=self._follow, name="job")
         self._received.connect(self._handle)
@@ -102,10 +88,10 @@ class Job(QObject):
                     self.fraction = fraction
                     self.status = " · ".join(filter(None, (text, self._time_left.text(fraction))))
                     self.changed.emit()
-                case Delivery(value) if self._on_delivery:
-                    self._on_delivery(value)
+                case Delivery(value):
+                    self._take_part(value)
                 case Done(result):
-                    self._on_done(result)
+                    self._finish(result)
                     self._end(State.DONE)
                 case Failed():
                     self._end(State.FAILED, event)

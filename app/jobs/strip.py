@@ -3,7 +3,8 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QToolButton, QWidget
 
-from app.jobs.queue import Job, JobQueue, Lane
+from app.jobs.queue import Job, JobQueue
+from app.operations.work import Lane
 from widgets.parts import ElidedLabel, label, progress_bar, row
 from widgets.theme import set_icon
 

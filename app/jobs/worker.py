@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
 import threading
 import time
@@ -10,7 +11,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
-from pkgutil import resolve_name
 
 import psutil
 
@@ -92,8 +92,8 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def work(task: str, arguments: tuple[object, ...], pipe: Connection, log: Path) -> None:
-    """Call `module:function` with the arguments and a `Progress`."""
+def work(pickled_task: bytes, pipe: Connection, log: Path) -> None:
+    """Call the task with a `Progress`. It is unpickled here, so that its imports too run at low priority."""
     become_child()
     lower_priority()
     with log.open("ab") as file:
@@ -101,8 +101,8 @@ def work(task: str, arguments: tuple[object, ...], pipe: Connection, log: Path) 
         os.dup2(file.fileno(), 2)
     os.environ["KERAS_BACKEND"] = "tensorflow"
     try:
-        function: Callable[..., object] = resolve_name(task)
-        pipe.send(Done(function(*arguments, _PipeProgress(pipe))))
+        task: Callable[[Progress], object] = pickle.loads(pickled_task)
+        pipe.send(Done(task(_PipeProgress(pipe))))
     except (SidelineError, OSError) as error:
         pipe.send(Failed(describe(error)))
     except ModuleNotFoundError as error:

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from app.dialogs.form import FormDialog
 from app.keymap import SUBCLASS_KEYS
-from pipeline.catch.attempts import Attempt
+from pipeline.catch.attempts import TEXT_FIELDS, Attempt
 from pipeline.errors import SidelineError
 from pipeline.store.history import Revision
 from pipeline.texts import distinct
@@ -29,8 +29,9 @@ def _state(attempt: Attempt | None) -> str:
     if attempt is None:
         return "Deleted"
     frame = "" if attempt.key_frame is None else f"frame {attempt.key_frame}"
-    texts = attempt.athlete, attempt.location, attempt.background, attempt.note
-    return " · ".join(filter(None, (frame, attempt.outcome, *attempt.subclasses, *texts, "flagged" * attempt.flagged)))
+    texts = [getattr(attempt, name) for name in TEXT_FIELDS]
+    flag = "flagged" if attempt.flagged else ""
+    return " · ".join(filter(None, (frame, attempt.outcome, *attempt.subclasses, *texts, flag)))
 
 
 def ask_subclasses(parent: QWidget, names: Sequence[str]) -> list[str] | None:

@@ -6,12 +6,13 @@ from functools import partial
 from app.actions import Handlers
 from app.keymap import SUBCLASS_KEYS
 from app.label.attempt_list import AttemptList
+from app.operations.labelling import edit_attempts
 from app.workspace import Shell
-from pipeline.catch import edits
 from pipeline.catch.attempts import Attempt, Change, Outcome
-from pipeline.catch.edits import Moment
-from pipeline.catch.suggesting import accepted
 from pipeline.catch.watching import is_out_of_sight
+from pipeline.labelling import edits
+from pipeline.labelling.edits import Moment
+from pipeline.labelling.suggesting import accepted
 
 Edit = Callable[[list[Attempt]], list[Change]]
 
@@ -83,7 +84,7 @@ class Editing:
             if len(changes) > 1:
                 text += f" ({len(changes):,} attempts)"
             self._list.keep(change.attempt.id for change in changes)
-            self._shell.document.edit_attempts(changes, text)
+            edit_attempts(self._shell.editor, changes, text)
             if len(changes) > 1 or changes[0].after is None:
                 self._shell.say(f"{text}. {self._shell.actions.key_text('undo')} undoes it.")
 

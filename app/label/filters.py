@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from operator import attrgetter
 
-from pipeline.catch.attempts import Attempt, Outcome, Recording
+from pipeline.catch.attempts import TEXT_FIELDS, Attempt, Outcome, Recording
 from pipeline.store.runs import Basis, Prediction
+
+_typed_texts = attrgetter(*TEXT_FIELDS)
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,6 @@ FILTERS = {
 def has_words(words: list[str], recording: Recording, attempt: Attempt) -> bool:
     """`words` are in lower case."""
     kind = "simulated" if recording.simulated else ""
-    texts = attempt.athlete, attempt.location, attempt.background, attempt.note, attempt.author, *attempt.subclasses
+    texts = *_typed_texts(attempt), attempt.author, *attempt.subclasses
     text = " ".join((recording.name, recording.session, kind, *texts)).casefold()
     return all(word in text for word in words)

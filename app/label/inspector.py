@@ -8,10 +8,9 @@ from PySide6.QtWidgets import QFormLayout, QFrame, QGridLayout
 from app.keymap import SUBCLASS_KEYS
 from app.label.attempt_list import LOOKS
 from app.workspace import Shell
-from pipeline.catch.attempts import Attempt, Outcome, Recording
-from pipeline.catch.label_sheet import TEXT_COLUMNS
-from pipeline.catch.suggesting import accepted
+from pipeline.catch.attempts import TEXT_FIELDS, Attempt, Outcome, Recording
 from pipeline.catch.windows import runs_past_ends
+from pipeline.labelling.suggesting import accepted
 from pipeline.store.runs import Prediction
 from pipeline.tasks import CATCHES
 from widgets.key_button import KeyButton
@@ -40,7 +39,7 @@ class Inspector(QFrame):
             outcomes.addWidget(choice, *divmod(position, 2))
         self._subclass_grid = QGridLayout()
         self._subclasses: dict[str, KeyButton] = {}
-        self.fields = {n: SavingField(n, None if n == "note" else partial(self._used, n)) for n in TEXT_COLUMNS}
+        self.fields = {n: SavingField(n, None if n == "note" else partial(self._used, n)) for n in TEXT_FIELDS}
         form = QFormLayout()
         for name, field in self.fields.items():
             form.addRow(label(name.capitalize(), "muted"), field)

@@ -12,13 +12,15 @@ from app.label.attempt_list import LOOKS, SUGGESTED, AttemptList
 from app.label.dialogs import ask_subclasses, show_history
 from app.label.editing import Editing
 from app.label.inspector import Inspector
+from app.operations.labelling import set_subclasses
 from app.transport import Transport
 from app.workspace import Shell, Workspace
-from pipeline.catch.attempts import Recording
-from pipeline.catch.edits import Moment
+from pipeline.catch.attempts import Attempt, Recording
 from pipeline.catch.watching import Watching
 from pipeline.errors import SidelineError
+from pipeline.labelling.edits import Moment
 from pipeline.media.frame_server import FrameAddress
+from pipeline.media.overlays import Badge, Overlay, marking
 from pipeline.media.reader import read_picture
 from pipeline.media.writer import write_png
 from widgets.empty_view import EmptyView
@@ -59,10 +61,10 @@ class LabelWorkspace(Workspace):
         self.addWidget(self._content)
         self.list.rows.chosen.connect(self._show_selection)
         self.playhead.moved.connect(self._follow_playhead)
-        self.playhead.moved.connect(self._show_badges)
         self.player.sound_failed.connect(shell.say)
         self._follow_mute()
         self.document.attempts_changed.connect(self._show_labels)
+        self.document.subclasses_changed.connect(self._show_labels)
         self.document.runs_changed.connect(self._show_labels)
         self.document.suggestions_changed.connect(self._show_labels)
         self.document.recordings_changed.connect(self._recordings_changed)
@@ -203,15 +205,14 @@ class LabelWorkspace(Workspace):
         self.timeline.shaded_s = self._recording.window_s(key_s) if self._recording and key_s is not None else None
         self.timeline.redraw()
         self._set_loop()
-        self._show_badges()
+        self.player.set_overlays(self._overlays(attempt))
 
-    def _show_badges(self) -> None:
-        attempt = self._editing.current()
-        simulated = bool(self._recording and self._recording.simulated)
-        at_key_frame = attempt is not None and self._suggestions.frame(attempt) == self.playhead.frame
-        name = "Suggested key frame" if attempt and attempt.key_frame is None else "Key frame"
-        badges = {"Simulated": simulated, name: at_key_frame}
-        self.player.set_badges([text for text, is_shown in badges.items() if is_shown])
+    def _overlays(self, attempt: Attempt | None) -> list[Overlay]:
+        overlays = marking(self._recording is not None and self._recording.simulated)
+        if attempt and (frame := self._suggestions.frame(attempt)) is not None:
+            name = "Suggested key frame" if attempt.key_frame is None else "Key frame"
+            overlays.append(Badge(name, frames=range(frame, frame + 1)))
+        return overlays
 
     def _moment(self) -> Moment | None:
         if not (self._recording and self.player.source):
@@ -250,16 +251,8 @@ class LabelWorkspace(Workspace):
             show_history(self, self.project.attempts.history.of(attempt.id))
 
     def _edit_subclasses(self) -> None:
-        before = self.project.attempts.subclasses
-        if (after := ask_subclasses(self, before)) is not None:
-            self._set_subclasses(after)
-            self.document.did(
-                "Edit subclasses", partial(self._set_subclasses, after), partial(self._set_subclasses, list(before))
-            )
-
-    def _set_subclasses(self, names: list[str]) -> None:
-        self.project.attempts.subclasses = names
-        self._show_labels()
+        if (names := ask_subclasses(self, self.project.attempts.subclasses)) is not None:
+            set_subclasses(self.shell.editor, names)
 
     def _export_frame(self) -> None:
         source, frame = self.player.source, self.player.frame_to_mark

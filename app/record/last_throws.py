@@ -1,6 +1,5 @@
 """This session's throws: instant replay, the model's verdict, and a label by one key."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -9,10 +8,12 @@ from PySide6.QtWidgets import QWidget
 
 from app.actions import Handlers
 from app.label.attempt_list import LOOKS
+from app.operations.recording import label_throw
 from app.record.live_verdicts import LiveVerdicts
 from app.workspace import Shell
-from pipeline.catch.attempts import Change, Outcome
+from pipeline.catch.attempts import Outcome
 from pipeline.errors import SidelineError
+from pipeline.media.overlays import Badge, marking
 from pipeline.rig.early_labels import EarlyLabel
 from pipeline.rig.takes import PendingTake
 from pipeline.rig.throw_log import Throw, ThrowEdit, ThrowLog
@@ -50,6 +51,7 @@ class LastThrows(QWidget):
         self.rows.chosen.connect(self._row_chosen)
         self._verdicts.heard.connect(self._refresh)
         self._document.attempts_changed.connect(self._refresh)
+        self._document.attempt_revisited.connect(self.watch)
         self._show_watched()
 
     def handlers(self) -> Handlers:
@@ -177,7 +179,7 @@ class LastThrows(QWidget):
         except SidelineError as error:
             self.player.unload(str(error))
             return
-        self.player.set_badges(["Replay", "Simulated"] if throw.pending.simulated else ["Replay"])
+        self.player.set_overlays([Badge("Replay"), *marking(throw.pending.simulated)])
         thrown = attempt.thrown
         self.playhead.seek_time((thrown.release_s or 0) + thrown.flight_s - _REPLAY_LEAD_S if thrown else 0)
         self.playhead.play()
@@ -196,20 +198,4 @@ class LastThrows(QWidget):
             self._shell.say(f"Throw {throw.number} has no take to label.")
             return
         edit = ThrowEdit(self._project, throw, replace(throw_label, author=self._document.preferences.author), action)
-        if edit.changes_anything:
-            self._announce(edit.store())
-            redo, undo = (partial(self._step_history, throw, step) for step in (edit.store, edit.unstore))
-            self._document.did(action, redo, undo)
-
-    def _step_history(self, throw: Throw, step: Callable[[], list[Change]]) -> None:
-        changes = step()
-        self._announce(changes)
-        self.watch(throw.id)
-        if changes:
-            self._document.reveal_attempts.emit([throw.id], "")
-
-    def _announce(self, changes: list[Change]) -> None:
-        if changes:
-            self._document.attempts_changed.emit(changes)
-        else:
-            self._refresh()
+        label_throw(self._shell.editor, edit)

@@ -4,8 +4,11 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from app.operations import model_tasks
+from app.operations.recording import file_verdict
+from app.operations.work import as_it_is
 from app.workspace import Shell
-from pipeline.catch.suggesting import Verdict
+from pipeline.labelling.suggesting import JudgedTake
 from pipeline.rig.throw_log import Throw, ThrowLog
 from pipeline.store.runs import Prediction, Run
 from pipeline.tasks import CATCHES
@@ -25,26 +28,20 @@ class LiveVerdicts(QObject):
         return self._project.runs.fitting(CATCHES.sport, self._log.simulated)
 
     def warm_up(self) -> None:
-        task = "models.catch.verdicts:warm_up"
-        self._worker.ask("warm up", task, self._project.root, on_answer=lambda _: None, on_error=self._say)
+        self._worker.ask("warm up", partial(model_tasks.warm_up_verdicts, self._project.root), as_it_is, self._say)
 
     def ask_early(self, throw: Throw, run: Run) -> None:
-        task, heard = "models.catch.verdicts:judge_growing_take", partial(self._hear, throw.id, final=False)
-        root = self._project.root
-        self._worker.ask(f"early {throw.id}", task, root, run, throw.id, on_answer=heard, on_error=self._say)
+        task = partial(model_tasks.judge_growing_take, self._project.root, run, throw.id)
+        self._worker.ask(f"early {throw.id}", task, partial(self._hear, throw.id, final=False), self._say)
 
     def ask_final(self, throw: Throw) -> None:
         """It finds the key frame, so it is asked even without a model."""
-        judged, failed = partial(self._judged, throw.id), partial(self._failed, throw.id)
-        task = "models.catch.verdicts:judge_take"
-        self._worker.ask(throw.id, task, self._project.root, throw.id, on_answer=judged, on_error=failed)
+        task = partial(model_tasks.judge_take, self._project.root, throw.id)
+        self._worker.ask(throw.id, task, partial(self._judged, throw.id), partial(self._failed, throw.id))
 
-    def _judged(self, attempt_id: str, verdict: Verdict) -> None:
-        verdict.store(self._project)
-        if changes := self._log.confirm_key_frame(attempt_id, self._document.preferences.author):
-            self._document.attempts_changed.emit(changes)
-        self._hear(attempt_id, verdict.prediction, final=True)
-        self._document.suggestions_changed.emit([attempt_id])
+    def _judged(self, attempt_id: str, judged: JudgedTake) -> None:
+        file_verdict(self._document.editor, self._log, attempt_id, judged)
+        self._hear(attempt_id, judged.prediction, final=True)
 
     def _failed(self, attempt_id: str, cause: str) -> None:
         self._say(f"No verdict: {cause}")

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from app.actions import HABITUAL_KEYS
 from app.keymap import LAUNCHING
+from app.operations.recording import file_take
 from app.workspace import Shell
 from pipeline.rig.capture import Calibrated
 from pipeline.rig.ledger import TakeBegun, TakeEvent, TakeLost, TakeWithdrawn
@@ -106,5 +107,5 @@ class RigLink(QObject):
                 self.calibrated.emit(event)
 
     def _file(self, take: Take) -> None:
-        self._document.file_take(take)
+        file_take(self._document.editor, take)
         self.take_filed.emit(take.attempt.id)

@@ -15,6 +15,7 @@ from app.record.rig_dialog import RigDialog
 from app.record.rig_link import RigLink
 from app.workspace import Shell, Workspace
 from pipeline.errors import SidelineError
+from pipeline.media.overlays import Badge, marking
 from pipeline.rig.calibration import LISTEN_S
 from pipeline.rig.capture import Calibrated, Request
 from pipeline.rig.monitor import WAVE_BLOCKS
@@ -230,7 +231,7 @@ class RecordWorkspace(Workspace):
             self._previewed = preview.number
             self.live.show_picture(preview.picture())
         state = "● Recording" if session.recording else "Live"
-        self.live.set_badges([state, "Simulated"] if setup.simulated else [state])
+        self.live.set_overlays([Badge(state), *marking(setup.simulated)])
         silent = "No sound" if health.microphone_problem else "" if setup.microphone.source else "No microphone"
         self.level.show_peaks(health.peaks, silent)
         mode = f"{health.size[0]}×{health.size[1]} · {health.rate:.1f} fps · {health.dropped} dropped"

@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from app.actions import Handlers
+from app.operations.possessions import correct_possessions
 from app.replay.possession_list import OUTCOME_NAMES
 from app.workspace import Shell
 from pipeline.soccer import regrouping
@@ -77,7 +78,7 @@ class Corrections(QWidget):
 
     def _save(self, possession: Possession, span: Span, text: str) -> None:
         if span != possession.span:
-            self._shell.document.correct(possession, span, text)
+            correct_possessions(self._shell.editor, [possession], [span], text)
 
     def _swap_outcome(self, possession: Possession) -> None:
         if possession.success is None:
@@ -86,7 +87,7 @@ class Corrections(QWidget):
 
     def _uncorrect(self, possession: Possession) -> None:
         if possession.corrected:
-            self._shell.document.correct(possession, None, "Remove the corrections")
+            correct_possessions(self._shell.editor, [possession], [], "Remove the corrections")
 
     def _join_next(self, possession: Possession) -> None:
         self._join(regrouping.with_the_next(self._all_of(possession), possession), possession)
@@ -96,30 +97,22 @@ class Corrections(QWidget):
 
     def _join(self, parts: Sequence[Possession], shown: Possession) -> None:
         whole = regrouping.joined([part.span for part in parts])
-        self._regroup(parts, [whole], "Join possessions", shown.id, whole.id)
+        self._regroup(parts, [whole], "Join possessions", shown.id)
         times = f"{clock_text(parts[0].start_s, 1)} to {clock_text(parts[-1].end_s, 1)}"
         self._shell.say(f"{len(parts)} possessions are now one, from {times}.")
 
     def _split(self, possession: Possession) -> None:
         taken_ids = self._matches.possessions(possession.span.match).keys()
         before, after = regrouping.split(possession.span, self._frame(), taken_ids)
-        self._regroup([possession], [before, after], "Split the possession", possession.id, after.id)
+        self._regroup([possession], [before, after], "Split the possession", possession.id)
         self._shell.say("The possession is now two. This is the second.")
 
     def _all_of(self, possession: Possession) -> list[Possession]:
         return list(self._matches.possessions(possession.span.match).values())
 
-    def _regroup(self, old: Sequence[Possession], new: Sequence[Span], text: str, old_id: str, new_id: str) -> None:
-        """The ids are of the possession to show before the edit, and after it."""
-        document, corrected = self._shell.document, [each.span for each in old if each.corrected]
-
-        def store(removed: Sequence[Span], added: Sequence[Span], shown_id: str) -> None:
-            document.project.matches.replace_corrections(removed, added, document.preferences.author)
-            document.matches_changed.emit()
-            document.reveal_possessions.emit([shown_id], "")
-
-        store(corrected, new, new_id)
-        document.did(text, partial(store, corrected, new, new_id), partial(store, new, corrected, old_id))
+    def _regroup(self, old: Sequence[Possession], new: Sequence[Span], text: str, shown_id: str) -> None:
+        correct_possessions(self._shell.editor, old, new, text, shown_id)
+        self._shell.document.reveal_possessions.emit([new[-1].id], "")
 
     def _save_tags(self, id_: str, text: str) -> None:
         if possession := self._matches.possession(id_):

@@ -8,9 +8,9 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QDialogButtonBox, QListWidget, QWidget
 
 from app.dialogs.form import FormDialog
+from pipeline.importing.open_matches import PAPER_DATA_URL, OpenMatch, open_matches
 from pipeline.soccer import quality
 from pipeline.soccer.match import Match, MatchFacts, Pitch
-from pipeline.soccer.open_matches import PAPER_DATA_URL, OpenMatch, open_matches
 from pipeline.soccer.possessions import Protocol, Rules
 from pipeline.soccer.table_units import GRIDS, ORIGINS, PITCH_LIMITS_M, TIME_UNITS_S, UNITS_M, TableUnits
 from widgets.fields import number_field

@@ -1,11 +1,15 @@
 """What models say of the possession on the stage: why, its curve of probability, and others like it."""
 
+from functools import partial
+from typing import TYPE_CHECKING
+
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from app.actions import Handlers
-from app.jobs.process import JobProcess
-from app.jobs.queue import Job, Lane
+from app.operations import model_tasks
+from app.operations.learning import find_similar_possessions
+from app.operations.work import as_it_is
 from app.replay.stage import Stage
 from app.workspace import Shell
 from models.findings import meaning_of
@@ -17,6 +21,9 @@ from pipeline.tasks import POSSESSIONS
 from pipeline.tasks.possessions import split_id
 from widgets.bar_chart import BarChart
 from widgets.parts import button, column, label, row, scrolling
+
+if TYPE_CHECKING:
+    from models.tasks import Explanation
 
 _WHY, _CURVE, _WARM = "explanation", "curve", "warming"
 
@@ -43,8 +50,8 @@ class Insights(QWidget):
 
     def showEvent(self, _: QShowEvent) -> None:
         if run := self._model():
-            task = "models.explaining:warm_up", self._project.root, run
-            self._worker.ask(_WARM, *task, on_answer=lambda _: None, on_error=self.summary.setText)
+            task = partial(model_tasks.warm_up_explanations, self._project.root, run)
+            self._worker.ask(_WARM, task, as_it_is, self.summary.setText)
 
     def _model(self) -> Run | None:
         match = self._possession and self._project.matches.by_id[self._possession.span.match]
@@ -62,13 +69,8 @@ class Insights(QWidget):
             run := sliding_run(self._project, self._project.matches.by_id[possession.span.match].simulated)
         ):
             self._stage.show_probability(None, "Working it out…")
-            task = "models.zone.insight:probability_curve", self._project.root, run, possession.id
-            self._worker.ask(
-                _CURVE,
-                *task,
-                on_answer=self._stage.show_probability,
-                on_error=lambda why: self._stage.show_probability(None, why),
-            )
+            task = partial(model_tasks.probability_curve, self._project.root, run, possession.id)
+            self._worker.ask(_CURVE, task, self._stage.show_probability, partial(self._stage.show_probability, None))
         else:
             self._stage.show_probability(None, "")
 
@@ -104,11 +106,14 @@ class Insights(QWidget):
             return
         self.summary.setText(f"Asking {run.id}… The first answer takes longest.")
         self._worker.drop(_WARM)
-        task = "models.explaining:explain_prediction" if prediction else "models.explaining:explain_item"
-        arguments = self._project.root, run, prediction or self._possession.id
-        self._worker.ask(_WHY, task, *arguments, on_answer=self._show, on_error=self.summary.setText)
+        if prediction:
+            task = partial(model_tasks.explain_prediction, self._project.root, run, prediction)
+        else:
+            task = partial(model_tasks.explain_item, self._project.root, run, self._possession.id)
+        self._worker.ask(_WHY, task, self._show, self.summary.setText)
 
-    def _show(self, explanation: ZoneExplanation) -> None:
+    def _show(self, explanation: "Explanation") -> None:
+        assert isinstance(explanation, ZoneExplanation)
         players = "No player's pass graph plays a part."
         if explanation.players_matter:
             players = f"In the feature window, the widest glow is {abs(explanation.by_player).max():.1%}."
@@ -125,5 +130,4 @@ class Insights(QWidget):
             self._shell.document.reveal_possessions.emit(ids, "Possessions like the first")
 
         if self._possession:
-            process = JobProcess("models.zone.insight:similar_possessions", self._project.root, self._possession.id)
-            self._shell.jobs.add(Job("Find similar possessions", Lane.FILES, process, show))
+            self._shell.start(find_similar_possessions(self._project.root, self._possession.id), show)

@@ -4,13 +4,13 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from app.dialogs.files import file_to_open
-from app.jobs.process import JobProcess
-from app.jobs.queue import Job, Lane
+from app.operations.matches import link_video
+from app.operations.possessions import edit_match
 from app.replay.dialogs import ask_video_offsets
 from app.workspace import Shell
 from pipeline.errors import SidelineError
+from pipeline.media.overlays import Badge
 from pipeline.soccer.match import Match
-from pipeline.soccer.match_video import MatchVideo, index_video
 from widgets.parts import column
 from widgets.playhead import Playhead
 from widgets.video_player import VideoPlayer
@@ -46,21 +46,18 @@ class MatchVideoView(QWidget):
 
     def _show_time(self, time_s: float) -> None:
         if (source := self.player.source) and not self.isHidden():
-            self.player.set_badges([] if 0 <= time_s <= source.index.duration_s else ["Outside the video"])
+            self.player.set_overlays([] if 0 <= time_s <= source.index.duration_s else [Badge("Outside the video")])
             if (frame := source.index.nearest(time_s)) != self.player.playhead.frame:
                 self.player.playhead.seek(frame)
 
     def ask_file(self, match: Match) -> None:
-        def finish(video: MatchVideo) -> None:
-            video.store(self._shell.document.project, match.id)
-            self._shown = None
+        def ask_offsets(linked: Match) -> None:
+            self._shown = None  # the file may be another under the same name
             self._shell.document.matches_changed.emit()
-            QTimer.singleShot(
-                0, self, lambda: self.ask_offsets(self._matches.by_id[match.id])
-            )  # once the job has ended
+            QTimer.singleShot(0, self, lambda: self.ask_offsets(linked))  # once the job has ended
 
         if path := file_to_open(self, "Choose the match video", "Videos (*.mp4 *.mov *.mkv *.avi *.mts *.webm)"):
-            self._shell.jobs.add(Job("Index the video", Lane.FILES, JobProcess(index_video, path), finish))
+            self._shell.start(link_video(self._shell.editor, match.id, path), ask_offsets)
 
     def ask_offsets(self, match: Match) -> None:
         if not match.video:
@@ -70,6 +67,4 @@ class MatchVideoView(QWidget):
         changed = ask_video_offsets(self, match, self._show_time)
         self._follow()
         if changed:
-            self._shell.document.edit_match(
-                changed, "Change the video offsets" if changed.video else "Remove the video"
-            )
+            edit_match(self._shell.editor, changed, "Change the video offsets" if changed.video else "Remove the video")

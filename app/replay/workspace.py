@@ -12,15 +12,16 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from app.actions import Handlers
 from app.dialogs.files import file_to_save
-from app.jobs.process import JobProcess
+from app.operations.export_options import ExportOptions
+from app.operations.possessions import edit_match, edit_rules
 from app.replay.corrections import Corrections
 from app.replay.dialogs import ask_directions, ask_rules
 from app.replay.insights import Insights
 from app.replay.possession_list import PossessionList
-from app.replay.rendering import export_frame, export_replay
+from app.replay.rendering import export_frame
 from app.replay.stage import Stage
 from app.workspace import Shell, Workspace
-from pipeline.soccer.arrival import on_copies
+from pipeline.importing.match_arrival import on_copies
 from pipeline.soccer.graph import load_kernel
 from pipeline.soccer.match import Match
 from pipeline.soccer.networks import write_graphml
@@ -167,11 +168,11 @@ class ReplayWorkspace(Workspace):
         match = self._match
         copies = on_copies(self.project, self._matches.overlaps(match.id))
         if changed := ask_directions(self, match, self._matches.file(match.id).facts, copies):
-            self.document.edit_match(changed, "Correct the direction")
+            edit_match(self.shell.editor, changed, "Correct the direction")
 
     def _ask_rules(self) -> None:
         if rules := ask_rules(self, self._matches.rules):
-            self.document.edit_rules(rules)
+            edit_rules(self.shell.editor, rules)
 
     def _export_frame(self, passage: Passage) -> None:
         self.stage.playhead.pause()
@@ -180,9 +181,8 @@ class ReplayWorkspace(Workspace):
             self.shell.say(f"The frame is written to {path}")
 
     def _export_replay(self, passage: Passage) -> None:
-        if path := file_to_save(self, "Export replay", "replay.mp4", "MP4 (*.mp4)"):
-            look = replace(self.stage.pitch.look, network=None, influence=None)
-            self.shell.export(path, JobProcess(export_replay, self.project.root, passage.possession.id, look, path))
+        look = replace(self.stage.pitch.look, network=None, influence=None)
+        self.shell.export("replay", ExportOptions(possession=passage.possession.id, look=look))
 
     def _export_network(self, _: Passage, whole_match: bool) -> None:
         self.stage.playhead.pause()  # or the list could play on to another possession behind the dialog

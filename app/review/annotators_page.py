@@ -4,8 +4,10 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from app.actions import Handlers
+from app.operations.team import settle
 from app.workspace import Shell
 from pipeline.errors import SidelineError
+from pipeline.media.overlays import marking
 from pipeline.store.opinions import Opinion
 from pipeline.team.agreement import HEADER, agreement_rows
 from pipeline.team.conflicts import conflicts, describe
@@ -98,7 +100,7 @@ class AnnotatorsPage(QStackedWidget):
             if attempt and both[0] and both[1]:
                 says.setText(f"{attempt.author or 'Unnamed'}: {describe(attempt, differences(both[0], both[1]))}")
                 player.set_muted(name != _SIDES[0])
-                player.set_badges(["Simulated"] if self._project.recordings.by_id[attempt.recording].simulated else [])
+                player.set_overlays(marking(self._project.recordings.by_id[attempt.recording].simulated))
                 try:
                     player.load(self._project.recordings.source(attempt.recording), attempt.key_frame or 0)
                 except SidelineError as error:
@@ -117,4 +119,4 @@ class AnnotatorsPage(QStackedWidget):
 
     def _settle(self, take_theirs: bool) -> None:
         if opinion := self._open.get(self.rows.current or ""):
-            self._document.settle(opinion, take_theirs)
+            settle(self._document.editor, opinion.id, take_theirs)

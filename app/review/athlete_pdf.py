@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor, QFont, QImage, QPageSize, QPainter, QPdfWriter
 
 from pipeline.files import replacing
 from pipeline.progress import Progress
+from pipeline.reports.catch_rates import FACETS, FEW, HEADER, NOT_GIVEN, Performance, cells, quadrant_index, reportable
 from pipeline.store.project import Project
-from pipeline.team.performance import FACETS, FEW, HEADER, NOT_GIVEN, Performance, cells, quadrant_index, reportable
 from widgets.offscreen import start_drawing
 from widgets.quadrant_figure import paint_quadrants
 from widgets.trend import paint_trend

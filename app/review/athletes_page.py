@@ -5,12 +5,11 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTableWidget
 
 from app.actions import Handlers
-from app.dialogs.files import file_to_save
-from app.jobs.process import JobProcess
-from app.review.athlete_pdf import export_pdf, headline
+from app.operations.export_options import ExportOptions
+from app.review.athlete_pdf import headline
 from app.workspace import Shell
 from pipeline.files import safe_name
-from pipeline.team.performance import (
+from pipeline.reports.catch_rates import (
     FACETS,
     FEW,
     HEADER,
@@ -20,9 +19,7 @@ from pipeline.team.performance import (
     attempts_of_kind,
     cells,
     weakest,
-    write_rates,
 )
-from pipeline.texts import counted
 from widgets.empty_view import EmptyView
 from widgets.parts import ElidedLabel, button, card, column, combo, holder, label, refill, row, scrolling
 from widgets.quadrant_figure import QuadrantFigure
@@ -143,23 +140,19 @@ class AthletesPage(QStackedWidget):
         self._document.plan_drill.emit(self.athlete.currentData(), self._weakest)
 
     def _pdf(self) -> None:
-        if path := file_to_save(
-            self, "Export the report", safe_name(f"{self._performance.athlete or 'report'}.pdf"), "PDF (*.pdf)"
-        ):
-            performance = self._performance
-            self._shell.export(
-                path, JobProcess(export_pdf, self._project.root, performance.athlete, performance.simulated, path)
-            )
+        self._export_report(safe_name(f"{self._performance.athlete or 'report'}.pdf"))
 
     def _csv(self) -> None:
-        if path := file_to_save(self, "Export the rates", "rates.csv", "Tables (*.csv *.xlsx)"):
-            self._shell.say(f"{write_rates(path, self._performance)} catch rates written to {path}")
+        self._export_report("rates.csv")
+
+    def _export_report(self, file_name: str) -> None:
+        options = ExportOptions(athlete=self._performance.athlete or None, simulated=self._performance.simulated)
+        self._shell.export("athletes", options, file_name)
 
     def _reel(self) -> None:
         chosen = self.table.selectedIndexes()
         ids = self._behind(chosen[0])[0] if chosen else _everything(self._performance.total)
-        if path := file_to_save(self, f"Export {counted(len(ids), 'attempt')} as a reel", "reel.mp4", "MP4 (*.mp4)"):
-            self._shell.export(path, JobProcess("pipeline.exchange.reel:export_reel", self._project.root, ids, path))
+        self._shell.export("reel", ExportOptions(keys=ids))
 
 
 def _everything(tally: Tally) -> list[str]:

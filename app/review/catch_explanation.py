@@ -1,18 +1,24 @@
 """Why a model called one attempt a catch or a drop."""
 
+from functools import partial
+
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog
 
+from app.operations import model_tasks
 from app.workspace import Shell
 from models.catch.explanation import CatchExplanation
 from models.catch.masks import MOMENTS_S
+from models.tasks import Explanation
 from pipeline.catch.windows import WINDOW_S
+from pipeline.media.overlays import Pushes, marking
 from pipeline.store.runs import Prediction, Run
 from pipeline.tasks import CATCHES
-from widgets.explained_clip import PushLane, RegionPlayer
+from widgets.explained_clip import PushLane
 from widgets.media_timeline import MediaTimeline
 from widgets.parts import button, column, label, row
 from widgets.playhead import Playhead
+from widgets.video_player import VideoPlayer
 
 _TOPIC = "explanation"
 _LEGEND = "Plus and green push towards a catch, minus and red towards a drop."
@@ -35,7 +41,7 @@ class CatchExplanationDialog(QDialog):
         self.verdict = label(verdict, "model", wrap=True)
         self.legend = label(_LEGEND, "muted", wrap=True)
         playhead = Playhead(self)
-        self.player, self.timeline = RegionPlayer(playhead), MediaTimeline(playhead, PushLane)
+        self.player, self.timeline = VideoPlayer(playhead), MediaTimeline(playhead, PushLane)
         self.timeline.setFixedHeight(220)
         controls = row(self.legend, button("Play", playhead.toggle, "play"), button("Close", self.accept))
         controls.setStretch(0, 1)
@@ -43,18 +49,19 @@ class CatchExplanationDialog(QDialog):
             column(self.verdict, self.summary, self.player, self.timeline, controls, grow=self.player, margin=12)
         )
         QShortcut(QKeySequence("Space"), self, playhead.toggle)
-        self.player.set_badges(["Simulated"] if recording.simulated else [])
+        self.player.set_overlays(marking(recording.simulated))
         self.player.load(source, frame)
         playhead.loop_s = self._edges_s[0], self._edges_s[-1]
         self.timeline.set_source(source, recording.width * source.index.pixel_aspect / recording.height)
         self.timeline.show_span(self._edges_s[0], WINDOW_S * recording.slowdown)
-        task = "models.explaining:explain_prediction", project.root, run, prediction
-        self._worker.ask(_TOPIC, *task, on_answer=self._show, on_error=self.summary.setText)
+        task = partial(model_tasks.explain_prediction, project.root, run, prediction)
+        self._worker.ask(_TOPIC, task, self._show, self.summary.setText)
 
-    def _show(self, explanation: CatchExplanation) -> None:
+    def _show(self, explanation: Explanation) -> None:
+        assert isinstance(explanation, CatchExplanation)
         self.summary.setText(explanation.headline)
         self.legend.setText(f"{explanation.start}. {_LEGEND}")
-        self.player.regions = explanation.regions
+        self.player.set_overlays([Pushes(explanation.regions), *self.player.overlays])
         self.player.update()
         for lane, values in ((self.timeline.film, explanation.picture), (self.timeline.wave, explanation.sound)):
             assert isinstance(lane, PushLane)

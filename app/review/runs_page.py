@@ -7,7 +7,8 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabWidget
 
 from app.actions import Handlers
-from app.dialogs.files import file_to_save
+from app.operations.export_options import ExportOptions
+from app.operations.learning import use_run
 from app.review.calibration_page import CalibrationPage
 from app.review.changes_notice import ChangesNotice
 from app.review.detail_pages import BreakdownPage, RoundsPage, RunPage, SideBySidePage
@@ -17,10 +18,8 @@ from app.train.model_jobs import ModelJobs
 from app.workspace import Shell
 from models.findings import settings_of
 from models.report import Report
-from models.run_page import export_report
 from pipeline.errors import SidelineError
 from pipeline.store.runs import Run
-from pipeline.tasks import use_run
 from widgets.empty_view import EmptyView
 from widgets.parts import ElidedLabel, button, card, column, holder, row, splitter
 from widgets.row_list import RowList, RowText
@@ -145,10 +144,7 @@ class RunsPage(QStackedWidget):
             self._shell.say("Choose an example under Scores or Why first.")
 
     def _use_run(self) -> None:
-        use_run(self._project, self._run)
-        self._shell.document.runs_changed.emit()
+        use_run(self._shell.editor, self._run)
 
     def _export_report(self) -> None:
-        if path := file_to_save(self, "Export the report", f"{self._run.id}.html", "HTML (*.html)"):
-            export_report(self._project, self._run, path)
-            self._shell.say(f"The report is written to {path}")
+        self._shell.export("report", ExportOptions(run=self._run.id), f"{self._run.id}.html")

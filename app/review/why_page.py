@@ -3,12 +3,11 @@
 from PySide6.QtWidgets import QWidget
 
 from app.dialogs.messages import tell_problems
-from app.jobs.process import JobProcess
-from app.jobs.queue import Job, Lane
+from app.operations import learning
 from app.review.subjects import subjects_of
 from app.workspace import Shell
 from models import findings
-from models.explaining import RunExplanation, explain_run, saved_explanation
+from models.explaining import RunExplanation, saved_explanation
 from models.report import Report
 from models.tasks import LEARNING_TASKS
 from pipeline.store.runs import Prediction, Run
@@ -58,9 +57,9 @@ class WhyPage(QWidget):
             self._subjects.explain(self._prediction(rows.current or rows.keys[0]))
 
     def _start(self) -> None:
-        title, process = f"Explain {self._run.id}", JobProcess(explain_run, self._project.root, self._run)
-        if not any(job.title == title for job in self._shell.jobs.active):
-            self._shell.jobs.add(Job(title, Lane.MODELS, process, self._explained))
+        work = learning.explain_run(self._project.root, self._run)
+        if not any(job.title == work.title for job in self._shell.jobs.active):
+            self._shell.start(work, self._explained)
 
     def _explained(self, summary: RunExplanation) -> None:
         self._show_shares()

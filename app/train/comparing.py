@@ -4,8 +4,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from app.dialogs.form import FormDialog
 from app.dialogs.messages import tell_problems
-from app.jobs.process import JobProcess
-from app.jobs.queue import Job, Lane
+from app.operations.learning import compare
 from app.workspace import Shell
 from models.catch import comparison
 from pipeline.errors import SidelineError
@@ -40,7 +39,6 @@ def ask_comparison(shell: Shell) -> None:
             estimate.setText(str(error))
 
     def finish(compared: comparison.Comparison) -> None:
-        shell.document.runs_changed.emit()
         shell.say("The comparison is done. See it in Review.")
         tell_problems(shell.window, "The comparison was made without what could not be read", compared.problems)
 
@@ -51,5 +49,4 @@ def ask_comparison(shell: Shell) -> None:
     dialog.form.addRow(estimate)
     show_estimate()
     if dialog.exec():
-        process = JobProcess(comparison.compare, project.root, chosen(), {})
-        shell.jobs.add(Job("The paper's comparisons", Lane.MODELS, process, finish))
+        shell.start(compare(shell.editor, chosen(), {}), finish)

@@ -6,16 +6,18 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from app.actions import Handlers
-from app.dialogs.files import file_to_open, file_to_save
+from app.dialogs.files import file_to_open
 from app.dialogs.messages import tell_problems
-from app.jobs.process import JobProcess
-from app.jobs.queue import Job, Lane
+from app.jobs.queue import Job
+from app.operations import labelling, learning
+from app.operations.export_options import ExportOptions
+from app.operations.exports import EXPORTS
 from app.train.computing import apply_computing, ask_computing
 from app.workspace import Shell
 from models.learner import Began, Epoch
 from models.options import Settings
-from pipeline.catch.suggesting import Suggested, Suggesting, model_for_suggestions, suggest
 from pipeline.errors import SidelineError
+from pipeline.labelling.suggesting import Suggesting
 from pipeline.store.runs import Run
 from pipeline.tasks import TASKS
 
@@ -23,11 +25,9 @@ if TYPE_CHECKING:  # the models' code would slow the window's start
     from models.prediction import Predicted
     from models.training import Trained
 
-_MODELS = "Sideline models (*.zip)"
-
 
 class ModelJobs(QObject):
-    """It starts the jobs on models, and stores what they give."""
+    """It starts the jobs on models, and says how they went."""
 
     epochs_changed = Signal()
 
@@ -52,10 +52,7 @@ class ModelJobs(QObject):
         }
 
     def train(self, model: str, settings: Settings) -> Job:
-        process = JobProcess("models.training:train", self._project.root, model, dict(settings))
-        return self._shell.jobs.add(
-            Job(f"Train {model}", Lane.MODELS, process, self._trained, self._follow, stoppable=True)
-        )
+        return self._shell.start(learning.train(self._shell.editor, model, settings, self._follow), self._trained)
 
     def _follow(self, news: Began | Epoch) -> None:
         if isinstance(news, Began):
@@ -65,8 +62,6 @@ class ModelJobs(QObject):
         self.epochs_changed.emit()
 
     def _trained(self, trained: "Trained") -> None:
-        trained.store(self._project)
-        self._shell.document.runs_changed.emit()
         self._shell.say(
             f"{trained.run.id} is trained. See it in Review ({self._shell.actions.key_text('show_review')})."
         )
@@ -75,19 +70,12 @@ class ModelJobs(QObject):
         )
 
     def _suggest(self) -> None:
-        document = self._shell.document
-
-        def store(suggested: Suggested) -> None:
-            document.attempts_changed.emit(suggested.store(self._project))
-            document.suggestions_changed.emit([each.attempt for each in suggested.suggestions])
-
         def finish(report: Suggesting) -> None:
-            self._shell.say(f"{report}.")
-            tell_problems(self._shell.window, str(report), report.problems)
-            if run := model_for_suggestions(self._project):
-                self.predict(run)
+            self._shell.report(f"{report}.", report.problems)
+            if work := learning.predict_suggestions(self._shell.editor):
+                self._shell.start(work, self._predicted)
 
-        self._shell.jobs.add(Job("Suggest", Lane.FILES, JobProcess(suggest, self._project.root), finish, store))
+        self._shell.start(labelling.suggest(self._shell.editor), finish)
 
     def _compare(self) -> None:
         from app.train.comparing import ask_comparison
@@ -110,26 +98,16 @@ class ModelJobs(QObject):
             self.predict(run)
 
     def predict(self, run: Run) -> None:
-        self._shell.jobs.add(
-            Job(
-                "Predict",
-                Lane.MODELS,
-                JobProcess("models.prediction:predict", self._project.root, run),
-                self._predicted,
-            )
-        )
+        self._shell.start(learning.predict(self._shell.editor, run), self._predicted)
 
     def _ask_file(self) -> None:
-        if path := file_to_open(self._shell.window, "Predict with a model file", _MODELS):
+        if path := file_to_open(self._shell.window, "Predict with a model file", EXPORTS["model"].file_kinds):
             self.use_file(path)
 
     def use_file(self, path: Path) -> None:
-        process = JobProcess("models.prediction:predict_with_file", self._project.root, path)
-        self._shell.jobs.add(Job("Predict", Lane.MODELS, process, self._predicted))
+        self._shell.start(learning.predict_with_file(self._shell.editor, path), self._predicted)
 
     def _predicted(self, predicted: "Predicted") -> None:
-        predicted.store(self._project)
-        self._shell.document.runs_changed.emit()
         self._shell.say(f"{predicted}. {predicted.changes}".strip())
         tell_problems(self._shell.window, str(predicted), predicted.problems)
 
@@ -141,8 +119,4 @@ class ModelJobs(QObject):
                 raise SidelineError("Both sports have a model. Choose one in Review, and export it there.")
 
     def export(self, run: Run) -> None:
-        if path := file_to_save(self._shell.window, "Export model", f"{run.id}.zip", _MODELS):
-            from models.prediction import export_model
-
-            export_model(self._project, run, path)
-            self._shell.say(f"{run.id} written to {path}")
+        self._shell.export("model", ExportOptions(run=run.id), f"{run.id}.zip")

@@ -5,8 +5,8 @@ from collections import Counter
 from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
 
 from pipeline.catch.attempts import Outcome
+from pipeline.reports.catch_rates import Performance, attempts_of_kind, has_real_attempts
 from pipeline.store.project import Project
-from pipeline.team.performance import Performance, attempts_of_kind, has_real_attempts
 from widgets.bar_chart import BarChart
 from widgets.parts import button, card, column, label, row, scrolling
 

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from app.actions import Handlers
 from app.dialogs.messages import tell
-from app.jobs.queue import Job, Lane, State
+from app.jobs.queue import Job, State
+from app.operations.work import Lane
 from app.train.curves import Curves
 from app.train.data_card import DataCard
 from app.train.model_jobs import ModelJobs

@@ -9,9 +9,10 @@ from typing import TypeVar
 
 import numpy as np
 
+from models.catch.attempt_windows import windows_of
 from models.examples import Examples, UnreadableError
 from pipeline.cache import Cache
-from pipeline.catch.windows import Window, windows_of
+from pipeline.catch.windows import Window
 from pipeline.cluster import spread
 from pipeline.errors import FileError
 from pipeline.progress import Progress

@@ -6,6 +6,7 @@ import numpy as np
 
 from models.blend import BlendOfExperts, ExpertSpec, expert_arrays, restore_expert
 from models.catch import motion_features as motion
+from models.catch.attempt_windows import window_keys
 from models.catch.cached_windows import computed, readable_windows
 from models.catch.masks import Judge, Shown
 from models.catch.sound_features import sound_features
@@ -13,7 +14,7 @@ from models.examples import Examples
 from models.experts import Expert, Forest, Linear
 from pipeline.cache import FeatureCache, Features, stacked
 from pipeline.catch.window_pictures import window_pictures
-from pipeline.catch.windows import Window, window_keys
+from pipeline.catch.windows import Window
 from pipeline.media import mel
 from pipeline.progress import Progress
 from pipeline.store.project import Project

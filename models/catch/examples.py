@@ -8,9 +8,9 @@ import numpy as np
 from models.examples import UNLABELLED, Examples, Note, NoteKind
 from models.options import Settings
 from pipeline.catch.attempts import Attempt, Outcome
-from pipeline.catch.label_sheet import in_order
 from pipeline.catch.windows import runs_past_ends
 from pipeline.footage.copies import known_footage
+from pipeline.store.ordering import in_order
 from pipeline.store.project import Project
 from pipeline.texts import counted, folded
 

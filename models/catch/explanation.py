@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from models.catch.attempt_windows import windows_of
 from models.catch.masks import EVERYTHING, MOMENTS, REGIONS, Explainable, Shown
 from models.shapley import attribute
 from pipeline.catch.attempts import Attempt
-from pipeline.catch.windows import Window, windows_of
+from pipeline.catch.windows import Window
 from pipeline.errors import FileError
 from pipeline.store.project import Project
 from pipeline.store.runs import Prediction, Run

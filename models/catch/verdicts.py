@@ -6,7 +6,7 @@ from typing import cast
 
 import numpy as np
 
-from models.catalogue import MODELS
+from models.catalogue import MODELS, Need
 from models.catch.masks import Explainable
 from models.examples import UNLABELLED, Examples
 from models.learner import Learner
@@ -14,8 +14,8 @@ from models.loaded import model_of
 from models.prediction import fresh_predictions
 from pipeline.catch.attempts import WINDOW_AFTER_S, Recording
 from pipeline.catch.contacts import first_touch
-from pipeline.catch.suggesting import Search, Suggested, Verdict
 from pipeline.catch.windows import Window, window_at
+from pipeline.labelling.suggesting import JudgedTake, Search, Suggested
 from pipeline.progress import Progress
 from pipeline.rig.growing_take import GrowingTake
 from pipeline.store.project import Project
@@ -34,7 +34,7 @@ def warm_up(root: Path, _: Progress) -> None:
 
 
 def _can_judge(run: Run, recording: Recording) -> bool:
-    return recording.has_sound or MODELS[run.model].needs != "sound"
+    return recording.has_sound or MODELS[run.model].needs is not Need.SOUND
 
 
 def _verdict(learner: Learner, run: Run, attempt_id: str, window: Window) -> Prediction:
@@ -62,16 +62,16 @@ def judge_growing_take(root: Path, run: Run, attempt_id: str, _: Progress) -> Pr
         return _verdict(learner, run, attempt_id, window_at(*copy, frame))
 
 
-def judge_take(root: Path, attempt_id: str, _: Progress) -> Verdict:
+def judge_take(root: Path, attempt_id: str, _: Progress) -> JudgedTake:
     """Judge a take that is filed. One that has been deleted meanwhile gets an empty verdict."""
     with Project(root, writable=False) as project:
         if (attempt := project.attempts.by_id.get(attempt_id)) is None:
-            return Verdict(Suggested([]))
+            return JudgedTake(Suggested([]))
         recording, source = project.recordings.by_id[attempt.recording], project.recordings.source(attempt.recording)
         suggested = Suggested(Search(recording, [attempt], source).run())
         run = project.runs.fitting(CATCHES.sport, bool(recording.simulated))
         frame = suggested.suggestions[0].frame if suggested.suggestions else attempt.key_frame
         if run is None or frame is None or not _can_judge(run, recording):
-            return Verdict(suggested)
+            return JudgedTake(suggested)
         _saved, learner = model_of(project, run)
-    return Verdict(suggested, run, _verdict(learner, run, attempt_id, window_at(recording, source, frame)))
+    return JudgedTake(suggested, run, _verdict(learner, run, attempt_id, window_at(recording, source, frame)))

@@ -9,7 +9,7 @@ from models.blend import BlendOfExperts, ExpertSpec
 from models.examples import Examples
 from models.experts import Forest, Linear
 from models.zone.examples import rules_for
-from models.zone.features import ball_features, graph_features, player_means, shape_features
+from models.zone.features import FEATURE_NAMES, ball_features, graph_features, player_means, shape_features
 from models.zone.masks import Judge, Reads, Shown, stand_ins, usual_by_rank
 from models.zone.windows import ZoneWindow, computed, window_starts
 from pipeline.cache import FeatureCache, Features, stacked
@@ -47,6 +47,12 @@ class BallModel(BlendOfExperts):
     def inputs_of(self, parts: Features) -> Features:
         """Return the stacked parts of n windows, with the views that are made of them."""
         return parts
+
+    def named_features(self, inputs: Features) -> dict[str, np.ndarray]:
+        views = [view for view in FEATURE_NAMES if view in inputs]
+        return {
+            name: column for view in views for name, column in zip(FEATURE_NAMES[view], inputs[view].T, strict=True)
+        }
 
     def _fit(self, inputs: Features, examples: Examples, rows: np.ndarray, progress: Progress) -> None:
         super()._fit(inputs, examples, rows, progress)

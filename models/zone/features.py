@@ -13,6 +13,21 @@ PHASE_OF_COLUMN = np.arange(COLUMNS) * PHASES // COLUMNS
 PHASE_STARTS = PHASE_OF_COLUMN.searchsorted(np.arange(PHASES))
 _GOAL = np.array([52.5, 0])
 
+_SIDES = ("attack", "defence")
+_OF_THE_BALL = (
+    *("x_start", "x_end", "x_mean", "x_max", "x_min", "from_middle_start", "from_middle_end", "to_goal_end"),
+    *("forward_speed_last_fifth", "forward_speed_last_half", "forward_speed"),
+    *("y_range", "speed_mean", "speed_max", "speed_end"),
+)
+_OF_A_SHAPE = ("depth", "ahead_of_ball", "length", "width", "nearest_to_ball", "within_10_m", "share_ahead")
+_OF_A_METRIC = ("mean", "spread", "least", "greatest", "trend")
+FEATURE_NAMES = {
+    "ball": [f"ball_{name}" for name in _OF_THE_BALL],
+    "shape": [f"{side}_{name}_{when}" for when in ("late", "change") for side in _SIDES for name in _OF_A_SHAPE],
+    "graph": [f"{side}_{metric}_{name}" for side in _SIDES for metric in METRICS for name in _OF_A_METRIC],
+}
+"""These name each view's columns, in the order in which the functions below give them."""
+
 
 def ball_features(window: ZoneWindow) -> np.ndarray:
     x, y = window.ball.T

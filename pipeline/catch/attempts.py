@@ -95,6 +95,10 @@ class Attempt:
         return self.outcome is not None and (self.key_frame is not None or not self.outcome.counts)
 
 
+TEXT_FIELDS = ("athlete", "location", "background", "note")
+"""People type these fields of an attempt. Label, its search, lists, sheets and merging all offer whatever is here."""
+
+
 @dataclass(frozen=True, slots=True)
 class Change:
     """One attempt added (no `before`), removed (no `after`) or edited."""

@@ -1,6 +1,5 @@
 """A window is the two seconds of real time around a key frame, which is all that a model sees of an attempt."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +8,6 @@ from pipeline.catch.attempts import WINDOW_AFTER_S, WINDOW_BEFORE_S, Recording
 from pipeline.files import digest
 from pipeline.media.index import Source
 from pipeline.media.sound import read_sound
-from pipeline.store.project import Project
 
 WINDOW_S = WINDOW_BEFORE_S + WINDOW_AFTER_S
 POINTS = 50_000
@@ -56,26 +54,11 @@ def runs_past_ends(recording: Recording, key_time_s: float) -> bool:
     return start_s < -_ROUNDING_S or end_s > recording.duration_s + _ROUNDING_S
 
 
-def _key(recording: Recording, frame: int) -> str:
+def window_key(recording: Recording, frame: int) -> str:
     # A file that is imported afresh can be timed otherwise than by an index of format 1.
     timing = float(recording.slowdown), round(recording.duration_s, 3)
     return digest(_DECODING_VERSION, recording.id, recording.sound_hash, timing, frame)
 
 
 def window_at(recording: Recording, source: Source, frame: int) -> Window:
-    return Window(source, frame, _key(recording, frame), (recording.width, recording.height))
-
-
-def _recordings_of(project: Project, attempts: Sequence[str]) -> list[Recording]:
-    return [project.recordings.by_id[project.attempts.by_id[id_].recording] for id_ in attempts]
-
-
-def window_keys(project: Project, attempts: Sequence[str], frames: Sequence[int]) -> list[str]:
-    """Without a look at the recordings' files."""
-    return list(map(_key, _recordings_of(project, attempts), frames))
-
-
-def windows_of(project: Project, attempts: Sequence[str], frames: Sequence[int]) -> list[Window]:
-    recordings = _recordings_of(project, attempts)
-    sources = {id_: project.recordings.source(id_) for id_ in {recording.id for recording in recordings}}
-    return [window_at(each, sources[each.id], frame) for each, frame in zip(recordings, frames, strict=True)]
+    return Window(source, frame, window_key(recording, frame), (recording.width, recording.height))

@@ -8,11 +8,11 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from pipeline.catch.attempts import Attempt, Recording
-from pipeline.catch.clocks import Clock
-from pipeline.catch.label_sheet import LabelRow, short_id
-from pipeline.catch.sheet_times import parse_time
 from pipeline.errors import FileError
 from pipeline.exchange.marks import UNLABELLED
+from pipeline.sheets.clocks import Clock
+from pipeline.sheets.label_sheet import LabelRow, short_id
+from pipeline.sheets.sheet_times import parse_time
 from pipeline.tables import Row, write_table
 
 NO_MODIFIER = "None"

@@ -13,13 +13,13 @@ from typing import Any
 import numpy as np
 
 from pipeline.catch.attempts import Attempt, Outcome, Recording
-from pipeline.catch.clocks import Clock, frame_times_s
-from pipeline.catch.label_sheet import LabelRow, short_id
 from pipeline.errors import FileError
 from pipeline.exchange.boris import NO_MODIFIER, Event, modifier, place_in_playlist
 from pipeline.exchange.marks import JSON_FAULTS, UNLABELLED
 from pipeline.files import replacing
 from pipeline.media.index import FrameIndex, nearest_frame
+from pipeline.sheets.clocks import Clock, frame_times_s
+from pipeline.sheets.label_sheet import LabelRow, short_id
 from pipeline.store.project import Project
 from pipeline.tables import MAX_BYTES, check_size, column_name
 

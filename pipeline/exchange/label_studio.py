@@ -12,16 +12,16 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from pipeline.catch.attempts import Outcome
-from pipeline.catch.clocks import Clock
-from pipeline.catch.label_sheet import OUR_ATTEMPT_ID, TEXT_COLUMNS, LabelRow
+from pipeline.catch.attempts import TEXT_FIELDS, Outcome
 from pipeline.errors import FileError
 from pipeline.exchange.marks import JSON_FAULTS
+from pipeline.sheets.clocks import Clock
+from pipeline.sheets.label_sheet import OUR_ATTEMPT_ID, LabelRow
 from pipeline.tables import check_size, column_name
 
 DEFAULT_RATE = 24.0
 SEEK_STEP_S = 0.002
-TEXT_FIELDS = (*TEXT_COLUMNS, "annotator")
+TEXT_AREAS = (*TEXT_FIELDS, "annotator")
 LOCAL_FILES = "/data/local-files/?d="
 _OUTCOMES = {outcome.value for outcome in Outcome}
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
@@ -127,7 +127,7 @@ def _cells(label: str, details: list[Json]) -> dict[str, str]:
         name = "subclasses" if name.startswith("sub") and name != "subject" else name
         if detail["type"] == "textarea":
             cells[name] = _typed(name, detail["value"].get("text") or [])
-        elif name in ("outcome", "subclasses", *TEXT_FIELDS):
+        elif name in ("outcome", "subclasses", *TEXT_AREAS):
             cells[name] = "+".join(detail["value"].get("choices") or ())
         else:
             unnamed[name] = "+".join(detail["value"].get("choices") or ())

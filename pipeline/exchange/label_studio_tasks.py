@@ -9,20 +9,20 @@ from xml.sax.saxutils import quoteattr
 
 import numpy as np
 
-from pipeline.catch.attempts import Attempt, Outcome, Recording
-from pipeline.catch.label_sheet import TEXT_COLUMNS, short_id
+from pipeline.catch.attempts import TEXT_FIELDS, Attempt, Outcome, Recording
 from pipeline.errors import SidelineError
 from pipeline.exchange.label_studio import (
     DEFAULT_RATE,
     LOCAL_FILES,
     SEEK_STEP_S,
-    TEXT_FIELDS,
+    TEXT_AREAS,
     Json,
     config_path,
     seek_time_s,
 )
 from pipeline.files import check_suffix, replacing
 from pipeline.media.index import FrameIndex
+from pipeline.sheets.label_sheet import short_id
 from pipeline.store.project import Project
 from pipeline.texts import xml_text
 
@@ -92,7 +92,7 @@ def _results(attempt: Attempt, number: int) -> Iterator[Json]:
         yield result("outcome", "choices", {"choices": [attempt.outcome]})
     if attempt.subclasses:
         yield result("subclasses", "choices", {"choices": attempt.subclasses})
-    for name, text in ({name: getattr(attempt, name) for name in TEXT_COLUMNS} | {"annotator": attempt.author}).items():
+    for name, text in ({name: getattr(attempt, name) for name in TEXT_FIELDS} | {"annotator": attempt.author}).items():
         if text:
             yield result(name, "textarea", {"text": [text]})
 
@@ -114,7 +114,7 @@ def _config(subclasses: Sequence[str], storage: Path) -> str:
         choices("subclasses", "multiple", subclasses),
         *(
             f'<TextArea name="{name}" toName="video" perRegion="true" editable="true" placeholder="{name}"/>'
-            for name in TEXT_FIELDS
+            for name in TEXT_AREAS
         ),
     ]
     return "<View>\n  " + "\n  ".join(tags) + "\n</View>\n"

@@ -6,9 +6,9 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from pipeline.catch.attempts import Attempt
-from pipeline.catch.label_sheet import LabelRow
 from pipeline.errors import SidelineError
 from pipeline.exchange.marks import UNLABELLED
+from pipeline.sheets.label_sheet import LabelRow
 
 _COLUMNS = {
     "rig": "rig",

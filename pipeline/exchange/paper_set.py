@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from pipeline.catch.attempts import WINDOW_BEFORE_S, Recording
-from pipeline.catch.clips import SIMULATED_TAG
 from pipeline.errors import FileError, SidelineError
 from pipeline.exchange.cutting import WHOLE_WITHIN_S, even_size, frames_around, sound_of, timed_pictures
 from pipeline.exchange.marks import check_no_leftovers
@@ -15,6 +14,7 @@ from pipeline.exchange.paper_names import check_template, stem_for
 from pipeline.exchange.selection import EVERYTHING, Selection
 from pipeline.exchange.written import Written, nothing_readable
 from pipeline.files import replacing
+from pipeline.importing.clips import SIMULATED_TAG
 from pipeline.media.index import Source
 from pipeline.media.writer import SOUND_RATE, Film
 from pipeline.progress import Progress

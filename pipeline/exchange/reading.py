@@ -5,20 +5,20 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
-from pipeline.catch import label_sheet
-from pipeline.catch.attempts import Recording
-from pipeline.catch.finding import VIDEO_SUFFIXES
-from pipeline.catch.label_import import LabelImport, plan_import
-from pipeline.catch.label_sheet import LabelRow, Problem, Sheet, SheetLine, short_id
+from pipeline.catch.attempts import TEXT_FIELDS, Recording
 from pipeline.errors import FileError
 from pipeline.exchange import LABEL_SUFFIXES, boris, boris_project, label_studio, paper_names, sportscode
 from pipeline.exchange.marks import UNLABELLED
+from pipeline.importing.finding import VIDEO_SUFFIXES
 from pipeline.progress import Progress
+from pipeline.sheets import label_sheet
+from pipeline.sheets.label_import import LabelImport, plan_import
+from pipeline.sheets.label_sheet import LabelRow, Problem, Sheet, SheetLine, short_id
 from pipeline.store.project import Project
 from pipeline.tables import NoHeaderError, Row, column_name, read_table
 from pipeline.texts import folded
 
-MAPPABLE = ("file", "time_s", "key_frame", "outcome", "subclasses", *label_sheet.TEXT_COLUMNS, "annotator", "id")
+MAPPABLE = ("file", "time_s", "key_frame", "outcome", "subclasses", *TEXT_FIELDS, "annotator", "id")
 _NEEDS = "the columns file, and time_s or key_frame; name yours with --column THEIRS=OURS"
 _ROWS_PREVIEWED = 5
 _ROWS_SEARCHED_FOR_COLUMNS = 200

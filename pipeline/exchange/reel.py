@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from pipeline.catch.attempts import Attempt, Recording
-from pipeline.catch.clips import SIMULATED_TAG
 from pipeline.errors import FileError, SidelineError
 from pipeline.exchange.cutting import WHOLE_WITHIN_S, even_size, frames_around, sound_of
 from pipeline.exchange.written import Written, nothing_readable
 from pipeline.files import check_suffix, replacing
+from pipeline.importing.clips import SIMULATED_TAG
 from pipeline.media.index import Source, frame_showing
+from pipeline.media.overlays import Badge, Overlay, Painter, marking
 from pipeline.media.reader import FrameReader
 from pipeline.media.writer import SOUND_RATE, Film, centred
 from pipeline.progress import Progress
@@ -26,7 +26,7 @@ _REEL_LEAD_S = 1.0
 _LEAST_STEP_S = 0.8 / _REEL_RATE  # a little under one frame, since a camera's stamps jitter
 
 
-def export_reel(root: Path, attempt_ids: Sequence[str], path: Path, progress: Progress) -> Written:
+def export_reel(root: Path, attempt_ids: Sequence[str], paint: Painter, path: Path, progress: Progress) -> Written:
     """Each attempt in real time, from a second before its key frame, or whole if it has none."""
     check_suffix(path, ".mp4")
     if not attempt_ids:
@@ -48,9 +48,10 @@ def export_reel(root: Path, attempt_ids: Sequence[str], path: Path, progress: Pr
         shown = 0
         for number, attempt in enumerate(progress.over(attempts, "Cutting attempt"), start=1):
             recording = recordings[attempt.recording]
-            caption = _caption(f"{number}/{len(attempts)}", attempt, recording)
+            outcome = attempt.outcome.label if attempt.outcome else "Not labelled"
+            overlays = [Badge(f"{number}/{len(attempts)}  {outcome}"), *marking(recording.simulated)]
             try:
-                _add_attempt(film, attempt, recording, sources[recording.id], caption)
+                _add_attempt(film, attempt, recording, sources[recording.id], overlays, paint)
                 shown += 1
             except FileError as error:
                 passed_over.append(str(error))
@@ -59,7 +60,9 @@ def export_reel(root: Path, attempt_ids: Sequence[str], path: Path, progress: Pr
     return Written(f"A reel of {counted(shown, 'attempt')}", distinct(passed_over))
 
 
-def _add_attempt(film: Film, attempt: Attempt, recording: Recording, source: Source, caption: str) -> None:
+def _add_attempt(
+    film: Film, attempt: Attempt, recording: Recording, source: Source, overlays: Sequence[Overlay], paint: Painter
+) -> None:
     times_s, size = source.index.times_s, even_size(recording, source, _REEL_SIZE)
     if attempt.key_frame is None:
         frames = range(frame_showing(times_s, WHOLE_WITHIN_S) + 1)
@@ -72,22 +75,11 @@ def _add_attempt(film: Film, attempt: Attempt, recording: Recording, source: Sou
         try:
             for frame, offset_s in zip(frames, offsets_s.tolist(), strict=True):
                 if offset_s - shown_s >= _LEAST_STEP_S:
-                    film.add_picture(start_s + offset_s, _captioned(reader.picture(frame, size), caption))
+                    picture = centred(reader.picture(frame, size), _REEL_SIZE)
+                    film.add_picture(start_s + offset_s, paint(picture, overlays, frame))
                     shown_s = offset_s
                     heard = round((offset_s + source.index.frame_s) * SOUND_RATE)
             heard = len(samples)
         finally:
             if heard:  # even after a failure, the next attempt's sound must start with its pictures
                 film.add_sound(samples[:heard])
-
-
-def _caption(place: str, attempt: Attempt, recording: Recording) -> str:
-    caption = f"{place}  {attempt.outcome.label if attempt.outcome else 'Not labelled'}"
-    return f"{caption}  SIMULATED" if recording.simulated else caption
-
-
-def _captioned(picture: np.ndarray, caption: str) -> np.ndarray:
-    canvas = centred(picture, _REEL_SIZE)
-    (width, _), _ = cv2.getTextSize(caption, cv2.FONT_HERSHEY_SIMPLEX, 0.8, 2)
-    canvas[16:56, 16 : width + 40] //= 4
-    return cv2.putText(canvas, caption, (28, 45), cv2.FONT_HERSHEY_SIMPLEX, 0.8, (255, 255, 255), 2, cv2.LINE_AA)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from pipeline.catch.attempts import Attempt, Outcome
-from pipeline.catch.label_sheet import confirmed
 from pipeline.errors import SidelineError
+from pipeline.store.ordering import confirmed
 from pipeline.store.project import Project
 from pipeline.texts import folded
 

@@ -11,11 +11,11 @@ from xml.sax.saxutils import escape
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import parse
 
-from pipeline.catch.attempts import WINDOW_AFTER_S, WINDOW_BEFORE_S, Attempt, Recording
-from pipeline.catch.label_sheet import COLUMNS, TEXT_COLUMNS, LabelRow, short_id
+from pipeline.catch.attempts import TEXT_FIELDS, WINDOW_AFTER_S, WINDOW_BEFORE_S, Attempt, Recording
 from pipeline.errors import FileError
 from pipeline.exchange.marks import UNLABELLED
 from pipeline.files import replacing
+from pipeline.sheets.label_sheet import COLUMNS, LabelRow, short_id
 from pipeline.tables import check_size, column_name
 from pipeline.texts import folded, xml_text
 
@@ -103,7 +103,7 @@ def attempt_instance(recording: Recording, attempt: Attempt) -> Instance:
     time_s = attempt.key_time_s or 0
     labels = [("file", recording.name), ("attempt_id", attempt.id), ("key_time_s", f"{time_s:.6f}")]
     labels += [("subclass", name) for name in attempt.subclasses]
-    labels += [(name, getattr(attempt, name)) for name in TEXT_COLUMNS]
+    labels += [(name, getattr(attempt, name)) for name in TEXT_FIELDS]
     labels += [
         ("annotator", attempt.author),
         ("flag", "1" if attempt.flagged else ""),

@@ -1,9 +1,7 @@
-"""These exports write a project's labels, possessions and predictions in other tools' formats."""
+"""These exports write a project's labels in other tools' formats."""
 
 from pathlib import Path
 
-from pipeline import listings
-from pipeline.catch.label_sheet import write_sheet
 from pipeline.errors import FileError, SidelineError
 from pipeline.exchange import boris, boris_project
 from pipeline.exchange.label_studio import config_path
@@ -14,8 +12,8 @@ from pipeline.exchange.sportscode import Instance, attempt_instance, write_insta
 from pipeline.exchange.sportscode_possessions import possession_instances
 from pipeline.exchange.written import Written, nothing_readable
 from pipeline.progress import Progress
+from pipeline.sheets.label_sheet import write_sheet
 from pipeline.store.project import Project
-from pipeline.tables import write_table
 from pipeline.texts import counted
 
 _NOTHING = "There is nothing to export in this format yet: it holds only attempts that have a key frame"
@@ -90,26 +88,3 @@ def export_label_studio(root: Path, out: Path, _: Progress, selection: Selection
             raise SidelineError(_NOTHING)
         write_tasks(project, out, attempts_of)
     return Written(f"{counted(sum(map(len, attempts_of.values())), 'attempt')}, and {config_path(out).name},")
-
-
-def export_possessions(root: Path, out: Path, _: Progress, match_name: str | None = None) -> Written:
-    with Project(root, writable=False) as project:
-        wanted = None if match_name is None else project.matches.named(match_name).name
-        rows = [row for row in listings.possessions(project) if wanted in (None, row["match"])]
-    return write_listed(out, rows, "possession")
-
-
-def export_predictions(root: Path, out: Path, _: Progress, run_id: str | None = None) -> Written:
-    """Write the named run's predictions or, without a name, those that the lists show."""
-    with Project(root, writable=False) as project:
-        run = project.runs.choose(run_id) if run_id else None
-        return write_listed(out, list(listings.predictions(project, run)), "prediction")
-
-
-def write_listed(out: Path, rows: list[listings.Listed], noun: str) -> Written:
-    """Write rows of `list --json` as a table, with the items of a list joined by `+`."""
-    if not rows:
-        raise SidelineError(f"The project has no {noun}s yet")
-    cells = ([("+".join(value) if isinstance(value, list) else value) for value in row.values()] for row in rows)
-    write_table(out, list(rows[0]), cells)
-    return Written(counted(len(rows), noun))

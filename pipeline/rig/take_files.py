@@ -9,7 +9,7 @@ import av
 import cv2
 import numpy as np
 
-from pipeline.catch.clips import SIMULATED_TAG
+from pipeline.importing.clips import SIMULATED_TAG
 
 _TICKS = 60_000
 _FRAGMENTS = {

@@ -12,10 +12,10 @@ from pathlib import Path
 import numpy as np
 
 from pipeline.catch.attempts import Attempt, Change
-from pipeline.catch.clips import Clip, new_recording
 from pipeline.catch.passes import Pass
 from pipeline.errors import FileError, describe
 from pipeline.files import PARTIAL_PREFIX, content_hash, free_name, replacing
+from pipeline.importing.clips import Clip, new_recording
 from pipeline.media.probe import check_sound, probe_video
 from pipeline.rig.early_labels import early_labels, forget_early_labels
 from pipeline.store.project import Project

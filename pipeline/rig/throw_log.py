@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from pipeline.catch.attempts import Change, Outcome
-from pipeline.catch.suggesting import with_key_frame
+from pipeline.labelling.suggesting import with_key_frame
 from pipeline.rig.early_labels import EarlyLabel, early_labels, forget_early_labels, set_early_label
 from pipeline.rig.takes import PendingTake
 from pipeline.store.history import EditKind
@@ -149,7 +149,8 @@ class ThrowEdit:
     """One key's change to a throw's label. It can be stored and taken back whether or not the take is filed yet."""
 
     def __init__(self, project: Project, throw: Throw, label: EarlyLabel, action: str) -> None:
-        self._project, self._throw, self._action = project, throw, action
+        self._project, self._throw = project, throw
+        self.throw_id, self.action = throw.id, action
         self._before, self._after = _label_of(project, throw), label
         attempt = project.attempts.by_id.get(throw.id)
         self._had_key_frame = attempt is not None and attempt.key_frame is not None
@@ -163,7 +164,7 @@ class ThrowEdit:
 
     def store(self) -> list[Change]:
         self._stored = self._put(self._after)
-        self._apply(self._stored, self._action, EditKind.EDIT)
+        self._apply(self._stored, self.action, EditKind.EDIT)
         return self._stored
 
     def unstore(self) -> list[Change]:
@@ -172,7 +173,7 @@ class ThrowEdit:
             changes, kind = [change.reversed() for change in self._stored], EditKind.UNDO
         else:
             changes, kind = self._put(self._before), EditKind.EDIT
-        self._apply(changes, f"Undo: {self._action}", kind)
+        self._apply(changes, f"Undo: {self.action}", kind)
         return changes
 
     def _put(self, label: EarlyLabel) -> list[Change]:

@@ -8,7 +8,6 @@ from enum import StrEnum
 from pathlib import Path
 
 from pipeline.catch.attempts import Attempt, Change
-from pipeline.catch.retiming import on_its_frame
 from pipeline.errors import SidelineError
 from pipeline.files import free_name
 from pipeline.media.index import FrameIndex
@@ -19,6 +18,7 @@ from pipeline.store.matches import match_path
 from pipeline.store.own_files import delete_own_files, files_of, media_in_use
 from pipeline.store.project import Project
 from pipeline.store.recordings import recording_from
+from pipeline.store.retiming import on_its_frame
 from pipeline.texts import folded, now_text
 
 Tables = dict[str, list[Record]]

@@ -4,8 +4,7 @@ A task holds what is particular to its question, so that lists, exports and Revi
 What a task needs for learning is in `models.tasks`.
 """
 
-from pipeline.store.project import Project
-from pipeline.store.runs import Run, Sport
+from pipeline.store.runs import Sport
 from pipeline.tasks.catches import CatchTask
 from pipeline.tasks.possessions import PossessionTask
 from pipeline.tasks.task import Task
@@ -13,10 +12,3 @@ from pipeline.tasks.task import Task
 CATCHES = CatchTask()
 POSSESSIONS = PossessionTask()
 TASKS: dict[Sport, Task] = {task.sport: task for task in (CATCHES, POSSESSIONS)}
-
-
-def use_run(project: Project, run: Run) -> None:
-    """Make it the model in use for its sport, and have the labels beside its predictions answer its question."""
-    with project.database.transaction():
-        project.runs.use(run)
-        TASKS[run.sport].adopt(project, run)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pipeline.catch.attempts import Attempt
-from pipeline.catch.label_sheet import in_order
+from pipeline.store.ordering import in_order
 from pipeline.store.project import Project
 from pipeline.store.runs import Prediction, Sport
 from pipeline.tasks.task import Task, Whereabouts

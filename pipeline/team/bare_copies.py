@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from pipeline.catch.attempts import Recording
-from pipeline.catch.clips import SIMULATED_TAG, STAND_IN_TAG, video_streams
 from pipeline.errors import FileError
 from pipeline.exchange.cutting import even_size
+from pipeline.importing.clips import SIMULATED_TAG, STAND_IN_TAG, video_streams
 from pipeline.media.container import media_errors, open_media, sound_track
 from pipeline.media.index import Source
 from pipeline.media.probe import probe_video

@@ -15,8 +15,7 @@ from operator import attrgetter, index
 from pathlib import Path
 from typing import IO, Any
 
-from pipeline.catch.attempts import Attempt, Recording
-from pipeline.catch.label_sheet import TEXT_COLUMNS, confirmed
+from pipeline.catch.attempts import TEXT_FIELDS, Attempt, Recording
 from pipeline.errors import FileError, SidelineError
 from pipeline.exchange.written import Written, nothing_readable
 from pipeline.files import PARTIAL_PREFIX, replacing, safe_name
@@ -24,6 +23,7 @@ from pipeline.media.streams import copy_streams
 from pipeline.progress import Progress
 from pipeline.store.attempt_fields import from_fields, to_fields
 from pipeline.store.history import Lineage, new_revision
+from pipeline.store.ordering import confirmed
 from pipeline.store.project import Project
 from pipeline.store.upgrades import format_1
 from pipeline.team.bare_copies import write_bare_video
@@ -37,7 +37,7 @@ _SHARED_FIELDS = (
     *("dropped_frames", "simulated", "video_streams", "slowdown"),
 )
 """Of a recording. Where its files are, and the folders that they came from, are no business of the receiver's."""
-_texts = attrgetter("id", "recording", "author", "sheet_row", *TEXT_COLUMNS)
+_texts = attrgetter("id", "recording", "author", "sheet_row", *TEXT_FIELDS)
 _pass_numbers = attrgetter("azimuth_deg", "elevation_deg", "speed_m_s", "spin_rpm", "distance_m")
 
 

@@ -5,15 +5,14 @@ and changes nothing. Any other is compared with our label as it stands now.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from operator import attrgetter
 
-from pipeline.catch.attempts import Attempt, Change, Recording, by_recording
-from pipeline.catch.clips import Clip
-from pipeline.catch.label_sheet import TEXT_COLUMNS
+from pipeline.catch.attempts import TEXT_FIELDS, Attempt, Change, Recording, by_recording
 from pipeline.catch.pairing import pair_nearest
-from pipeline.catch.suggesting import ONE_ATTEMPT_S
 from pipeline.files import digest
+from pipeline.importing.clips import Clip
+from pipeline.labelling.suggesting import ONE_ATTEMPT_S
 from pipeline.store.arrivals import Arrivals
 from pipeline.store.attempt_fields import to_json
 from pipeline.store.history import EditKind, Lineage
@@ -25,7 +24,8 @@ from pipeline.texts import counted, folded
 SAME_ATTEMPT_S = 0.25
 SAME_KEY_FRAME_S = 0.05
 
-_FIELDS = ("key_frame", "key_time_s", "outcome", "subclasses", *TEXT_COLUMNS, "flagged", "thrown")
+_BOOKKEEPING = ("recording", "id", "author", "sheet_row")
+_FIELDS = [each.name for each in fields(Attempt) if each.name not in _BOOKKEEPING]
 _values = attrgetter(*_FIELDS)
 _said = attrgetter("author", *_FIELDS)
 
@@ -102,7 +102,7 @@ def differences(ours: Attempt, theirs: Attempt) -> list[str]:
         apart_s = round(abs(ours.key_time_s - theirs.key_time_s), 9)
         if apart_s > SAME_KEY_FRAME_S:
             found.append("key_frame")
-    for name in ("outcome", "subclasses", *TEXT_COLUMNS):
+    for name in ("outcome", "subclasses", *TEXT_FIELDS):
         mine, other = getattr(ours, name), getattr(theirs, name)
         if mine != other and mine and other and folded(str(mine)) != folded(str(other)):
             found.append(name)

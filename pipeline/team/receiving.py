@@ -9,19 +9,19 @@ from pathlib import Path
 from typing import IO
 
 from pipeline.catch.attempts import Attempt, Recording
-from pipeline.catch.clips import Clip, KnownRecordings, new_recording
-from pipeline.catch.finding import VIDEO_SUFFIXES
-from pipeline.catch.label_sheet import confirmed
-from pipeline.catch.retiming import on_its_frame
 from pipeline.errors import FileError
 from pipeline.files import content_hash, free_name, replacing, safe_name
+from pipeline.importing.clips import Clip, KnownRecordings, new_recording
+from pipeline.importing.finding import VIDEO_SUFFIXES
 from pipeline.media.probe import check_sound, probe_video
 from pipeline.progress import Progress
 from pipeline.store.arrivals import Arrivals
 from pipeline.store.attempt_fields import to_fields
 from pipeline.store.file_checks import sample_hash
 from pipeline.store.history import Lineage
+from pipeline.store.ordering import confirmed
 from pipeline.store.project import Project, is_project
+from pipeline.store.retiming import on_its_frame
 from pipeline.store.upgrades import format_1
 from pipeline.team.bundles import Offer, read_bundle
 from pipeline.team.merging import Merge, plan_merge

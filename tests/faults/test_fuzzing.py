@@ -8,9 +8,9 @@ import pytest
 from pipeline.errors import SidelineError, describe
 from pipeline.exchange.reading import Translation, preview
 from pipeline.exchange.writing import export_label_studio, export_sportscode
+from pipeline.importing.matches import import_match
 from pipeline.progress import Progress
 from pipeline.rig.setup import CameraSetup, RigSetup, load_setup, save_setup
-from pipeline.soccer.importing import import_match
 from pipeline.soccer.table_units import TableUnits
 from pipeline.store.project import Project
 from pipeline.team.bundles import export_bundle

@@ -15,7 +15,7 @@ from queue import SimpleQueue
 
 from models.training import train
 from pipeline.catch.attempts import Change
-from pipeline.catch.clip_import import import_clips
+from pipeline.importing.videos import import_clips
 from pipeline.progress import Progress
 from pipeline.rig.feed import Feed
 from pipeline.rig.setup import CameraSetup, RigSetup

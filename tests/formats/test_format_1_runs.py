@@ -9,9 +9,9 @@ from models import findings
 from models.data_changes import changes_since
 from models.explaining import explain_item
 from models.report import Report
-from pipeline import listings
 from pipeline.errors import SidelineError
 from pipeline.progress import Progress
+from pipeline.reports import listings
 from pipeline.store.project import Project
 from pipeline.store.runs import Basis
 

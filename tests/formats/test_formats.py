@@ -8,13 +8,13 @@ import pytest
 
 from models.prediction import predict
 from models.report import Report
-from pipeline.listings import LISTS
+from pipeline.housekeeping.undeleting import undelete
 from pipeline.media.reader import read_picture
 from pipeline.progress import Progress
+from pipeline.reports.listings import LISTS
 from pipeline.store.bin import list_bin
 from pipeline.store.project import Project
 from pipeline.store.runs import Basis
-from pipeline.team.undeleting import undelete
 
 
 @pytest.mark.parametrize("version", [1])
@@ -22,7 +22,7 @@ def test_a_project_of_every_format_opens_whole(version, tmp_path):
     shutil.unpack_archive(Path(__file__).with_name(f"{version}.zip"), tmp_path)
     with Project(tmp_path / "project") as project:
         for name, then in json.loads((tmp_path / "listed.json").read_text()).items():
-            now = json.loads(json.dumps(list(LISTS[name](project))))
+            now = json.loads(json.dumps(list(LISTS[name].rows(project))))
             assert then
             assert [{key: new[key] for key in old} for old, new in zip(then, now, strict=True)] == then
         for attempt in project.attempts.by_id.values():

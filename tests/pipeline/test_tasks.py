@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline import listings
+from pipeline.reports import listings
+from pipeline.reports.catch_rates import Performance
 from pipeline.store.project import Project
 from pipeline.store.runs import Basis, Prediction, Run, Sport
 from pipeline.tasks import CATCHES, POSSESSIONS, TASKS
-from pipeline.team.performance import Performance
 from tests.support.matches import add_table, ball_rows, possessions_of
 from tests.support.projects import attempts_of
 from tests.support.teams import edit

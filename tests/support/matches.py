@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from pipeline.demo import real_match_files
+from pipeline.importing.matches import convert, import_match
 from pipeline.progress import Progress
-from pipeline.soccer.importing import convert, import_match
 from pipeline.soccer.passage import read_passage
 from pipeline.soccer.simulation import simulate_match
 from pipeline.soccer.table_units import TableUnits

@@ -1,9 +1,9 @@
 """Projects with something in them."""
 
-from pipeline.catch.clip_import import import_clips
-from pipeline.catch.label_sheet import in_order
 from pipeline.exchange.reading import Translation, preview
+from pipeline.importing.videos import import_clips
 from pipeline.progress import Progress
+from pipeline.store.ordering import in_order
 from tests.support.videos import clicks, make_video
 
 

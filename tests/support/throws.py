@@ -8,7 +8,7 @@ from functools import cache
 from models.training import train
 from pipeline.catch.attempts import Change
 from pipeline.catch.passes import Pass
-from pipeline.catch.suggesting import suggest
+from pipeline.labelling.suggesting import suggest
 from pipeline.progress import Progress
 from pipeline.rig.setup import CameraSetup
 from pipeline.rig.simulator.takes import simulate_take

@@ -1,10 +1,18 @@
 """What the definitions of all commands share."""
 
-from argparse import ArgumentParser, ArgumentTypeError, _SubParsersAction
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
 from pathlib import Path
+from typing import Protocol
 
-Commands = _SubParsersAction
-"""argparse has no public name for what `add_subparsers` returns."""
+Command = Callable[[Namespace], int | None]
+"""A command returns its exit status, where that may be other than 0."""
+
+
+class Commands(Protocol):
+    """This is what `add_subparsers` returns, for which argparse has no public name."""
+
+    def add_parser(self, name: str, *, help: str, description: str = ...) -> ArgumentParser: ...
 
 
 def pair(text: str) -> tuple[str, str]:
@@ -14,9 +22,10 @@ def pair(text: str) -> tuple[str, str]:
     return left.strip(), right.strip()
 
 
-def add_command(group: Commands, name: str, function: str, summary: str) -> ArgumentParser:
+def add_command(group: Commands, name: str, load: Callable[[], Command], summary: str) -> ArgumentParser:
+    """`load` gives the command's function, and is called only if that command runs."""
     parser = group.add_parser(name, help=summary, description=summary)
-    parser.set_defaults(function=function)
+    parser.set_defaults(load=load)
     if name not in ("doctor", "desktop"):
         parser.add_argument("project", type=Path, metavar="PROJECT")
     return parser

@@ -3,11 +3,14 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
+from app import cli
 from app.cli.parser.building import Commands, add_command, pair
 
 
 def add_label_import(kinds: Commands) -> None:
-    labels = add_command(kinds, "labels", "importing:labels", "a label sheet, Sportscode, BORIS or Label Studio file")
+    labels = add_command(
+        kinds, "labels", lambda: cli.importing.labels, "a label sheet, Sportscode, BORIS or Label Studio file"
+    )
     labels.add_argument("labels", type=Path, metavar="FILE")
     labels.add_argument("--recording", help="for a file that names none")
     labels.add_argument("--match", help="take a Sportscode file as tags for this match")

@@ -4,6 +4,7 @@ import re
 from argparse import ArgumentTypeError
 from pathlib import Path
 
+from app import cli
 from app.cli.parser.building import Commands, add_command
 
 
@@ -29,9 +30,13 @@ def _frame_rate(text: str) -> float:
 
 
 def add_match_imports(kinds: Commands) -> None:
-    match = add_command(kinds, "match", "soccer:import_files", "the files of one match; the format is recognised")
+    match = add_command(
+        kinds, "match", lambda: cli.soccer.import_files, "the files of one match; the format is recognised"
+    )
     match.add_argument("paths", type=Path, nargs="+", metavar="FILE")
-    matches = add_command(kinds, "matches", "soccer:import_several", "several matches, each a table or a folder")
+    matches = add_command(
+        kinds, "matches", lambda: cli.soccer.import_several, "several matches, each a table or a folder"
+    )
     matches.add_argument("paths", type=Path, nargs="+", metavar="PATH")
     matches.add_argument("--cluster", metavar="ADDRESS", help="spread them over this Dask scheduler")
     for command in (match, matches):
@@ -45,11 +50,13 @@ def add_match_imports(kinds: Commands) -> None:
         clock = table.add_mutually_exclusive_group()
         clock.add_argument("--time-unit", choices=["s", "ms", "min"], help="by default, judged by the pace of play")
         clock.add_argument("--frame-rate", type=_frame_rate, metavar="HZ", help="the times are frame numbers")
-    public = add_command(kinds, "open", "soccer:download", "public matches, downloaded; without an ID, lists them")
+    public = add_command(
+        kinds, "open", lambda: cli.soccer.download, "public matches, downloaded; without an ID, lists them"
+    )
     public.add_argument("ids", nargs="*", metavar="ID")
 
 
 def add_quality(commands: Commands) -> None:
-    quality = add_command(commands, "quality", "soccer:quality", "show a match's quality report")
+    quality = add_command(commands, "quality", lambda: cli.soccer.quality, "show a match's quality report")
     quality.add_argument("match", metavar="MATCH")
     quality.add_argument("--flip", type=int, action="append", default=[], metavar="PERIOD", help="reverse a direction")

@@ -1,10 +1,13 @@
 """The arguments of `sideline record`."""
 
+from app import cli
 from app.cli.parser.building import Commands, add_command
 
 
 def add_recording(commands: Commands) -> None:
-    record = add_command(commands, "record", "recording:record", "run a drill and record it, without a display")
+    record = add_command(
+        commands, "record", lambda: cli.recording.record, "run a drill and record it, without a display"
+    )
     record.add_argument("--rig", required=True, metavar="simulated|RIG.toml")
     record.add_argument("--passes", type=int, required=True, metavar="N")
     record.add_argument("--arm", action="store_true", help="needed for a real machine: the field is clear")

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from pipeline.catch.attempts import Attempt
-from pipeline.catch.clips import Clip
 from pipeline.catch.passes import DEFAULT_PRESETS, QUADRANTS, Pass
+from pipeline.importing.clips import Clip
 from pipeline.media.index import frame_showing
 from pipeline.progress import Progress
 from pipeline.rig.setup import CameraSetup, MicrophoneSetup, Timing

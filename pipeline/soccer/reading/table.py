@@ -16,7 +16,7 @@ NEEDED = ("period", "time_s", "team", "player", "x", "y")
 MAX_TEXT_BYTES = 1_000_000_000
 MAX_ROWS = 20_000_000
 _NUMBERS = ("period", "time_s", "x", "y", "z", "direction")
-_KNOWN = (*NEEDED, "z", "in_play", "possession", "direction")
+_KNOWN = (*NEEDED, "z", "in_play", "possession", "direction", "simulated")
 _EMPTY = ("", "na", "n/a", "nan", "null", "none", "#n/a")
 _OFFICIALS = ("referee", "referees", "ref", "official", "officials")
 _TRUTH = {"1": True, "1.0": True, "1,0": True, "true": True, "yes": True}
@@ -34,6 +34,7 @@ def read_table(path: Path, units: TableUnits) -> Tracking:
         cause = str(error).splitlines()[0]
         raise FileError(path, NOT_UTF8 if "utf-8" in cause.lower() else f"is not a readable table ({cause})") from None
     rows = _values(path, cells.with_row_index("line", first_line))
+    is_simulated = rows["simulated"].str.to_lowercase().replace_strict(_TRUTH, default=False).any()
     officials = rows["team_key"].is_in(_OFFICIALS)
     rows = rows.filter(~officials)
     teams = _teams(path, rows)
@@ -50,7 +51,7 @@ def read_table(path: Path, units: TableUnits) -> Tracking:
     if officials.any():
         notes.append(f"Left out: {officials.sum():,} positions of match officials.")
     home, away = teams.values()
-    return Tracking(name, "Plain table", (home, away), units.pitch, rows, notes=tuple(notes))
+    return Tracking(name, "Plain table", (home, away), units.pitch, rows, simulated=is_simulated, notes=tuple(notes))
 
 
 def _csv(path: Path) -> tuple[pl.DataFrame, int]:

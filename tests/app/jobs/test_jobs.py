@@ -10,15 +10,16 @@ import pytest
 from PySide6.QtWidgets import QMessageBox
 
 from app.jobs.process import JobProcess
-from app.jobs.queue import Job, Lane, State
+from app.jobs.queue import Job, State
 from app.jobs.worker import Delivery, Done, Failed
+from app.operations.work import Lane, Work, as_it_is
 from tests.support import tasks
 from tests.support.projects import attempts_of
 from tests.support.user import wait_until
 
 
 def start(user, task, lane=Lane.MODELS):
-    return user.window.jobs.add(Job(task.__name__, lane, JobProcess(task), lambda _: None))
+    return user.window.jobs.add(Job(Work(task.__name__, task, as_it_is, lane=lane)))
 
 
 def hanging(user):
@@ -81,7 +82,7 @@ def test_a_dead_worker_is_reported_with_its_log(window, labelled):
 
 def test_a_job_that_cannot_start_fails_instead_of_waiting(window, labelled):
     user = window(labelled)
-    job = user.window.jobs.add(Job("Odd", Lane.FILES, JobProcess(tasks.refuse, lambda: "cannot be sent"), print))
+    job = user.window.jobs.add(Job(Work("Odd", lambda _: "cannot be sent", print)))
     user.wait_for_jobs(timeout_s=30)
     assert job.state is State.FAILED
 
@@ -100,7 +101,8 @@ def test_quitting_asks_about_a_running_job_and_leaves_no_process(window, labelle
 def test_a_worker_does_not_outlive_its_parent(how):
     code = (
         "from app.jobs.process import JobProcess\n"
-        "for event in JobProcess('tests.support.tasks:hang').events(): print(event.text, flush=True)"
+        "from tests.support.tasks import hang\n"
+        "for event in JobProcess(hang).events(): print(event.text, flush=True)"
     )
     root = Path(tasks.__file__).parents[2]
     with subprocess.Popen([sys.executable, "-c", code], cwd=root, stdout=subprocess.PIPE) as parent:

@@ -19,7 +19,7 @@ def test_an_explanation_lies_over_the_clip_and_shap_stays_out_of_the_window(wind
     assert f"catch {prediction.probability:.0%} (held out)" in dialog.verdict.text()
     assert dialog.summary.text().startswith(f"Chance of a catch {prediction.probability:.0%}:")
     assert not user.window.view.shell.document.verdict_worker.busy
-    assert "a clear drop" in dialog.legend.text() and dialog.player.regions.shape == (3, 4)
+    assert "a clear drop" in dialog.legend.text() and dialog.player.overlays[0].by_region.shape == (3, 4)
     assert dialog.timeline.film.values.sum() + dialog.timeline.wave.values.sum() > 0.5
     assert dialog.timeline.film.edges_s[0] == pytest.approx(attempt.key_time_s - 0.5)
     assert not dialog.grab().isNull()

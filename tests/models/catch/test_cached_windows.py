@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from models.catch import cached_windows
+from models.catch.attempt_windows import windows_of
 from models.catch.cached_windows import CachedWindows, one_by_one
 from models.examples import UnreadableError
 from pipeline.cache import Cache
-from pipeline.catch.windows import windows_of
 from pipeline.errors import FileError
 from pipeline.progress import Progress
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from models.catalogue import MODELS
+from models.catch.attempt_windows import windows_of
 from models.catch.masks import EVERYTHING
 from models.evaluation import splits_for
 from models.loaded import model_of
@@ -11,7 +12,6 @@ from models.options import complete
 from models.prediction import predict
 from models.training import train
 from models.weights_folder import WEIGHTS_VARIABLE
-from pipeline.catch.windows import windows_of
 from pipeline.errors import SidelineError
 from pipeline.progress import Progress
 from pipeline.store.project import Project

@@ -8,6 +8,8 @@ import polars as pl
 import pytest
 from sklearn.metrics import balanced_accuracy_score, brier_score_loss, roc_auc_score
 
+from app.operations.editor import Editor
+from app.operations.learning import use_run
 from models import findings
 from models.calibration import calibration_bins, threshold_curves
 from models.data_changes import changes_since
@@ -17,14 +19,13 @@ from models.prediction import predict
 from models.report import Report
 from models.training import train
 from pipeline.errors import SidelineError
+from pipeline.importing.matches import convert
 from pipeline.progress import Progress
-from pipeline.soccer.importing import convert
 from pipeline.soccer.possessions import Protocol, match_of
 from pipeline.soccer.simulation import simulate_match
 from pipeline.store.bin import Kind, empty_bin, put_in_bin
 from pipeline.store.matches import match_path
 from pipeline.store.runs import Basis
-from pipeline.tasks import use_run
 from tests.support.zones import prepared, trained
 
 
@@ -83,7 +84,7 @@ def test_replay_follows_the_protocol_of_the_run_whose_predictions_it_shows(leagu
     forecast, _ = trained(league, "zone-ball", protocol="forecast", rounds=1)
     protocols = [league.matches.rules.protocol]
     for each in (forecast, run):
-        use_run(league, each)
+        use_run(Editor(league), each)
         protocols.append(league.matches.rules.protocol)
     assert protocols == [Protocol.PAPER, Protocol.FORECAST, Protocol.PAPER]
 

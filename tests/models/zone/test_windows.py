@@ -10,8 +10,8 @@ from models.zone.default import ZoneModel
 from models.zone.features import by_side
 from models.zone.windows import zone_windows
 from pipeline.cache import stacked
+from pipeline.importing.matches import convert
 from pipeline.progress import Progress
-from pipeline.soccer.importing import convert
 from pipeline.soccer.reading.tracking import BALL
 from pipeline.soccer.simulation import simulate_match
 from tests.support.matches import add_match, add_table, full_rows, possessions_of, write_dvideo

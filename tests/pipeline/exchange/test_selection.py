@@ -4,9 +4,9 @@ from functools import partial
 import av
 import pytest
 
-from app.cli.export_options import OBEYED
 from app.cli.parser import build_parser
-from app.cli.parser.exports import EXPORTS
+from app.operations.export_options import TYPED_OPTIONS
+from app.operations.exports import EXPORTS
 from pipeline.catch.attempts import Outcome
 from pipeline.errors import SidelineError
 from pipeline.exchange import DEFAULT_TEMPLATE, writing
@@ -103,17 +103,14 @@ def test_the_command_filters_and_refuses_what_it_would_ignore(squad, cli, tmp_pa
 
 
 @pytest.mark.parametrize("option", [("--athlete", ""), ("--session", "9/3/2024"), ("--match", " ")])
-def test_an_empty_or_unreadable_filter_is_refused(option, capsys):
-    with pytest.raises(SystemExit):
-        build_parser()[0].parse_args(["export", "project", "labels", "out.csv", *option])
-    assert option[0] in capsys.readouterr().err
+def test_an_empty_or_unreadable_filter_is_refused(cli, empty, tmp_path, option):
+    assert option[0] in cli("export", empty, "labels", tmp_path / "out.csv", *option, status=1).stderr
 
 
 def test_every_export_says_which_options_it_obeys():
     arguments = build_parser()[0].parse_args(["export", "project", "labels", "out.csv"])
-    options = {option[2:].replace("-", "_") for obeyed in OBEYED.values() for option in obeyed}
-    assert set(OBEYED) == set(EXPORTS)
-    assert set(vars(arguments)) - options == {"version", "function", "project", "what", "out"}
+    assert set(vars(arguments)) - set(TYPED_OPTIONS) == {"version", "load", "project", "what", "out"}
+    assert set(TYPED_OPTIONS) <= {option for export in EXPORTS.values() for option in export.obeys}
 
 
 def test_one_match_is_exported_without_the_attempts(squad, tmp_path):

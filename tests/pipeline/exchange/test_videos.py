@@ -19,6 +19,7 @@ from pipeline.progress import Progress
 from tests.support.projects import add_clips, attempts_of
 from tests.support.teams import mark, said
 from tests.support.videos import SOUND_RATE, number_in, onsets_s
+from widgets.overlay_painting import with_overlays
 
 
 def add_paper_set(project, folder):
@@ -78,7 +79,7 @@ def test_a_template_that_could_not_be_read_back_is_refused(template):
 
 def test_a_reel_shows_each_attempt_in_turn_with_its_sound(takes, tmp_path):
     ids = [mark(takes, "take1.mp4", 50).id, mark(takes, "take0.mp4", 30).id]
-    export_reel(takes.root, ids, tmp_path / "reel.mp4", Progress())
+    export_reel(takes.root, ids, with_overlays, tmp_path / "reel.mp4", Progress())
     with av.open(str(tmp_path / "reel.mp4")) as reel:
         numbers = [number_in(frame.to_ndarray(format="rgb24")[:, 40:-40]) for frame in reel.decode(video=0)]
     with av.open(str(tmp_path / "reel.mp4")) as reel:

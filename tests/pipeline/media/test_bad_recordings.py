@@ -1,14 +1,15 @@
 import av
 import pytest
 
-from pipeline.catch.suggesting import suggest
 from pipeline.errors import SidelineError
 from pipeline.exchange.reel import export_reel
+from pipeline.labelling.suggesting import suggest
 from pipeline.progress import Progress
 from tests.support.awkward import damage, make_part
 from tests.support.projects import add_clips
 from tests.support.teams import mark
 from tests.support.videos import clicks, write_wav
+from widgets.overlay_painting import with_overlays
 
 BAD = ["missing.mp4", "shorter.mp4", "blank.mp4", "spoiled.mp4", "bad-wav.mp4"]
 
@@ -42,7 +43,7 @@ def test_suggest_names_each_bad_recording_and_goes_on(spoiled):
 
 def test_a_reel_names_each_bad_recording_and_keeps_the_rest_in_step(spoiled, tmp_path):
     ids = [mark(spoiled, name, 95).id for name in [*BAD, "good.mp4"]]
-    written = export_reel(spoiled.root, ids, tmp_path / "reel.mp4", Progress())
+    written = export_reel(spoiled.root, ids, with_overlays, tmp_path / "reel.mp4", Progress())
     assert (str(written), named(written.passed_over)) == ("A reel of 1 attempt", sorted(BAD))
     with av.open(str(tmp_path / "reel.mp4")) as reel:
         video, sound = (float(track.duration * track.time_base) for track in reel.streams)

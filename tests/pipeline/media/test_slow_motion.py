@@ -11,6 +11,7 @@ from tests.support.awkward import clicks_s, make_part
 from tests.support.projects import add_clips
 from tests.support.teams import mark
 from tests.support.videos import SOUND_RATE, number_in, onsets_s
+from widgets.overlay_painting import with_overlays
 
 SOUNDS = {"slowed with the picture": {}, "left at real speed": {"sound_s": 1.0, "click_s": 0.75}}
 
@@ -56,7 +57,7 @@ def test_a_models_window_is_in_real_time(project, recording):
 
 
 def test_a_reel_plays_it_in_real_time(project, recording, tmp_path):
-    export_reel(project.root, [mark(project, "slow.mp4", 75).id], tmp_path / "reel.mp4", Progress())
+    export_reel(project.root, [mark(project, "slow.mp4", 75).id], with_overlays, tmp_path / "reel.mp4", Progress())
     with av.open(str(tmp_path / "reel.mp4")) as reel:
         shown = {number_in(each.to_ndarray(format="rgb24")[:, 40:-40]): each.time for each in reel.decode(video=0)}
     with av.open(str(tmp_path / "reel.mp4")) as reel:

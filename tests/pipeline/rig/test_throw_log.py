@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from pipeline.catch.attempts import Outcome
-from pipeline.catch.suggesting import Suggested
+from pipeline.labelling.suggesting import Suggested
 from pipeline.rig.early_labels import early_labels
 from pipeline.rig.takes import PendingTake, finish_take
 from pipeline.rig.throw_log import Tally, ThrowEdit, ThrowLog

@@ -5,8 +5,8 @@ import polars as pl
 import pytest
 
 from pipeline.errors import SidelineError
+from pipeline.exchange.graph_tables import export_metrics, export_rhythms
 from pipeline.progress import Progress
-from pipeline.soccer.exporting import export_metrics, export_rhythms
 from pipeline.soccer.metrics import METRICS
 from pipeline.soccer.networks import best_route, pass_network, write_graphml
 from pipeline.soccer.rhythm import visual_rhythm

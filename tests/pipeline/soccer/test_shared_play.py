@@ -2,9 +2,9 @@ import numpy as np
 import polars as pl
 import pytest
 
+from pipeline.housekeeping.undeleting import undelete
 from pipeline.store.bin import Kind, list_bin, put_in_bin
 from pipeline.store.project import Project
-from pipeline.team.undeleting import undelete
 from tests.support.matches import add_match, add_table, arrival_of, played_rows, possessions_of
 
 X, Y, TIME = pl.col("x"), pl.col("y"), pl.col("time_s")

@@ -3,12 +3,12 @@ from dataclasses import replace
 import polars as pl
 import pytest
 
+from pipeline.housekeeping.undeleting import undelete
+from pipeline.importing.match_video import index_video
 from pipeline.progress import Progress
 from pipeline.soccer import regrouping
-from pipeline.soccer.match_video import index_video
 from pipeline.soccer.quality import report_lines
 from pipeline.store.bin import empty_bin, list_bin
-from pipeline.team.undeleting import undelete
 from tests.support.matches import add_table, arrival_of, ball_rows, played_rows, possessions_of
 from tests.support.videos import make_video
 

@@ -2,10 +2,10 @@ import pytest
 
 from pipeline.catch.attempts import Change
 from pipeline.errors import SidelineError
+from pipeline.housekeeping.undeleting import undelete
 from pipeline.store.bin import Kind, empty_bin, list_bin, put_in_bin
 from pipeline.store.project import Project
 from pipeline.store.runs import Basis, Prediction, Run, Sport
-from pipeline.team.undeleting import undelete
 from tests.support.matches import add_table, ball_rows
 from tests.support.projects import add_clips, attempts_of
 

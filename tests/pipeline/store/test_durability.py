@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from pipeline.catch import edits
 from pipeline.catch.attempts import Attempt, Change, Outcome
 from pipeline.errors import SidelineError
 from pipeline.files import replacing
+from pipeline.labelling import edits
 from pipeline.media.reader import read_picture
 from pipeline.store import backups
 from pipeline.store.database import DamagedDatabaseError
@@ -22,7 +22,7 @@ from tests.support.videos import number_in
 
 SAVING_FOREVER = """
 import itertools, pathlib, sys
-from pipeline.catch.edits import set_fields
+from pipeline.labelling.edits import set_fields
 from pipeline.store.project import Project
 project = Project(pathlib.Path(sys.argv[1]))
 for n in itertools.count():

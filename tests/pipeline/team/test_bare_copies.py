@@ -3,10 +3,10 @@ from fractions import Fraction
 import av
 import pytest
 
-from pipeline.catch.relink import find_missing
 from pipeline.exchange import DEFAULT_TEMPLATE
 from pipeline.exchange.paper_set import export_paper_set
 from pipeline.exchange.reel import export_reel
+from pipeline.importing.relink import find_missing
 from pipeline.media.reader import read_picture
 from pipeline.media.sound import read_sound
 from pipeline.progress import Progress
@@ -15,6 +15,7 @@ from pipeline.team.bundles import export_bundle
 from tests.support.projects import add_clips
 from tests.support.teams import bundle, mark, merge, said
 from tests.support.videos import clicks, make_video, number_in, onsets_s, write_wav
+from widgets.overlay_painting import with_overlays
 
 PLACE = "+48.8577+002.2950/"
 
@@ -47,7 +48,7 @@ def tells_where(path):
 def test_no_exported_video_tells_where_it_was_filmed(project, theirs, tmp_path, name, tag, options):
     add_clips(project, filmed_somewhere(tmp_path, name, tag, options))
     attempt = mark(project, name, 2)
-    export_reel(project.root, [attempt.id], tmp_path / "out" / "reel.mp4", Progress())
+    export_reel(project.root, [attempt.id], with_overlays, tmp_path / "out" / "reel.mp4", Progress())
     export_paper_set(project.root, DEFAULT_TEMPLATE, tmp_path / "out", Progress())
     merge(theirs, bundle(project))
     exported = [*(tmp_path / "out").iterdir(), theirs.root / "media" / name]

@@ -9,6 +9,7 @@ from sklearn.metrics import cohen_kappa_score
 
 from pipeline.catch.attempts import Change, Outcome
 from pipeline.errors import SidelineError
+from pipeline.housekeeping.undeleting import undelete
 from pipeline.progress import Progress
 from pipeline.store.bin import Kind, empty_bin, list_bin, put_in_bin
 from pipeline.store.history import EditKind
@@ -16,7 +17,6 @@ from pipeline.store.project import Project
 from pipeline.team.agreement import agreement_rows, kappa
 from pipeline.team.conflicts import Settlement, conflicts
 from pipeline.team.receiving import receive
-from pipeline.team.undeleting import undelete
 from tests.support.projects import add_clips, attempts_of
 from tests.support.teams import bundle, edit, mark, merge, said
 

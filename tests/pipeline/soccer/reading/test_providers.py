@@ -7,7 +7,7 @@ from kloppy import hawkeye, metrica, pff, secondspectrum, signality, skillcorner
 
 from pipeline.demo import real_match_files
 from pipeline.errors import SidelineError
-from pipeline.soccer.importing import looks_like_tracking
+from pipeline.importing.matches import looks_like_tracking
 from pipeline.soccer.match import NOBODY
 from tests.support.matches import KLOPPY, add_match, full_rows, possessions_of
 

@@ -1,0 +1,1 @@
+"""These are the objects that `import sideline` hands out."""

@@ -1,0 +1,54 @@
+"""These operations change attempts: labelling them, filing takes from the rig, and finding key frames."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from app.operations.editor import Changed, Editor
+from app.operations.work import Work, as_it_is
+from pipeline.catch.attempts import Change
+from pipeline.labelling import suggesting
+from pipeline.labelling.suggesting import Suggested, Suggesting
+from pipeline.store.history import EditKind
+
+
+def edit_attempts(editor: Editor, changes: Sequence[Change], text: str, signed: bool = True) -> None:
+    """Store the changes as one edit. If `signed`, they carry the user's name as their author."""
+    changes = [change for change in changes if change.before != change.after]
+    if not changes:
+        return
+    if signed:
+        author = editor.author
+        changes = [Change(each.before, each.after and replace(each.after, author=author)) for each in changes]
+
+    def store(changes: Sequence[Change], action: str, kind: EditKind) -> Changed:
+        editor.project.attempts.apply(changes, action, editor.author, kind)
+        first = changes[0]
+        return Changed(attempts=changes, attempt_to_show=first.after.id if first.after else first.attempt.recording)
+
+    editor.do(
+        text,
+        store=lambda: store(changes, text, EditKind.EDIT),
+        undo=lambda: store([change.reversed() for change in changes], f"Undo: {text}", EditKind.UNDO),
+        redo=lambda: store(changes, f"Redo: {text}", EditKind.EDIT),
+    )
+
+
+def set_subclasses(editor: Editor, names: Sequence[str]) -> None:
+    """Change which subclasses are on offer. Attempts keep any that are taken off."""
+
+    def store(names: Sequence[str]) -> Changed:
+        editor.project.attempts.subclasses = tuple(names)
+        return Changed(subclasses=True)
+
+    editor.do("Edit subclasses", partial(store, names), partial(store, editor.project.attempts.subclasses))
+
+
+def suggest(editor: Editor) -> Work[Suggesting]:
+    """Find key frames in the recordings that have had no suggestion yet."""
+
+    def take(found: Suggested) -> None:
+        added = found.store(editor.project)
+        editor.announce(Changed(attempts=added, suggestions=[each.attempt for each in found.suggestions]))
+
+    return Work("Suggest", partial(suggesting.suggest, editor.project.root), as_it_is, take_part=take)

@@ -1,0 +1,1 @@
+"""This package restores from the bin, and removes an athlete for good."""

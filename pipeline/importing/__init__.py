@@ -1,0 +1,1 @@
+"""This package brings videos and matches into a project."""

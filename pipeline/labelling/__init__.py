@@ -1,0 +1,1 @@
+"""This package works out what a label key changes, and suggests key frames."""

@@ -1,0 +1,53 @@
+"""What each label key changes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pipeline.catch.attempts import Attempt, Change, Outcome
+from pipeline.labelling.suggesting import with_key_frame
+from pipeline.store.project import Project
+
+
+@dataclass(frozen=True)
+class Moment:
+    recording: str
+    frame: int
+    time_s: float
+
+
+def new_attempt(moment: Moment, like: Attempt | None) -> Attempt:
+    """It takes who and where from `like`, since those seldom change within a recording."""
+    attempt = Attempt(moment.recording, key_frame=moment.frame, key_time_s=moment.time_s)
+    if like is None:
+        return attempt
+    return replace(attempt, athlete=like.athlete, location=like.location, background=like.background)
+
+
+def set_fields(attempts: Sequence[Attempt], **values: Any) -> list[Change]:
+    return [Change(attempt, replace(attempt, **values)) for attempt in attempts]
+
+
+def set_key_frame(attempt: Attempt, moment: Moment) -> list[Change]:
+    return set_fields([attempt], key_frame=moment.frame, key_time_s=moment.time_s)
+
+
+def set_outcome(attempts: Sequence[Attempt], outcome: Outcome | None) -> list[Change]:
+    return set_fields(attempts, outcome=outcome)
+
+
+def set_seen_outcome(project: Project, attempts: Sequence[Attempt], outcome: Outcome) -> list[Change]:
+    """One attempt is on screen with its suggested key frame, so labelling it confirms that too."""
+    if len(attempts) == 1:
+        return [Change(attempts[0], replace(with_key_frame(project, attempts[0]), outcome=outcome))]
+    return set_outcome(attempts, outcome)
+
+
+def toggle_flag(attempts: Sequence[Attempt]) -> list[Change]:
+    return set_fields(attempts, flagged=not all(attempt.flagged for attempt in attempts))
+
+
+def toggle_subclass(attempts: Sequence[Attempt], name: str) -> list[Change]:
+    """On for all, unless all have it."""
+    added = set() if all(name in attempt.subclasses for attempt in attempts) else {name}
+    return [Change(a, replace(a, subclasses=tuple(sorted(set(a.subclasses) - {name} | added)))) for a in attempts]

@@ -1,0 +1,1 @@
+"""This package reads and writes label sheets, and works out what one changes in a project."""
