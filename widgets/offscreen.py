@@ -4,11 +4,11 @@ import sys
 from functools import cache
 
 from PySide6.QtCore import QCoreApplication
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QApplication
 
 
 @cache
 def start_drawing() -> QCoreApplication:
     """Qt has no fonts before an application exists. The cache keeps that one alive."""
     platform = "windows" if sys.platform == "win32" else "offscreen"  # which finds none of Windows' fonts
-    return QGuiApplication.instance() or QGuiApplication(["sideline", "-platform", platform])
+    return QApplication.instance() or QApplication(["sideline", "-platform", platform])

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from pipeline.store.project import Project
+from tests.support.videos import make_video
 
 MAIN = Path(__file__).parents[2] / "main.py"
 AS_NOBODY = """
@@ -35,7 +36,7 @@ def limited(limit, value, *arguments):
 
 
 def test_a_disk_that_fills_during_an_import_names_the_cause_and_keeps_the_project(labelled, cli, tmp_path):
-    large = shutil.copyfile(next((labelled / "media").iterdir()), tmp_path / "large.mp4")
+    large = make_video(tmp_path / "large.mp4", first_number=900)
     with large.open("ab") as file:
         file.write((3_000_000).to_bytes(4) + b"free" + bytes(3_000_000 - 8))
     before = cli("list", labelled, "attempts", "--json").stdout

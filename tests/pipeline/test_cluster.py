@@ -68,7 +68,7 @@ def test_the_grid_search_runs_on_a_cluster_and_a_trial_there_equals_one_here(clu
 def test_matches_imported_on_a_cluster_equal_the_local_ones_and_a_bad_one_is_named(cluster, cli, tmp_path):
     paths = [tmp_path / f"match {n}.csv" for n in range(3)]
     for n, path in enumerate(paths):
-        ball_rows(("home", 12 + n, 0), ("away", 11, -30)).write_csv(path)
+        ball_rows(("home", 12 + n, 10 * n), ("away", 11, -30 + 10 * n)).write_csv(path)
     paths[1].write_text("period,time_s,team,player,x,y\n1,soon,ball,,0,0\n")
     before, listed = tasks_run(cluster), []
     for root, options in ((tmp_path / "here", ()), (tmp_path / "there", ("--cluster", cluster.scheduler_address))):

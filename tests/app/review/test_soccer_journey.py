@@ -103,6 +103,7 @@ def test_every_tab_of_review_shows_the_run_and_a_row_opens_its_possessions(windo
     assert f"AUC {report.chance_scores.auc}" in texts(user.workspace)
     user.will_answer(pick(tmp_path / "run.html"))
     user.click("Report…")
+    user.wait_for_jobs()
     assert str(report.scores.balanced_accuracy) in (tmp_path / "run.html").read_text(encoding="utf-8")
     user.click("Use this model")
     assert user.project.runs.choose(None).id == "zone-1"

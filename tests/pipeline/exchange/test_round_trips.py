@@ -1,10 +1,13 @@
 import polars as pl
 import pytest
 
+from app.operations import exports
+from app.operations.export_options import ExportOptions
 from pipeline.errors import SidelineError
 from pipeline.exchange import writing
 from pipeline.exchange.reading import Translation, label_files, preview
 from pipeline.progress import Progress
+from pipeline.reports import listed_tables
 from pipeline.store.runs import Basis, Prediction, Run, Sport
 from tests.support.matches import add_table, ball_rows, possessions_of
 from tests.support.projects import add_clips
@@ -55,9 +58,9 @@ def test_possessions_and_predictions_are_plain_tables(takes, tmp_path, suffix, r
     predictions = {Sport.CATCH: Prediction(attempt.id, 10, 0.25, Basis.NEW, False), Sport.SOCCER: of_possession}
     for sport, prediction in predictions.items():
         takes.runs.add(Run(sport, sport, sport, "", False, None), [prediction])
-    writing.export_possessions(takes.root, path := tmp_path / f"a{suffix}", Progress())
+    listed_tables.export_possessions(takes.root, path := tmp_path / f"a{suffix}", Progress())
     assert read(path).select("team", "start_s", "success").rows() == [("home", 0, True), ("away", 12, None)]
-    writing.export_predictions(takes.root, path, Progress())
+    listed_tables.export_predictions(takes.root, path, Progress())
     assert read(path).select("id", "label", "predicted", "probability", "predicted_on").rows() == [
         (attempt.id, "catch", "drop", 0.25, "new"),
         (first.id, "success", "failure", 0.25, "new"),
@@ -67,5 +70,5 @@ def test_possessions_and_predictions_are_plain_tables(takes, tmp_path, suffix, r
 @pytest.mark.parametrize("name", ["sportscode", "boris", "possessions", "predictions"])
 def test_an_empty_project_says_so_and_writes_nothing(empty, tmp_path, name):
     with pytest.raises(SidelineError, match="yet"):
-        getattr(writing, f"export_{name}")(empty, tmp_path / "out.csv", Progress())
+        exports.export(empty, name, tmp_path / "out.csv", ExportOptions()).run_here(Progress())
     assert not (tmp_path / "out.csv").exists()

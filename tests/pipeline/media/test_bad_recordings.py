@@ -48,6 +48,6 @@ def test_a_reel_names_each_bad_recording_and_keeps_the_rest_in_step(spoiled, tmp
     with av.open(str(tmp_path / "reel.mp4")) as reel:
         video, sound = (float(track.duration * track.time_base) for track in reel.streams)
     assert video == pytest.approx(sound, abs=0.05)
-    with pytest.raises(SidelineError, match="no recording could be read"):
-        export_reel(spoiled.root, ids[:3], tmp_path / "none.mp4", Progress())
+    with pytest.raises(SidelineError, match="nothing could be read"):
+        export_reel(spoiled.root, ids[:3], with_overlays, tmp_path / "none.mp4", Progress())
     assert not (tmp_path / "none.mp4").exists()
