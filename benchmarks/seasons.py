@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from itertools import cycle
 
+import h5py
 import numpy as np
 import polars as pl
 
@@ -27,6 +28,7 @@ from tests.support.videos import clicks, make_video
 
 TAKES = 24
 HALF_S = 2700
+WANDER_S = 6
 
 
 def make_seed(root):
@@ -59,8 +61,21 @@ def make_season(seed_root, root, attempts, matches):
         (project.root / "matches").mkdir()
         for n in range(matches):
             project.matches.put(copy := replace(match, id=digest(n)[:16], name=f"Simulated match {n}"))
-            os.link(match_path(seed.root, match.id), match_path(project.root, copy.id))
+            _write_other_play(match_path(seed.root, match.id), match_path(project.root, copy.id), rng)
     return root
+
+
+def _write_other_play(original, path, rng):
+    """The ball wanders sideways in its own way, or all the matches would count as copies of one."""
+    with h5py.File(original) as source, h5py.File(path, "w") as copy:
+        copy["facts"] = source["facts"][()]
+        for period in (name for name in source if name != "facts"):
+            for name in (name for name in source[period] if name != "ball"):
+                copy[f"{period}/{name}"] = h5py.ExternalLink(str(original), f"{period}/{name}")
+            ball, times_s = source[period]["ball"][()], source[period]["times_s"][()]
+            turns_s = np.arange(0, times_s[-1] + WANDER_S, WANDER_S)
+            ball[:, 1] = np.interp(times_s, turns_s, rng.uniform(-30, 30, len(turns_s)))
+            copy[f"{period}/ball"] = ball
 
 
 def share_network_inputs(seed_root, root, model, given):

@@ -1,1 +1,1 @@
-"""Recognising footage that a project holds twice, as after re-encoding or trimming, so that no score rests on it."""
+"""This package recognises footage that a project holds twice, so that no score rests on a copy."""

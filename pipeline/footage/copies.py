@@ -1,4 +1,4 @@
-"""Which of a project's recordings hold the same footage.
+"""This module works out which of a project's recordings hold the same footage.
 
 Sound is compared wherever there is some, since it decodes hundreds of times faster than pictures do. Pictures are
 compared where a recording is silent. Either only proposes an overlap, which is then checked in the pictures.
@@ -21,9 +21,9 @@ from pipeline.store.project import Project
 from pipeline.threads import in_threads
 
 WHOLE_WITHIN_PIXELS = 4e9
-"""About a minute of 1080p30. Of a larger recording, only the pictures at its ends and around its attempts count."""
+"""This is a minute of 1080p30. Of a larger recording, only the ends and the pictures around its attempts count."""
 _CHEAP_PIXELS = 3e7
-"""Half a second of 1080p30. So few pictures are decoded in about the time that a first look at them takes."""
+"""This is half a second of 1080p30. So few pictures decode in about the time that a first look at them takes."""
 _PIECE_S = 4
 _END_PIECES = 2
 _LEAST_AUDIBLE_SHARE = 0.5
@@ -33,7 +33,7 @@ _SAVE_EVERY = 500
 
 @dataclass(frozen=True)
 class _Stretch:
-    """A recording's sound or, with a span, that part of its pictures."""
+    """A stretch is a recording's sound or, with a span, that part of its pictures."""
 
     recording: Recording
     span_s: tuple[float, float] | None = None
@@ -49,7 +49,7 @@ class _Stretch:
 
 
 def same_footage(project: Project, progress: Progress, quickly: bool = False) -> dict[str, str]:
-    """From each recording's id to an id that all its copies share. What the cache lacks is decoded.
+    """Map each recording's id to an id that all its copies share. What the cache lacks is decoded.
 
     `quickly` spares the pictures of large recordings whose colours match no other's. That can miss a silent, trimmed
     copy from a moving camera, so whatever a score or a removal rests on must do without it.
@@ -63,7 +63,7 @@ def same_footage(project: Project, progress: Progress, quickly: bool = False) ->
 
 
 def known_footage(project: Project, also: Collection[str] = ()) -> dict[str, str]:
-    """The same as `same_footage`, as far as it has been worked out. It decodes nothing.
+    """Return the same as `same_footage`, as far as it has been worked out. It decodes nothing.
 
     `also` are further ids to give a group, such as those of recordings that have been deleted.
     """
@@ -72,13 +72,13 @@ def known_footage(project: Project, also: Collection[str] = ()) -> dict[str, str
 
 
 def find_copies(root: Path, progress: Progress) -> None:
-    """A job after which `known_footage` knows every copy."""
+    """After this task, `known_footage` knows every copy."""
     with Project(root, writable=False) as project:
         same_footage(project, progress)
 
 
 def repeated_footage(root: Path, new_ids: Collection[str], progress: Progress) -> list[str]:
-    """A sentence for each of the new recordings that repeats an earlier one."""
+    """Return a sentence for each of the new recordings that repeats an earlier one."""
     with Project(root, writable=False) as project:
         names = {id_: recording.name for id_, recording in project.recordings.by_id.items()}
         groups = same_footage(project, progress, quickly=True)
@@ -137,7 +137,7 @@ def _landmarks(
 def _not_worth_decoding(
     project: Project, pictures: list[_Stretch], known: Collection[str], audible: set[str], progress: Progress
 ) -> set[str]:
-    """The ids of the large recordings that look like no other, or only like those that their sound is compared with."""
+    """Return the large recordings that look like no other, or only like those that their sound is compared with."""
     large = {
         each.recording.id for each in pictures if each.name not in known and _pixels(each.recording) > _CHEAP_PIXELS
     }

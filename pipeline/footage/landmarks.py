@@ -1,4 +1,4 @@
-"""Landmarks: short codes for moments of a recording, many of which another encoding of it shares exactly."""
+"""Landmarks are short codes for moments of a recording, many of which another encoding of it shares exactly."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ STEP_S = 1 / 60
 
 _SOUND_RATE = 6000
 _SOUND_WINDOW = 2048
-"""A third of a second. It is far longer than a step, so it hardly matters where a trimmed copy's steps fall."""
+"""A third of a second is far longer than a step, so it hardly matters where a trimmed copy's steps fall."""
 _SOUND_BITS = 28
 _BAND_EDGES = np.round(np.geomspace(250, 2700, _SOUND_BITS + 2) * _SOUND_WINDOW / _SOUND_RATE).astype(int)
 _SOUND_LAG_STEPS = 6
@@ -25,7 +25,7 @@ _PICTURE_STEPS = 2
 """A picture is taken at every second step."""
 _PICTURE_LAG = 4
 _NOISE = 1.5
-"""In grey levels, averaged over a cell of the grid. A smaller change is the encoder's."""
+"""A change of fewer grey levels than this, averaged over a cell of the grid, is the encoder's."""
 _PICTURE_BITS = 24
 _CODES_A_PICTURE = 3
 _DIRECTIONS = np.random.default_rng(0).normal(size=(_CODES_A_PICTURE, 2 * _GRID**2, _PICTURE_BITS)).astype(np.float32)
@@ -35,7 +35,7 @@ _KIND_SHIFT = 32
 
 @dataclass(frozen=True, eq=False)
 class Landmarks:
-    """The codes of a stretch of one recording."""
+    """These are the codes of a stretch of one recording."""
 
     steps: np.ndarray
     """(n,) when each is, in steps of STEP_S from the recording's start."""

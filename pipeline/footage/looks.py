@@ -1,4 +1,4 @@
-"""A quick first look at recordings, which tells those whose colours are too unlike for one to be the other's copy."""
+"""A quick first look tells which recordings' colours are too unlike for one to be the other's copy."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -26,7 +26,7 @@ _ALIKE_WITHIN = 15
 
 
 class Looks:
-    """How brightness and hue are spread in a few keyframes of each recording. Keyframes decode on their own."""
+    """A look says how brightness and hue are spread in a few keyframes, which decode on their own."""
 
     def __init__(self, project: Project, recordings: Sequence[Recording], progress: Progress) -> None:
         def compute(rows: list[int]) -> Iterator[tuple[int, Features]]:
@@ -41,7 +41,7 @@ class Looks:
         self._owners, self._looks = np.array(ids)[rows], looks[rows, pictures]
 
     def like(self, recording_id: str) -> set[str]:
-        """The ids of the other recordings that have a picture like one of its own."""
+        """Return the ids of the other recordings that have a picture like one of its own."""
         is_alike = np.zeros(len(self._looks), bool)
         for look in self._looks[self._owners == recording_id]:
             is_alike |= np.abs(self._looks - look).mean(axis=1) <= _ALIKE_WITHIN

@@ -1,4 +1,4 @@
-"""What the search for repeated footage has worked out so far. It lives in the project's cache."""
+"""The project's cache remembers what the search for repeated footage has worked out so far."""
 
 import uuid
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ Pair = tuple[str, str]
 
 
 class FootageMemory:
-    """Landmarks by stretch, and verdicts by pair of recordings. Files are only added, so jobs can share them."""
+    """This holds landmarks by stretch and findings by pair. Files are only added, so jobs can share them."""
 
     def __init__(self, project_root: Path) -> None:
         self._folder = project_root / "cache" / _FOLDER
@@ -50,7 +50,7 @@ class FootageMemory:
         return False
 
     def verdicts(self) -> dict[Pair, bool]:
-        """Whether each pair that has been looked at shows the same footage."""
+        """Say whether each pair that has been looked at shows the same footage."""
         try:
             lines = [line.split() for line in self._verdicts.read_text("ascii", errors="replace").splitlines()]
         except OSError:

@@ -1,4 +1,4 @@
-"""Finding which recordings may overlap, from the landmarks that they share, and checking that in their pictures."""
+"""Shared landmarks suggest which recordings overlap, and their pictures then decide."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -22,17 +22,17 @@ _SLIP_STEPS = 6
 _SLIP_FRAMES = 3
 _SIDE = 64
 _MOVING = 10
-"""Grey levels from a pixel's mean, past which it is in motion."""
+"""A pixel that is this many grey levels from its mean is in motion."""
 _LEAST_MOVING_PIXELS = 12
 _LEAST_CORRELATION = 0.9
 _UNLIKE = 48
-"""Grey levels between two pictures' pixels, which no encoding explains."""
+"""No encoding explains this many grey levels between two pictures' pixels."""
 _MOST_UNLIKE_SHARE = 0.01
 
 
 @dataclass(frozen=True)
-class Overlap:
-    """A guess that two recordings show the same moment."""
+class SameMoment:
+    """This is a guess that two recordings show the same moment."""
 
     first: str
     second: str
@@ -40,8 +40,8 @@ class Overlap:
     second_s: float
 
 
-def likely_overlaps(landmarks: Mapping[str, Landmarks]) -> Iterator[Overlap]:
-    """The pairs of recordings that share several codes at one shift in time, the likeliest first."""
+def likely_overlaps(landmarks: Mapping[str, Landmarks]) -> Iterator[SameMoment]:
+    """Yield the pairs of recordings that share several codes at one shift in time, the likeliest first."""
     ids, everything = list(landmarks), Landmarks.joined(list(landmarks.values()))
     owners = np.repeat(np.arange(len(ids)), [len(each) for each in landmarks.values()])
     left, right = _same_code_pairs(everything.codes, owners)
@@ -59,7 +59,7 @@ def likely_overlaps(landmarks: Mapping[str, Landmarks]) -> Iterator[Overlap]:
         if pair not in tried and min(partners[id_] for id_ in pair) < _MOST_PARTNERS:
             tried.add(pair)
             partners.update(pair)
-            yield Overlap(*pair, everything.steps[left[middle]] * STEP_S, everything.steps[right[middle]] * STEP_S)
+            yield SameMoment(*pair, everything.steps[left[middle]] * STEP_S, everything.steps[right[middle]] * STEP_S)
 
 
 def _same_code_pairs(codes: np.ndarray, owners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -76,13 +76,13 @@ def _same_code_pairs(codes: np.ndarray, owners: np.ndarray) -> tuple[np.ndarray,
     return np.concatenate(lefts), np.concatenate(rights)
 
 
-def shows_the_same(overlap: Overlap, first: Source, second: Source) -> bool:
-    """Whether a second or so around the overlap looks alike and moves alike in both.
+def shows_the_same(overlap: SameMoment, first: Source, second: Source) -> bool:
+    """Say whether a second or so around the overlap looks alike and moves alike in both.
 
     Two throws filmed from one tripod look alike, so it is the movement that tells them apart.
     """
     if second.index.frame_s > first.index.frame_s:  # only the slower one's pictures are all in the other
-        overlap = Overlap(overlap.second, overlap.first, overlap.second_s, overlap.first_s)
+        overlap = SameMoment(overlap.second, overlap.first, overlap.second_s, overlap.first_s)
         first, second = second, first
     inside = _is_inside(first, overlap.first_s + _CHECKED_S) & _is_inside(second, overlap.second_s + _CHECKED_S)
     if not inside.any():

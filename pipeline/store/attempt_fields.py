@@ -1,23 +1,36 @@
-"""How an attempt is written down: always by field name, so that a field can be added without breaking old data."""
+"""An attempt is always written down by field name, so that a field can be added without breaking old data.
+
+A season has 25,000 attempts, which is why the functions here avoid copying them from one form to the next.
+"""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
+from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
 from pipeline.catch.attempts import Attempt, Outcome
 from pipeline.catch.passes import Pass
 from pipeline.store.database import Record
 
-_BLANK = Attempt(recording="", id="")
-_DEFAULTS = {field.name: getattr(_BLANK, field.name) for field in fields(Attempt)}
+FIELDS = [field.name for field in fields(Attempt)]
+"""The table `attempts` has a column of each of these names."""
+
+_values = attrgetter(*FIELDS)
+_DEFAULTS = _values(Attempt(recording="", id=""))
+_OUTCOME, _SUBCLASSES, _FLAGGED, _THROWN = map(FIELDS.index, ("outcome", "subclasses", "flagged", "thrown"))
 _PASS_FIELDS = [field.name for field in fields(Pass)]
-_OUTCOMES = {outcome.value: outcome for outcome in Outcome}  # a look-up is far quicker than `Outcome(value)`
+_pass_values = attrgetter(*_PASS_FIELDS)
+_OUTCOMES = {None: None} | {outcome.value: outcome for outcome in Outcome}
+_encoded = json.JSONEncoder(check_circular=False).encode
+_PASSES_KEPT = 1024
 
 
 def to_fields(attempt: Attempt) -> dict[str, Any]:
-    """The fields that differ from their defaults, as JSON can hold them. History, opinions and bundles keep these."""
-    values = {name: value for name, default in _DEFAULTS.items() if (value := getattr(attempt, name)) != default}
+    """Return the fields that differ from their defaults, for JSON. History, opinions and bundles keep these."""
+    named = zip(FIELDS, _values(attempt), _DEFAULTS, strict=True)
+    values = {name: value for name, value, default in named if value != default}
     if attempt.thrown:
         values["thrown"] = _pass_fields(attempt.thrown)
     return values
@@ -36,27 +49,51 @@ def from_fields(values: Mapping[str, Any]) -> Attempt:
 
 
 def to_json(attempt: Attempt) -> str:
-    return json.dumps(to_fields(attempt))
+    return _encoded(to_fields(attempt))
 
 
 def from_json(text: str) -> Attempt:
     return from_fields(json.loads(text))
 
 
+def to_columns(attempt: Attempt) -> list[Any]:
+    """Return its values for the columns `FIELDS`."""
+    values = list(_values(attempt))
+    values[_SUBCLASSES] = "+".join(attempt.subclasses)
+    values[_THROWN] = _pass_json(attempt.thrown) if attempt.thrown else None
+    return values
+
+
+def from_columns(columns: Sequence[Any]) -> Attempt:
+    """Return the attempt for the values of the columns `FIELDS`."""
+    values = list(columns)
+    values[_OUTCOME] = _OUTCOMES[columns[_OUTCOME]]
+    values[_SUBCLASSES] = tuple(columns[_SUBCLASSES].split("+")) if columns[_SUBCLASSES] else ()
+    values[_FLAGGED] = bool(columns[_FLAGGED])
+    values[_THROWN] = _pass_from_json(columns[_THROWN]) if columns[_THROWN] else None
+    return Attempt(*values)
+
+
 def to_record(attempt: Attempt) -> Record:
-    """Its row in the table `attempts`, which has a column for each field."""
-    record = {name: getattr(attempt, name) for name in _DEFAULTS}
-    record["subclasses"] = "+".join(attempt.subclasses)
-    record["thrown"] = json.dumps(_pass_fields(attempt.thrown)) if attempt.thrown else None
-    return record
+    """Return its row by column name, as the bin keeps it."""
+    return dict(zip(FIELDS, to_columns(attempt), strict=True))
 
 
 def from_record(record: Record) -> Attempt:
-    subclasses = record["subclasses"].split("+") if record["subclasses"] else ()
-    thrown = json.loads(record["thrown"]) if record["thrown"] else None
-    return from_fields(record | {"subclasses": subclasses, "thrown": thrown})
+    """A row that went to the bin before a column was added takes that field's default."""
+    return from_columns([record.get(name, default) for name, default in zip(FIELDS, _DEFAULTS, strict=True)])
 
 
 def _pass_fields(thrown: Pass) -> dict[str, Any]:
     """`dataclasses.asdict` gives the same, in ten times as long."""
-    return {name: getattr(thrown, name) for name in _PASS_FIELDS}
+    return dict(zip(_PASS_FIELDS, _pass_values(thrown), strict=True))
+
+
+@lru_cache(maxsize=_PASSES_KEPT)
+def _pass_json(thrown: Pass) -> str:
+    return _encoded(_pass_fields(thrown))
+
+
+@lru_cache(maxsize=_PASSES_KEPT)
+def _pass_from_json(text: str) -> Pass:
+    return Pass(**json.loads(text))

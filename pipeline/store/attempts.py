@@ -1,9 +1,9 @@
-"""The project's attempts."""
+"""The store of attempts holds each as it is now."""
 
 from collections.abc import Mapping, Sequence
 
 from pipeline.catch.attempts import DEFAULT_SUBCLASSES, Attempt, Change
-from pipeline.store.attempt_fields import from_record, to_record
+from pipeline.store.attempt_fields import FIELDS, from_columns, to_columns
 from pipeline.store.database import Database
 from pipeline.store.history import EditKind, History
 from pipeline.store.mirror import Mirror
@@ -11,7 +11,7 @@ from pipeline.store.settings import Settings
 
 
 class Attempts:
-    """The attempts as they are now. Every change goes through `apply`, which also writes it to the history."""
+    """Every change to an attempt goes through `apply`, which also writes it to the history."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -24,7 +24,8 @@ class Attempts:
         return self._mirror.by_key
 
     def _read(self) -> dict[str, Attempt]:
-        return {record["id"]: from_record(record) for record in self._database.records("SELECT * FROM attempts")}
+        attempts = map(from_columns, self._database.rows(f"SELECT {', '.join(FIELDS)} FROM attempts"))
+        return {attempt.id: attempt for attempt in attempts}
 
     def apply(
         self,
@@ -39,7 +40,7 @@ class Attempts:
         removed = [change.attempt.id for change in changes if change.after is None]
         with self._database.transaction() as connection:
             connection.executemany("DELETE FROM attempts WHERE id = ?", [(id_,) for id_ in removed])
-            self._database.insert("attempts", [to_record(attempt) for attempt in stored])
+            self._database.insert_rows("attempts", FIELDS, map(to_columns, stored))
             self.history.record(changes, action, author, kind, revisions or {})
             self.offer_subclasses(sorted({name for attempt in stored for name in attempt.subclasses}))
             for id_ in removed:
@@ -59,7 +60,7 @@ class Attempts:
 
     @property
     def subclasses(self) -> tuple[str, ...]:
-        """The subclasses on offer."""
+        """These subclasses are on offer in Label."""
         return tuple(self._settings.get("subclasses", DEFAULT_SUBCLASSES))
 
     @subclasses.setter

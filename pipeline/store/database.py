@@ -1,8 +1,8 @@
-"""Opening, upgrading and closing `project.db`."""
+"""This module opens, upgrades and closes `project.db`."""
 
 import os
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from pipeline.errors import SidelineError
 from pipeline.store.upgrades import APPLICATION_ID, FORMAT_VERSION, STEPS
 
 Record = dict[str, Any]
-"""A table's row, by column name."""
+"""A record is a table's row, by column name."""
 
 
 class DamagedDatabaseError(SidelineError):
@@ -26,7 +26,7 @@ def connect(path: Path, writable: bool) -> sqlite3.Connection:
 
 
 class Database:
-    """One connection to a project's database, which it presents in today's format.
+    """This is one connection to a project's database, which it presents in today's format.
 
     A writer upgrades an older file. A reader leaves the file alone, and upgrades a copy in memory.
     """
@@ -89,12 +89,12 @@ class Database:
                 connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
 
     def rows(self, query: str, *values: object) -> list[Any]:
-        """The query's result as tuples, for queries that name their columns."""
+        """Return the query's result as tuples, for queries that name their columns."""
         with self._reading():
             return self._connection.execute(query, values).fetchall()
 
     def records(self, query: str, *values: object) -> list[Record]:
-        """The query's result by column name."""
+        """Return the query's result by column name."""
         with self._reading():
             cursor = self._connection.execute(query, values)
             names = [name for name, *_ in cursor.description]
@@ -148,17 +148,21 @@ class Database:
 
         One whose key is taken replaces the old row or, without `replace`, is passed over.
         """
-        if not records:
-            return
-        names = list(records[0])
-        if not all(name.isidentifier() for name in names):  # those in the bin come from the file
+        if records:
+            names = list(records[0])
+            self.insert_rows(table, names, ([record[name] for name in names] for record in records), replace)
+
+    def insert_rows(
+        self, table: str, columns: Sequence[str], rows: Iterable[Sequence[object]], replace: bool = True
+    ) -> None:
+        """Do the same for rows of values under the named columns, which is quicker where there are thousands."""
+        if not all(name.isidentifier() for name in columns):  # those in the bin come from the file
             raise DamagedDatabaseError(f"{self.path} is damaged (a row of {table} has a strange column)")
-        statement = (
-            f"INSERT OR {'REPLACE' if replace else 'IGNORE'} INTO {table} ({', '.join(names)}) "
-            f"VALUES ({', '.join(f':{name}' for name in names)})"
-        )
+        on_conflict, marks = "REPLACE" if replace else "IGNORE", ", ".join("?" for _ in columns)
         with self.transaction() as connection:
-            connection.executemany(statement, records)
+            connection.executemany(
+                f"INSERT OR {on_conflict} INTO {table} ({', '.join(columns)}) VALUES ({marks})", rows
+            )
 
     def compact(self) -> None:
         """Rewrite the file, so that deleted text is in neither its free pages nor its log."""
@@ -167,7 +171,7 @@ class Database:
 
     @property
     def changes(self) -> int:
-        """How many rows this connection has written."""
+        """This counts the rows that the connection has written."""
         return self._connection.total_changes
 
     def close(self) -> None:

@@ -1,6 +1,6 @@
-"""Every state that each attempt has had, and who gave it that state."""
+"""The history keeps every state that each attempt has had, and who gave it that state."""
 
-import secrets
+import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -25,7 +25,7 @@ _DELETIONS = """
 
 
 class EditKind(StrEnum):
-    """What sort of step a revision is. The words that the user sees for it are stored apart."""
+    """This says what sort of step a revision is. The words that the user sees for it are stored apart."""
 
     EDIT = "edit"
     UNDO = "undo"
@@ -39,18 +39,18 @@ class EditKind(StrEnum):
 
 @dataclass(frozen=True)
 class Revision:
-    """One step in an attempt's history."""
+    """A revision is one step in an attempt's history."""
 
     at: datetime
     author: str
     action: str
     attempt: Attempt | None
-    """None if it was deleted."""
+    """It is None if the attempt was deleted."""
 
 
 @dataclass(frozen=True)
 class Deletion:
-    """An attempt that somebody deleted, as it last was."""
+    """A deletion holds an attempt that somebody deleted, as it last was."""
 
     attempt: Attempt
     at: str
@@ -59,22 +59,22 @@ class Deletion:
 
 @dataclass(frozen=True)
 class Lineage:
-    """The ids of a project's revisions. They travel with its labels, so that a merge can tell old news from new."""
+    """A lineage is the ids of a project's revisions. It travels with the labels, so a merge can tell what is new."""
 
     current: dict[str, str] = field(default_factory=dict)
-    """The revision that stands, for each attempt."""
+    """Each attempt has one revision that stands."""
     superseded: set[str] = field(default_factory=set)
-    """Those that were edited, undone or deleted since."""
+    """These were edited, undone or deleted since."""
     settlements: set[str] = field(default_factory=set)
-    """Those of the current ones that settled a conflict."""
+    """These current ones settled a conflict."""
 
 
 def new_revision() -> str:
-    return secrets.token_hex(_REVISION_BYTES)
+    return os.urandom(_REVISION_BYTES).hex()
 
 
 class History:
-    """The table of revisions, which only grows until an athlete is removed."""
+    """The table of revisions only grows, until an athlete is removed."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -83,20 +83,21 @@ class History:
         self, changes: Sequence[Change], action: str, author: str, kind: EditKind, revisions: Mapping[str, str]
     ) -> None:
         """`revisions` has the ids of states that come unchanged from another project. Others get new ones."""
-        step = {"at": now_text(), "author": author, "action": action, "kind": kind}
-        records = [
-            {
-                **step,
-                "attempt": change.attempt.id,
-                "state": to_json(change.after) if change.after else None,
-                "revision": revisions.get(change.attempt.id) or new_revision(),
-            }
+        now = now_text()
+        rows = (
+            (
+                change.attempt.id,
+                to_json(change.after) if change.after else None,
+                revisions.get(change.attempt.id) or new_revision(),
+                *(now, author, action, kind.value),
+            )
             for change in changes
-        ]
-        self._database.insert("attempt_history", records)
+        )
+        columns = ("attempt", "state", "revision", "at", "author", "action", "kind")
+        self._database.insert_rows("attempt_history", columns, rows)
 
     def of(self, attempt_id: str) -> list[Revision]:
-        """Oldest first."""
+        """Return its revisions, the oldest first."""
         query = "SELECT at, author, action, state FROM attempt_history WHERE attempt = ? ORDER BY rowid"
         return [
             Revision(datetime.fromisoformat(at), author, action, from_json(state) if state else None)
@@ -109,7 +110,7 @@ class History:
         return [Deletion(from_json(state), at, kind == EditKind.PURGE) for at, kind, state in rows if state]
 
     def own_revisions(self) -> set[str]:
-        """The ids of those made in this project. The opinions know those that came from others."""
+        """Return the ids of those made in this project. The opinions know those that came from others."""
         query = "SELECT revision FROM attempt_history WHERE kind != ?"
         return {revision for (revision,) in self._database.rows(query, EditKind.MERGE)}
 

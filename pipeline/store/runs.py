@@ -1,4 +1,4 @@
-"""The project's training runs and their predictions, kept apart from people's labels."""
+"""The store keeps training runs and their predictions apart from people's labels."""
 
 import json
 import zipfile
@@ -26,14 +26,14 @@ FLAGGED = "It was trained on an athlete who has since been removed. Train again,
 
 
 class Sport(StrEnum):
-    """The stored name of a run's task. `pipeline.tasks.TASKS` gives the task itself."""
+    """A sport is the stored name of a run's task. `pipeline.tasks.TASKS` gives the task itself."""
 
     CATCH = "catch"
     SOCCER = "soccer"
 
 
 class Basis(StrEnum):
-    """What the model knew of an item when it predicted it."""
+    """The basis says what the model knew of an item when it predicted it."""
 
     HELD_OUT = "held out"
     TRAINING = "training data"
@@ -46,7 +46,7 @@ _BASES = {basis.value: basis for basis in Basis}
 
 @dataclass(frozen=True)
 class Run:
-    """A trained model that the project holds. Its report and weights are in its folder."""
+    """A run is a trained model that the project holds. Its report and weights are in its folder."""
 
     id: str
     model: str
@@ -63,7 +63,7 @@ class Run:
 
 @dataclass(frozen=True, slots=True)
 class Prediction:
-    """What a model said of one attempt or possession. Its task says whether it still stands, and words it."""
+    """A prediction is what a model said of one item. Its task says whether it still stands, and words it."""
 
     item: str
     frame: int
@@ -96,7 +96,7 @@ class Prediction:
 
 
 class Runs:
-    """The project's runs, which of them is in use for each sport, and what each predicted."""
+    """This holds the project's runs, which of them is in use for each sport, and what each predicted."""
 
     def __init__(self, database: Database) -> None:
         self._database = database

@@ -1,4 +1,4 @@
-"""Merging another person's labels. Ours are never overwritten: a difference becomes a conflict to settle.
+"""A merge takes in another person's labels. Ours are never overwritten: a difference becomes a conflict to settle.
 
 Every edit has a revision id that travels with it. A revision that this project made, or has merged before, is old news
 and changes nothing. Any other is compared with our label as it stands now.
@@ -7,11 +7,11 @@ and changes nothing. Any other is compared with our label as it stands now.
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from operator import attrgetter
+from typing import TYPE_CHECKING
 
 from pipeline.catch.attempts import TEXT_FIELDS, Attempt, Change, Recording, by_recording
 from pipeline.catch.pairing import pair_nearest
 from pipeline.files import digest
-from pipeline.importing.clips import Clip
 from pipeline.labelling.suggesting import ONE_ATTEMPT_S
 from pipeline.store.arrivals import Arrivals
 from pipeline.store.attempt_fields import to_json
@@ -20,6 +20,9 @@ from pipeline.store.opinions import Opinion
 from pipeline.store.project import Project
 from pipeline.team.agreement import recount_agreement
 from pipeline.texts import counted, folded
+
+if TYPE_CHECKING:  # listing conflicts should not wait for FFmpeg to load
+    from pipeline.importing.clips import Clip
 
 SAME_ATTEMPT_S = 0.25
 SAME_KEY_FRAME_S = 0.05
@@ -32,17 +35,17 @@ _said = attrgetter("author", *_FIELDS)
 
 @dataclass
 class Merge:
-    """All that a merge will change. It is stored whole or not at all."""
+    """This is all that a merge will change. It is stored whole or not at all."""
 
     changes: list[Change] = field(default_factory=list)
     revisions: dict[str, str] = field(default_factory=dict)
-    """Their revision ids, for the attempts that end up just as they have them."""
+    """The attempts that end up just as they have them keep their revision ids."""
     opinions: list[Opinion] = field(default_factory=list)
     withdrawn: list[Opinion] = field(default_factory=list)
-    """Open conflicts that their annotator has since thought better of."""
+    """Their annotator has since thought better of these open conflicts."""
     subclasses: list[str] = field(default_factory=list)
-    clips: list[Clip] = field(default_factory=list)
-    """Recordings whose files have been copied in."""
+    clips: list["Clip"] = field(default_factory=list)
+    """The files of these recordings have been copied in."""
     arrivals: Arrivals | None = None
     problems: list[str] = field(default_factory=list)
 
@@ -96,7 +99,7 @@ def _is_empty(value: object) -> bool:
 
 
 def differences(ours: Attempt, theirs: Attempt) -> list[str]:
-    """The fields that both have filled in, differently."""
+    """Return the fields that both have filled in, differently."""
     found = []
     if ours.key_time_s is not None and theirs.key_time_s is not None:
         apart_s = round(abs(ours.key_time_s - theirs.key_time_s), 9)
@@ -110,7 +113,7 @@ def differences(ours: Attempt, theirs: Attempt) -> list[str]:
 
 
 def taking(ours: Attempt, theirs: Attempt) -> Attempt:
-    """Theirs, wherever they say anything."""
+    """Return ours with their values, wherever they say anything."""
     values = {name: value for name in _FIELDS if not _is_empty(value := getattr(theirs, name))}
     return replace(ours, author=theirs.author, **values)
 
@@ -169,7 +172,7 @@ def _is_from_one_sheet(ours: Attempt, theirs: Attempt) -> bool:
 def _pairs(
     project: Project, theirs: list[Attempt], ours: list[Attempt], is_short: bool
 ) -> Iterator[tuple[Attempt, Attempt | None]]:
-    """One to one: by id, else as the only attempt of a short clip, else by the nearest key frame."""
+    """Pair them one to one: by id, else as the only attempt of a short clip, else by the nearest key frame."""
     free = {attempt.id: attempt for attempt in ours}
     paired = {attempt.id: free.pop(attempt.id) for attempt in theirs if attempt.id in free}
     if is_short and len(theirs) == len(free) == 1 and not paired:
