@@ -1,5 +1,6 @@
 """Running one command, and turning its failure into one line."""
 
+import gc
 import io
 import logging
 import os
@@ -13,8 +14,12 @@ from pipeline.errors import SidelineError, describe
 from pipeline.installation import describe_missing
 from pipeline.store.database import DamagedDatabaseError
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+"""A season's many small objects would otherwise be searched for cycles again and again."""
+
 
 def run_command(arguments: Namespace) -> int:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     for name, variable in (("weights", WEIGHTS_VARIABLE), ("cluster", CLUSTER_VARIABLE)):
         if value := getattr(arguments, name, None):
             os.environ[variable] = str(value)
