@@ -1,1 +1,1 @@
-"""Networks, training and evaluation. Only modules named in the catalogue load TensorFlow."""
+"""This package holds networks, training and evaluation. Only modules named in the catalogue load TensorFlow."""

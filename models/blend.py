@@ -1,4 +1,4 @@
-"""Late fusion: experts on separate views of an example, weighed by how they do on groups that they have not seen."""
+"""Late fusion weighs experts on separate views of an example by how they do on groups that they have not seen."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -28,12 +28,12 @@ _CLEARLY_ABOVE_A_COIN = 0.6
 
 @dataclass(frozen=True)
 class ExpertSpec:
-    """Which kind of expert is fitted on which view of the examples."""
+    """An expert's spec says which kind of expert is fitted on which view of the examples."""
 
     view: str
     kind: type[Linear] | type[Forest]
     grid: tuple[float, ...]
-    """The values of its one setting that are tried."""
+    """These values of its one setting are tried."""
 
     @property
     def name(self) -> str:
@@ -50,7 +50,7 @@ def _small_fits() -> Iterator[None]:
 
 
 class BlendOfExperts(Learner[Features]):
-    """A weighted sum of several small classifiers' log odds.
+    """A blend is a weighted sum of several small classifiers' log odds.
 
     Its inputs are views by name, each (examples, features), with a row of NaN where an example lacks the view.
     Its probabilities are calibrated, and its threshold is the share of label 1, which balances the classes.
@@ -58,7 +58,7 @@ class BlendOfExperts(Learner[Features]):
 
     expert_specs: tuple[ExpertSpec, ...]
     optional_view = ""
-    """One that some examples lack. They are judged by weights of their own."""
+    """Some examples lack this view. They are judged by weights of their own."""
 
     has_features = True
 
@@ -103,7 +103,7 @@ class BlendOfExperts(Learner[Features]):
         self._skilled = self._skill(inputs, examples, rows, unseen)
 
     def _skill(self, inputs: Features, examples: Examples, rows: np.ndarray, unseen: np.ndarray) -> np.ndarray:
-        """(2,) whether it beats a coin on groups that its experts did not see: with the optional view, and without."""
+        """Return whether it beats a coin on groups that its experts did not see: with the optional view and without."""
         labels, groups, lacks = examples.labels[rows], np.array(examples.groups)[rows], self._lacks(inputs, rows)
 
         def least_accuracy(judged: np.ndarray, lacking: bool) -> float:
@@ -175,7 +175,10 @@ def restore_expert(name: str, kind: type[Linear] | type[Forest], weights: Mappin
 
 
 def _blend(odds: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Logistic weights, then an intercept. No weight is negative: an expert who is worse than chance is ignored."""
+    """Return logistic weights, then an intercept.
+
+    No weight is negative: an expert who is worse than chance is ignored.
+    """
     from scipy.optimize import minimize
 
     def loss(values: np.ndarray) -> tuple[float, np.ndarray]:

@@ -1,4 +1,4 @@
-"""Whether a run's chances come true, and what other thresholds would give."""
+"""Calibration says whether a run's chances come true, and what other thresholds would give."""
 
 from dataclasses import dataclass
 
@@ -14,23 +14,26 @@ _SHIFT_STEP = 0.02
 
 @dataclass(frozen=True)
 class CalibrationBin:
-    """Held-out examples that were given about the same chance."""
+    """A bin holds held-out examples that were given about the same chance."""
 
     count: int
     chance: float
-    """The mean of the probabilities that they were given."""
+    """This is the mean of the probabilities that they were given."""
     observed: Estimate
-    """The share of them that have label 1."""
+    """This is the share of them that have label 1."""
     items: list[str]
 
 
 @dataclass(frozen=True, eq=False)
 class ThresholdCurves:
-    """The scores with every round's threshold moved by the same amount. At a shift of 0 they are the headline's."""
+    """The curves give the scores with every round's threshold moved by the same amount.
+
+    At a shift of 0 they are the headline's.
+    """
 
     shifts: np.ndarray
     recalls: tuple[np.ndarray, np.ndarray]
-    """By label."""
+    """The recalls are in the order of the labels."""
 
     @property
     def balanced_accuracy(self) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The models on offer. Reading this loads none of them."""
+"""The catalogue lists the models on offer. Reading it loads none of them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -58,7 +58,7 @@ def _augment(default: str, *names: str) -> Option:
 
 
 class Need(StrEnum):
-    """A model can read an example only if it has this."""
+    """A need is something that an example must have before a model can read it."""
 
     SOUND = "sound"
     PLAYERS = "players"
@@ -66,7 +66,7 @@ class Need(StrEnum):
 
 @dataclass(frozen=True)
 class ModelSpec:
-    """One model on offer: its task, its settings and where its code is."""
+    """A spec describes one model on offer: its task, its settings and where its code is."""
 
     name: str
     task: LearningTask
@@ -76,7 +76,7 @@ class ModelSpec:
     options: tuple[Option, ...]
     needs: Need | None = None
     reading_share: float = 0.05
-    """Roughly how much of a first training goes on making its inputs."""
+    """Roughly this share of a first training goes on making its inputs."""
 
     def option(self, name: str) -> Option:
         return next(option for option in self.options if option.name == name)

@@ -1,4 +1,4 @@
-"""Whether a run's scores are still about the project's data."""
+"""Comparing the examples says whether a run's scores are still about the project's data."""
 
 from models.catalogue import MODELS
 from models.model_file import read_context

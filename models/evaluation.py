@@ -1,4 +1,4 @@
-"""Scoring a model on held-out groups, round by round, beside its baselines."""
+"""An evaluation scores a model on held-out groups, round by round, beside its baselines."""
 
 import json
 import shutil
@@ -40,12 +40,12 @@ def splits_for(settings: Settings, examples: Examples) -> list[Split]:
 
 @dataclass
 class _Entrant:
-    """A learner with its inputs."""
+    """An entrant is a learner with its inputs."""
 
     learner: Learner
     inputs: object
     fitted: bool = False
-    """In this process: a cluster fits a copy."""
+    """This says whether it was fitted in this process: a cluster fits a copy."""
 
     def test(self, examples: Examples, split: Split, progress: Progress) -> np.ndarray:
         self.learner.fit(self.inputs, examples, split, progress)
@@ -55,14 +55,17 @@ class _Entrant:
 
 @dataclass(frozen=True)
 class _Played:
-    """A round's results, and the model that gave them, which alone can explain them."""
+    """A played round holds a round's results, and the model that gave them, which alone can explain them."""
 
     results: Round
     model: SavedModel
 
 
 class Evaluation:
-    """It scores a learner round by round. Finished rounds wait in the cache, so one that is interrupted resumes."""
+    """An evaluation scores a learner round by round.
+
+    Finished rounds wait in the cache, so one that is interrupted resumes.
+    """
 
     def __init__(self, project: Project, spec: ModelSpec, learner: Learner, examples: Examples, inputs: object) -> None:
         self._spec, self._entrant, self.examples = spec, _Entrant(learner, inputs), examples
@@ -78,7 +81,7 @@ class Evaluation:
         self.epochs: list[Epoch] = []
 
     def run(self, progress: Progress) -> list[Round]:
-        """Leaves the learner as the last round fitted it, ready to be refitted."""
+        """Leave the learner as the last round fitted it, ready to be refitted."""
         *earlier, (last_number, last_split) = enumerate(self._splits)
         rounds = {number: kept for number, _ in earlier if (kept := self._kept(number))}
         progress = _Curves(progress, self.epochs)
@@ -152,7 +155,7 @@ def _play(
 
 
 class _Curves(Progress):
-    """It passes everything on, and keeps the epochs of the last network trained."""
+    """This progress passes everything on, and keeps the epochs of the last network trained."""
 
     def __init__(self, outer: Progress, epochs: list[Epoch], prefix: str = "") -> None:
         self._outer, self._epochs, self._prefix = outer, epochs, prefix

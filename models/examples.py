@@ -1,4 +1,4 @@
-"""The items that a model learns from or predicts, in either sport."""
+"""Examples are the items that a model learns from or predicts, in either sport."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 class NoteKind(StrEnum):
-    """What a note means for whoever reads the scores."""
+    """A note's kind says what a note means for whoever reads the scores."""
 
     REMARK = "remark"
     LEFT_OUT = "left out"
@@ -27,7 +27,10 @@ class NoteKind(StrEnum):
 
 @dataclass(frozen=True)
 class Note:
-    """A sentence for the user about a run's data. It is stored with the run, so it names no person and no file."""
+    """A note is a sentence for the user about a run's data.
+
+    It is stored with the run, so it names no person and no file.
+    """
 
     text: str
     kind: NoteKind = NoteKind.REMARK
@@ -42,7 +45,7 @@ class UnreadableError(SidelineError):
     def __init__(self, causes: Mapping[int, str]) -> None:
         super().__init__(causes)
         self.causes = causes
-        """A line that names the file, by the example's row."""
+        """Each example's row has a line that names its file."""
 
     def __str__(self) -> str:
         return "; ".join(dict.fromkeys(self.causes.values()))
@@ -50,45 +53,48 @@ class UnreadableError(SidelineError):
 
 @dataclass(frozen=True)
 class Examples:
-    """A table with a row for each example. A list with a default has either a value for every row or none."""
+    """Examples are a table with a row for each example.
+
+    A list with a default has either a value for every row or none.
+    """
 
     ids: list[str]
     frames: list[int]
-    """Each attempt's key frame, or each possession's first frame."""
+    """This is each attempt's key frame, or each possession's first frame."""
     labels: np.ndarray
-    """(items,) 1 for a catch or a success, 0 for the other class, or UNLABELLED."""
+    """The (items,) labels are 1 for a catch or a success, 0 for the other class, or UNLABELLED."""
     groups: list[str]
     """Items of one group are never on both sides of a split."""
     group_name: str
-    """What a group is, in the plural."""
+    """This says what a group is, in the plural."""
     simulated: bool
     notes: tuple[Note, ...] = ()
     problems: tuple[str, ...] = ()
-    """A line for each file that could not be read."""
+    """Each file that could not be read has a line here."""
     unread_ids: tuple[str, ...] = ()
-    """The labelled examples that were in those files, and so have no row."""
+    """These labelled examples were in those files, and so have no row."""
     sources: list[str] = field(default_factory=list)
-    """The id of each example's recording or match."""
+    """This is the id of each example's recording or match."""
     footage: list[str] = field(default_factory=list)
-    """A name that each example shares with its copies in other recordings or matches."""
+    """Each example shares this name with its copies in other recordings or matches."""
     subclasses: list[tuple[str, ...]] = field(default_factory=list)
     """An empty one is not labelled."""
     teams: list[int] = field(default_factory=list)
     directions: list[int] = field(default_factory=list)
     context: str = ""
-    """Anything else that the inputs depend on."""
+    """This describes anything else that the inputs depend on."""
 
     def __len__(self) -> int:
         return len(self.ids)
 
     @property
     def labelled(self) -> np.ndarray:
-        """Row numbers."""
+        """These are the row numbers of the labelled examples."""
         return np.flatnonzero(self.labels != UNLABELLED)
 
     @property
     def left_out(self) -> list[str]:
-        """The sentences that say why there are not more."""
+        """These sentences say why there are not more."""
         notes = [note.text for note in self.notes if note.kind is NoteKind.LEFT_OUT]
         return [*notes, *(f"{problem}." for problem in self.problems)]
 

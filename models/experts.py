@@ -1,4 +1,4 @@
-"""Small classifiers whose whole state is plain arrays, so that a model file never needs pickle."""
+"""Experts are small classifiers whose whole state is plain arrays, so that a model file never needs pickle."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ _DEEPEST = 24
 
 @dataclass(frozen=True, eq=False)
 class Linear:
-    """Logistic regression on standardised features, with both classes counting the same."""
+    """A linear expert is a logistic regression on standardised features, with both classes counting the same."""
 
     centre: np.ndarray
     spread: np.ndarray
@@ -34,15 +34,15 @@ class Linear:
 
 @dataclass(frozen=True, eq=False)
 class Forest:
-    """Extremely randomised trees, laid end to end. A leaf is its own child."""
+    """A forest holds extremely randomised trees, laid end to end. A leaf is its own child."""
 
     roots: np.ndarray
     children: np.ndarray
-    """(nodes, 2)"""
+    """The array is (nodes, 2), with the left child first."""
     feature: np.ndarray
     threshold: np.ndarray
     share: np.ndarray
-    """Of label 1."""
+    """Each node has this share of label 1."""
 
     def __post_init__(self) -> None:
         nodes = len(self.share)

@@ -1,4 +1,4 @@
-"""Explaining one prediction, or a whole run."""
+"""One prediction, or a whole run, is explained here with SHAP values."""
 
 import json
 from collections import defaultdict
@@ -29,13 +29,13 @@ _SAME_CHANCE = 0.005
 
 @dataclass(frozen=True)
 class RunExplanation:
-    """What a run's final model relies on: absolute SHAP values, summed over a sample."""
+    """A run's explanation says what a run's final model relies on: absolute SHAP values, summed over a sample."""
 
     examples: int
     percent: dict[str, float]
-    """By group of inputs."""
+    """Each group of inputs has its percentage."""
     problems: tuple[str, ...] = ()
-    """A line for each file that could not be read. These are not stored."""
+    """Each file that could not be read has a line here. These are not stored."""
 
 
 def explain_item(root: Path, run: Run, item: str, _: Progress) -> Explanation:

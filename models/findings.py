@@ -1,4 +1,4 @@
-"""What a run found, as tables and curves. Review, the command line and the HTML report all show these."""
+"""Findings are what a run found, as tables and curves. Review, the command line and the HTML report all show these."""
 
 from collections import defaultdict
 from contextlib import suppress
@@ -27,14 +27,14 @@ _FEW_GROUPS_IN_A_ROW = 3
 
 @dataclass(frozen=True)
 class Table:
-    """A table of findings, in words that the window, the command line and the report all show as they are."""
+    """A table holds findings, in words that the window, the command line and the report all show as they are."""
 
     title: str
     header: tuple[str, ...]
     rows: list[tuple[object, ...]]
     note: str = ""
     items: list[list[str]] = field(default_factory=list)
-    """For each row, the examples behind it."""
+    """Each row has the ids of the examples behind it."""
 
 
 def protocol_text(report: Report) -> str:
@@ -164,7 +164,7 @@ def facet_tables(project: Project, run: Run, report: Report) -> list[Table]:
 
 
 def surprises(report: Report, label: int) -> list[int]:
-    """The held-out rows with this label that the model thought least likely to have it."""
+    """Return the held-out rows with this label that the model thought least likely to have it."""
     rows = [row for row in report.held_out if report.labels[row] == label and report.called[row] != label]
     return sorted(rows, key=lambda row: -abs(label - report.held_out[row]))[:_SURPRISES]
 
@@ -193,7 +193,7 @@ def _mean_text(values: np.ndarray) -> str:
 
 
 def rounds_text(report: Report) -> str:
-    """The soccer paper's way of scoring. It counts an example as often as it was drawn."""
+    """Give the score in the soccer paper's way of scoring. It counts an example as often as it was drawn."""
     return f"Mean of {count} rounds {_mean_text(report.by_round[:, 0])}" if (count := len(report.rounds)) > 1 else ""
 
 
@@ -203,7 +203,7 @@ def _split_of(report: Report) -> object:
 
 
 def runs_table(runs: list[tuple[Run, Report]], against: Report) -> Table:
-    """Runs side by side. Real and simulated ones are never given together."""
+    """Return a table of runs side by side. Real and simulated ones are never given together."""
     split = _split_of(against)
     rows: list[tuple[object, ...]] = [
         (
@@ -223,7 +223,7 @@ def runs_table(runs: list[tuple[Run, Report]], against: Report) -> Table:
 
 
 def meaning_of(group: str) -> str:
-    """Of a group of an explanation, in plain words."""
+    """Return the meaning of a group of an explanation, in plain words."""
     plain = {
         "Ball": "Where the ball is, and how fast it moves.",
         "Team shape": "How deep, long and wide each team stands, and how many are near or ahead of the ball.",

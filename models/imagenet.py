@@ -1,4 +1,4 @@
-"""Backbones with their real ImageNet weights. Without them there is an error, never random ones."""
+"""Backbones are loaded with their real ImageNet weights. Without them there is an error, never random ones."""
 
 import io
 import os
@@ -17,7 +17,7 @@ _MEAN, _DEVIATION = np.array([(0.485, 0.456, 0.406), (0.229, 0.224, 0.225)], np.
 
 
 def normalised(pictures: np.ndarray) -> np.ndarray:
-    """From (..., 3) RGB bytes."""
+    """Return the backbones' input for (..., 3) RGB bytes."""
     return (pictures.astype(np.float32) / 255 - _MEAN) / _DEVIATION
 
 

@@ -1,4 +1,4 @@
-"""What training, prediction and model files need of a model."""
+"""The learner interface is what training, prediction and model files need of a model."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ Inputs = TypeVar("Inputs")
 
 @dataclass(frozen=True)
 class Began:
-    """The first thing that a training delivers, before any point of its learning curves."""
+    """This is the first thing that a training delivers, before any point of its learning curves."""
 
     model: str
     simulated: bool
@@ -31,7 +31,7 @@ class Began:
 
 @dataclass(frozen=True)
 class Epoch:
-    """A point on the learning curves, delivered as training goes. Accuracies are balanced."""
+    """An epoch is a point on the learning curves, delivered as training goes. Accuracies are balanced."""
 
     number: int
     loss: float
@@ -41,15 +41,15 @@ class Epoch:
 
 
 class Learner(ABC, Generic[Inputs]):
-    """A model that reads inputs of its own kind, learns from them and gives probabilities."""
+    """A learner is a model that reads inputs of its own kind, learns from them and gives probabilities."""
 
     threshold = 0.5
-    """The probability from which it calls label 1."""
+    """It calls label 1 from this probability."""
     chosen = ""
-    """What its search of settings chose, in the last fit."""
+    """This is what its search of settings chose, in the last fit."""
 
     has_features = False
-    """Whether its inputs are a table of numbers, which `named_features` gives."""
+    """This says whether its inputs are a table of numbers, which `named_features` gives."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -72,11 +72,11 @@ class Learner(ABC, Generic[Inputs]):
 
     @abstractmethod
     def predict(self, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
-        """(rows,) the probability of label 1."""
+        """Return (rows,) the probability of label 1."""
 
     @abstractmethod
     def beats_chance(self, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
-        """(rows,) whether it beat a coin on examples like each, among those that it validated on."""
+        """Return (rows,) whether it beat a coin on examples like each, among those that it validated on."""
 
     def named_features(self, inputs: Inputs) -> dict[str, np.ndarray]:
         """Return an (examples,) column for each number that it reads."""
@@ -90,7 +90,7 @@ class Learner(ABC, Generic[Inputs]):
 
     @abstractmethod
     def restore(self, weights: Mapping[str, np.ndarray]) -> None:
-        """Raises KeyError or ValueError if they do not fit."""
+        """Take the weights. Raise KeyError or ValueError if they do not fit."""
 
 
 def read_inputs(

@@ -1,4 +1,4 @@
-"""A run's models, kept in memory by a worker that is asked about them again and again."""
+"""A run's models are kept in memory by a worker that is asked about them again and again."""
 
 from functools import lru_cache
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""A trained model as one zip of JSON and NumPy arrays. Nothing in it is ever run."""
+"""A model file is one zip of JSON and NumPy arrays. Nothing in it is ever run."""
 
 import json
 import zipfile
@@ -23,18 +23,18 @@ _DAMAGED = "is not a Sideline model, or is damaged"
 
 @dataclass(frozen=True)
 class SavedModel:
-    """All that a model file holds."""
+    """A saved model is all that a model file holds."""
 
     spec: ModelSpec
     settings: dict[str, Value]
     simulated: bool
     trained_on: list[str]
-    """Ids of its training items, so that any project can mark predictions made on them."""
+    """These are the ids of its training items, so that any project can mark predictions made on them."""
     weights: dict[str, np.ndarray]
     context: str = ""
-    """The rules that its inputs were made under."""
+    """Its inputs were made under these rules."""
     trained_sources: list[str] = field(default_factory=list)
-    """Ids of the recordings or matches that those items are from, so that copies of them are marked too."""
+    """Those items are from these recordings or matches, which are kept so that copies of them are marked too."""
 
     @classmethod
     def of(cls, spec: ModelSpec, learner: Learner, examples: Examples, rows: np.ndarray) -> "SavedModel":

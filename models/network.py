@@ -1,4 +1,4 @@
-"""The training loop that every Keras model shares."""
+"""Every Keras model shares this training loop."""
 
 import random
 from abc import abstractmethod
@@ -25,18 +25,18 @@ def _seed_keras(seed: int) -> None:
 
 
 class Network(Learner[Inputs]):
-    """It trains by Adam on class-weighted cross-entropy, keeping the epoch with the lowest validation loss."""
+    """A network trains by Adam on class-weighted cross-entropy, keeping the epoch with the lowest validation loss."""
 
     batch_size: int
     patience: int
     model: keras.Model
     loss = "binary_crossentropy"
     _skilled = False
-    """Whether it beat a coin on its validation part."""
+    """This says whether it beat a coin on its validation part."""
 
     @abstractmethod
     def build(self) -> keras.Model:
-        """With fresh weights. Its last output is the probability of label 1."""
+        """Build the network with fresh weights. Its last output is the probability of label 1."""
 
     @abstractmethod
     def batch(self, inputs: Inputs, rows: np.ndarray, copies: np.ndarray) -> Any:
@@ -78,7 +78,7 @@ class Network(Learner[Inputs]):
         self._skilled = score(examples.labels[split.validation], called, groups).beats_coin
 
     def refit(self, inputs: Inputs, examples: Examples, progress: Progress) -> None:
-        """Goes on from the best epoch for a quarter as long again, now with the held-out examples too."""
+        """Go on from the best epoch for a quarter as long again, now with the held-out examples too."""
         epochs = 1 if progress.stop_requested else self._best_epoch // 4 + 1
         for extra in range(epochs):
             part = progress.part(extra / epochs, (extra + 1) / epochs)
@@ -117,5 +117,5 @@ class Network(Learner[Inputs]):
 
 
 def exponential(start: float, end: float, fraction: float) -> float:
-    """The rate `fraction` of the way from `start` to `end`."""
+    """Return the rate `fraction` of the way from `start` to `end`."""
     return start * (end / start) ** min(max(fraction, 0), 1)

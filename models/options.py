@@ -1,4 +1,4 @@
-"""A model's settings, described once for the window's form and the command line."""
+"""Options describe a model's settings once, for the window's form and the command line."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,13 +11,13 @@ Settings = Mapping[str, Value]
 
 @dataclass(frozen=True)
 class Option:
-    """One setting of a model, with its default and its choices."""
+    """An option is one setting of a model, with its default and its choices."""
 
     name: str
     label: str
     default: Value
     choices: Sequence[Value]
-    """A `range` for a whole number."""
+    """A whole number has a `range` as its choices."""
     help: str = ""
 
     def parse(self, given: object) -> Value:
@@ -31,7 +31,7 @@ class Option:
 
 
 def complete(options: Sequence[Option], given: Mapping[str, object]) -> dict[str, Value]:
-    """`given`, checked, with defaults for the rest."""
+    """Return `given`, checked, with defaults for the rest."""
     names = [option.name for option in options]
     if unknown := [name for name in given if name not in names]:
         raise SidelineError(f"This model has no setting {unknown[0]}; it has {', '.join(names)}")

@@ -1,4 +1,4 @@
-"""Using a trained model on a project, its own or another's."""
+"""Prediction uses a trained model on a project, its own or another's."""
 
 import shutil
 from collections import defaultdict
@@ -25,14 +25,14 @@ from pipeline.texts import counted, now_text
 
 @dataclass(frozen=True)
 class Predicted:
-    """A run's fresh predictions, for the process that owns the project to store."""
+    """The result holds a run's fresh predictions, for the process that owns the project to store."""
 
     run: Run
     predictions: list[Prediction]
     problems: tuple[str, ...] = ()
-    """A line for each file that could not be read."""
+    """Each file that could not be read has a line here."""
     changes: str = ""
-    """What has changed in the labels since the run was trained, if anything has."""
+    """This says what has changed in the labels since the run was trained, if anything has."""
 
     def store(self, project: Project) -> None:
         with project.database.transaction():

@@ -1,4 +1,4 @@
-"""`run.json`: what a run was given, how it was split, and what it predicted."""
+"""`run.json` records what a run was given, how it was split, and what it predicted."""
 
 import json
 from collections import defaultdict
@@ -26,20 +26,26 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Round:
-    """One fit on one split, and what it said of the held-out part. The parts are row numbers into the report."""
+    """A round is one fit on one split, and what it said of the held-out part.
+
+    The parts are row numbers into the report.
+    """
 
     train: list[int]
     validation: list[int]
     test: list[int]
     probabilities: list[float]
-    """For `test`."""
+    """Each row of `test` has one."""
     threshold: float = 0.5
     chosen: str = ""
-    """By the search of settings."""
+    """This is what the search of settings chose."""
     baselines: dict[str, list[bool]] = field(default_factory=dict)
-    """What a coin, and any simpler model, calls each of `test`."""
+    """This is what a coin, and any simpler model, calls each of `test`."""
     beats_chance: list[bool] = field(default_factory=list)
-    """For each of `test`, whether the round's model had beaten a coin on examples like it. Format 1 has none."""
+    """This says, for each of `test`, whether the round's model had beaten a coin on examples like it.
+
+    Format 1 has none.
+    """
 
     @property
     def called(self) -> np.ndarray:
@@ -47,13 +53,13 @@ class Round:
 
 
 def round_accuracies(rounds: Sequence[Round], labels: np.ndarray) -> np.ndarray:
-    """(rounds, 1 + baselines) balanced: the model's, then each baseline's."""
+    """Return (rounds, 1 + baselines) balanced accuracies: the model's, then each baseline's."""
     calls = [(labels[each.test], [each.called, *each.baselines.values()]) for each in rounds]
     return np.array([[balanced_fit(truth, np.array(called, float))[1] for called in by] for truth, by in calls])
 
 
 def wilcoxon_p_values(rounds: Sequence[Round], labels: np.ndarray) -> dict[str, float]:
-    """One-sided, against each baseline."""
+    """Return the one-sided p-value against each baseline."""
     from scipy.stats import wilcoxon
 
     ours, *others = round_accuracies(rounds, labels).T
@@ -63,7 +69,10 @@ def wilcoxon_p_values(rounds: Sequence[Round], labels: np.ndarray) -> dict[str, 
 
 @dataclass(frozen=True)
 class Report:
-    """A run's examples and rounds, from which every score is worked out. It names no person and no file."""
+    """A report holds a run's examples and rounds, from which every score is worked out.
+
+    It names no person and no file.
+    """
 
     model: str
     settings: dict[str, Value]
@@ -76,19 +85,19 @@ class Report:
     groups: list[str]
     rounds: list[Round]
     epochs: list[Epoch]
-    """The last round's."""
+    """These are the last round's."""
     notes: list[Note]
     duration_s: float
     p_values: dict[str, float] = field(default_factory=dict)
-    """That it beats each baseline. Kept here, since loading SciPy's tests would freeze the window."""
+    """These test that it beats each baseline. They are kept, since loading SciPy's tests would freeze the window."""
     teams: list[int] = field(default_factory=list)
     directions: list[int] = field(default_factory=list)
     unread_ids: list[str] = field(default_factory=list)
-    """The labelled examples that were left out because their files could not be read."""
+    """These labelled examples were left out because their files could not be read."""
 
     @cached_property
     def examples(self) -> Examples:
-        """The examples as they were when the run was trained."""
+        """These are the examples as they were when the run was trained."""
         return Examples(
             ids=self.ids,
             frames=self.frames,
@@ -101,7 +110,7 @@ class Report:
         )
 
     def _by_row(self, values: Callable[[Round], Iterable[T]]) -> dict[int, T]:
-        """Each tested row's value, from the first round that held it out.
+        """Return each tested row's value, from the first round that held it out.
 
         A mean over rounds would score a committee of models, which does better than the one that is kept.
         """
@@ -113,7 +122,7 @@ class Report:
 
     @cached_property
     def held_out(self) -> dict[int, float]:
-        """Probabilities, by row."""
+        """These are the held-out probabilities, by row."""
         return self._by_row(lambda round_: round_.probabilities)
 
     @cached_property
@@ -122,7 +131,7 @@ class Report:
 
     @cached_property
     def round_of(self) -> dict[int, int]:
-        """For each held-out row, the position of the round whose prediction counts."""
+        """This gives, for each held-out row, the position of the round whose prediction counts."""
         found: dict[int, int] = {}
         for position, round_ in enumerate(self.rounds):
             for row in round_.test:
@@ -131,7 +140,10 @@ class Report:
 
     @cached_property
     def thresholds(self) -> dict[int, float]:
-        """By held-out row. Each round sets its own threshold, and no single one gives the run's scores."""
+        """The thresholds are by held-out row.
+
+        Each round sets its own threshold, and no single one gives the run's scores.
+        """
         return {row: self.rounds[position].threshold for row, position in self.round_of.items()}
 
     @cached_property

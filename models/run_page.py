@@ -1,4 +1,4 @@
-"""A run as one HTML file."""
+"""A run is exported as one HTML file."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Scores of held-out predictions, each with its count, its interval and a baseline."""
+"""Held-out predictions are scored here, and each score has its count, its interval and a baseline."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,14 +15,14 @@ FEW_GROUPS = 5
 
 @dataclass(frozen=True)
 class Estimate:
-    """A score, with its interval and its baseline."""
+    """An estimate is a score, with its interval and its baseline."""
 
     value: float
     low: float
     high: float
-    """The 95 % interval, which allows for examples of one group being alike."""
+    """`low` and `high` are the 95 % interval, which allows for examples of one group being alike."""
     baseline: float
-    """What a model that knows nothing gets."""
+    """This is what a model that knows nothing gets."""
 
     @property
     def bare(self) -> str:
@@ -34,7 +34,7 @@ class Estimate:
 
 @dataclass(frozen=True)
 class ClassScores:
-    """How well one of the two classes is called."""
+    """A class's scores say how well one of the two classes is called."""
 
     count: int
     precision: Estimate
@@ -44,15 +44,15 @@ class ClassScores:
 
 @dataclass(frozen=True)
 class Scores:
-    """The scores of a set of calls."""
+    """Scores say how good a set of calls is."""
 
     confusion: list[list[int]]
-    """[label][predicted]"""
+    """The counts are indexed by label, then by what was predicted."""
     groups: int
     balanced_accuracy: Estimate
     accuracy: Estimate
     classes: tuple[ClassScores, ClassScores]
-    """By label. Their baseline is a coin."""
+    """They are in the order of the labels. Their baseline is a coin."""
 
     @property
     def count(self) -> int:
@@ -75,12 +75,15 @@ class Scores:
 
 @dataclass(frozen=True)
 class ChanceScores:
-    """The scores of the probabilities themselves, which no threshold changes."""
+    """Chance scores judge the probabilities themselves, which no threshold changes."""
 
     auc: Estimate
-    """How often an example of label 1 gets a higher probability than one of label 0."""
+    """The AUC is how often an example of label 1 gets a higher probability than one of label 0."""
     brier: Estimate
-    """The mean squared error of the probabilities. Its baseline gives every example the share of label 1."""
+    """The Brier score is the mean squared error of the probabilities.
+
+    Its baseline gives every example the share of label 1.
+    """
 
 
 def score(labels: np.ndarray, predicted: np.ndarray, groups: Sequence[str]) -> Scores:
@@ -184,12 +187,12 @@ def _by_groups(value: float, influences: np.ndarray, groups: Sequence[str], base
 
 
 def class_weights(labels: np.ndarray) -> np.ndarray:
-    """(items,) weights with a mean of 1, under which both classes count the same."""
+    """Return (items,) weights with a mean of 1, under which both classes count the same."""
     return (len(labels) / (2 * np.maximum(np.bincount(labels, minlength=2), 1)))[labels]
 
 
 def balanced_fit(labels: np.ndarray, probabilities: np.ndarray) -> tuple[float, float]:
-    """Cross-entropy and accuracy, with both classes counting the same."""
+    """Return cross-entropy and accuracy, with both classes counting the same."""
     weights = class_weights(labels)
     of_truth = np.clip(np.where(labels == 1, probabilities, 1 - probabilities), 1e-7, 1)
     right = (probabilities >= 0.5) == labels

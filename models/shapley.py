@@ -1,4 +1,4 @@
-"""SHAP values for groups of a model's input."""
+"""SHAP values are worked out here for groups of a model's input."""
 
 from collections.abc import Callable
 
@@ -6,7 +6,7 @@ import numpy as np
 
 
 def attribute(judge: Callable[[np.ndarray], np.ndarray], groups: int, evaluations: int) -> tuple[float, np.ndarray]:
-    """The probability with everything hidden, and (groups,) values that add up from there to the prediction.
+    """Return the probability with everything hidden, and (groups,) values that add up from there to the prediction.
 
     `judge` takes (n, groups) booleans that say which groups are shown. With `evaluations` of 2 ** groups, it is exact.
     """

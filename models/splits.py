@@ -1,4 +1,4 @@
-"""Dividing examples by whole groups, with each class in every part."""
+"""Splits divide examples by whole groups, with each class in every part."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -17,7 +17,7 @@ _FEW_TRIES = 3  # or every round would find the same, best-balanced division
 
 @dataclass(frozen=True)
 class Split:
-    """One division of the examples, as row numbers."""
+    """A split is one division of the examples, as row numbers."""
 
     train: np.ndarray
     validation: np.ndarray
@@ -25,12 +25,12 @@ class Split:
 
     @property
     def seen(self) -> np.ndarray:
-        """All that a model may look at."""
+        """These rows are all that a model may look at."""
         return np.union1d(self.train, self.validation)
 
 
 def shortfall(examples: Examples, class_names: Sequence[str], parts: int = 3) -> str | None:
-    """What is missing before the examples can be divided into `parts`, or None."""
+    """Say what is missing before the examples can be divided into `parts`, or None."""
     missing = []
     for label in (1, 0):
         rows = np.flatnonzero(examples.labels == label)
@@ -57,13 +57,13 @@ def k_fold(examples: Examples, folds: int, seed: int) -> list[Split]:
 
 
 def repeated_splits(examples: Examples, rounds: int, seed: int) -> list[Split]:
-    """The soccer paper's: 30 % held out, drawn afresh for each round."""
+    """Split as the soccer paper does: 30 % is held out, drawn afresh for each round."""
     rng = np.random.default_rng(seed)
     return [Split(*divide(examples, examples.labelled, (0.55, 0.15, 0.3), rng, _FEW_TRIES)) for _ in range(rounds)]
 
 
 def inner_folds(examples: Examples, rows: np.ndarray, most: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Rows to fit and rows to judge by, within `rows`, in as many folds as the groups allow."""
+    """Return rows to fit and rows to judge by, within `rows`, in as many folds as the groups allow."""
     for folds in range(most, 2, -1):
         with suppress(SidelineError):
             parts = divide(examples, rows, [1] * folds, np.random.default_rng(seed), _FEW_TRIES)
@@ -76,7 +76,7 @@ def inner_folds(examples: Examples, rows: np.ndarray, most: int, seed: int) -> l
 def divide(
     examples: Examples, rows: np.ndarray, shares: Sequence[float], rng: np.random.Generator, tries: int = _TRIES
 ) -> list[np.ndarray]:
-    """Of many random divisions by group, the one nearest to giving each part its share of each class."""
+    """Return, of many random divisions by group, the one nearest to giving each part its share of each class."""
     _, group_of = np.unique([examples.groups[row] for row in rows], return_inverse=True)
     counts = np.zeros((group_of.max() + 1, 2))
     np.add.at(counts, (group_of, examples.labels[rows]), 1)
@@ -95,7 +95,7 @@ def divide(
 
 
 def _deal(counts: np.ndarray, wanted: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """A part for each group: a random order, cut at the shares."""
+    """Return a part for each group: a random order, cut at the shares."""
     order = rng.permutation(len(counts))
     sizes = counts[order].sum(axis=1)
     parts = np.searchsorted(np.cumsum(wanted)[:-1], (np.cumsum(sizes) - sizes / 2) / sizes.sum())

@@ -1,4 +1,4 @@
-"""What learning needs to know of each task, on top of what `pipeline.tasks` knows: its examples and explanations."""
+"""A learning task adds its examples and explanations to what `pipeline.tasks` knows of a task."""
 
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
@@ -31,16 +31,16 @@ Explanation = CatchExplanation | ZoneExplanation
 
 
 class LearningTask(Task[Item]):
-    """A task that models can be trained for and explained on."""
+    """A learning task is one that models can be trained for and explained on."""
 
     baseline_model: str | None = None
-    """A simpler model that every run is scored beside."""
+    """Every run is scored beside this simpler model."""
     advice_on_too_few = ""
     sample_name: str
-    """What a whole run's explanation is taken over."""
+    """This names what a whole run's explanation is taken over."""
     sample_size: int
     has_overview = False
-    """Whether the data set overview counts its items."""
+    """This says whether the data set overview counts its items."""
 
     @abstractmethod
     def examples(self, project: Project, settings: Settings, simulated: bool, needs_more: bool) -> Examples:
@@ -79,7 +79,7 @@ class LearningTask(Task[Item]):
 
 
 class CatchLearning(CatchTask, LearningTask[Attempt]):
-    """Learning to tell catches from drops."""
+    """In this task a model learns to tell catches from drops."""
 
     sample_name = "attempts"
     sample_size = 12
@@ -114,7 +114,7 @@ class CatchLearning(CatchTask, LearningTask[Attempt]):
 
 
 class PossessionLearning(PossessionTask, LearningTask[Possession]):
-    """Learning to tell whether a possession reaches the final quarter."""
+    """In this task a model learns to tell whether a possession reaches the final quarter."""
 
     baseline_model = "zone-ball"
     advice_on_too_few = "Import more matches, or try the other protocol."

@@ -1,4 +1,4 @@
-"""The training set as TFRecord files. Only a job's process imports this, since it loads TensorFlow."""
+"""The training set is exported as TFRecord files. Only a job's process imports this, since it loads TensorFlow."""
 
 from contextlib import ExitStack
 from dataclasses import asdict

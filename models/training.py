@@ -1,4 +1,4 @@
-"""A training run, from a project's labels to a finished run folder."""
+"""A training run leads from a project's labels to a finished run folder."""
 
 import time
 from collections.abc import Mapping
@@ -24,19 +24,19 @@ from pipeline.texts import now_text
 
 _PARTS_OF_A_SPLIT = 3
 _CHECKED = 0.1
-"""How much of the reading is done when copies have been looked for."""
+"""So much of the reading is done when copies have been looked for."""
 _LEARNT = 0.98
-"""How much of a training is done when only predicting and saving remain."""
+"""So much of a training is done when only predicting and saving remain."""
 
 
 @dataclass(frozen=True)
 class Trained:
-    """A finished run, for the process that owns the project to store."""
+    """The result holds a finished run, for the process that owns the project to store."""
 
     run: Run
     predictions: list[Prediction]
     problems: tuple[str, ...] = ()
-    """A line for each file that could not be read."""
+    """Each file that could not be read has a line here."""
 
     def store(self, project: Project) -> None:
         with project.database.transaction():

@@ -1,4 +1,4 @@
-"""The labelled windows and their split, for training elsewhere, and their export as HDF5."""
+"""The labelled windows and their split are offered for training elsewhere, and exported as HDF5."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -28,7 +28,7 @@ _CHECKING_SHARE = 0.1
 
 @dataclass(frozen=True)
 class Record:
-    """One window, with the fields that both formats hold."""
+    """A record is one window, with the fields that both formats hold."""
 
     video: np.ndarray
     audio: np.ndarray
@@ -47,7 +47,7 @@ def _pictures_and_sound(windows: Sequence[Window]) -> Iterator[tuple[int, tuple[
 
 
 class TrainingSet:
-    """The project's labelled windows, split as `catch` splits them by default."""
+    """The training set is the project's labelled windows, split as `catch` splits them by default."""
 
     def __init__(self, project: Project, progress: Progress) -> None:
         spec = MODELS["catch"]

@@ -1,4 +1,4 @@
-"""Where ImageNet weights are looked for. Reading this loads no TensorFlow."""
+"""An environment variable says where ImageNet weights are looked for. Reading this loads no TensorFlow."""
 
 WEIGHTS_VARIABLE = "SIDELINE_WEIGHTS"
-"""Names a folder with a subfolder for each backbone. Jobs inherit it. Unset, they are downloaded once."""
+"""It names a folder with a subfolder for each backbone. Jobs inherit it. Unset, they are downloaded once."""

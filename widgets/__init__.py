@@ -1,1 +1,1 @@
-"""Reusable views: data in, signals out."""
+"""Widgets are reusable views that take data in and send signals out."""

@@ -1,4 +1,4 @@
-"""Labelled horizontal bars."""
+"""A bar chart draws labelled horizontal bars."""
 
 from collections.abc import Callable, Mapping
 
@@ -14,7 +14,7 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class BarChart(QWidget):
-    """Negative values go left of an axis, and carry their sign, so nothing rests on colour.
+    """The chart draws negative values left of an axis, with their sign, so nothing rests on colour.
 
     Names of the form `Heading: name` are gathered under their heading.
     """

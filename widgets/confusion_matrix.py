@@ -1,4 +1,4 @@
-"""A confusion matrix whose cells are buttons."""
+"""The confusion matrix has buttons for cells."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -37,10 +37,10 @@ class _Cell(QAbstractButton):
 
 
 class ConfusionMatrix(QWidget):
-    """It shows right and wrong calls by class, as four cells that can be chosen."""
+    """The matrix shows right and wrong calls by class, as four cells that can be chosen."""
 
     cell_chosen = Signal(int, int)
-    """Label, then predicted."""
+    """The signal carries the label, then what was predicted."""
 
     def __init__(self) -> None:
         super().__init__()

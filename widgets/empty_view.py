@@ -1,4 +1,4 @@
-"""What a view shows before it has content: what to do next."""
+"""An empty view says what to do next, where there is no content yet."""
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QPushButton, QToolButton, QWidget
@@ -8,6 +8,8 @@ from widgets.theme import set_icon
 
 
 class EmptyView(QWidget):
+    """The view centres an icon, a title and advice above the buttons that lead on."""
+
     def __init__(self, icon: str, title: str, advice: str, *buttons: QPushButton) -> None:
         super().__init__()
         picture = QToolButton()

@@ -12,7 +12,7 @@ from widgets.timeline import Lane, ToX
 
 @dataclass(eq=False)
 class PushLane(Lane):
-    """A timeline's lane that is tinted by how each moment pushes a prediction."""
+    """A push lane is tinted by how each moment pushes a prediction."""
 
     edges_s: np.ndarray = field(default_factory=lambda: np.zeros(0))
     values: np.ndarray = field(default_factory=lambda: np.zeros(0))

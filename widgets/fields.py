@@ -1,4 +1,4 @@
-"""A field for a quantity."""
+"""A number field takes a quantity within limits, and shows its unit."""
 
 from PySide6.QtWidgets import QDoubleSpinBox
 

@@ -1,4 +1,4 @@
-"""Material Design icons, drawn from QtAwesome's font.
+"""Material Design icons are drawn from QtAwesome's font.
 
 Importing QtAwesome itself makes PySide6 build every class that it would have left for later: a fifth of start-up.
 """
@@ -16,7 +16,7 @@ _FONT_SHARE = 0.875  # of the icon's height, as QtAwesome draws it
 
 @cache
 def _font() -> tuple[str, dict[str, str]]:
-    """The family, and each icon's code in hexadecimal."""
+    """Return the family, and each icon's code in hexadecimal."""
     package = find_spec("qtawesome")
     assert package and package.origin
     fonts = Path(package.origin).parent / "fonts"

@@ -1,4 +1,4 @@
-"""A button that stands for an action and shows its key."""
+"""A key button stands for an action and shows its key."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent
@@ -13,7 +13,7 @@ def key_name(key: QKeySequence) -> str:
 
 
 class KeyButton(QPushButton):
-    """It looks pressed when `setChecked` says so, never by its own click."""
+    """The button looks pressed when `setChecked` says so, never by its own click."""
 
     def __init__(self, action: QAction, text: str, icon: str = "", tone: Tone = "text") -> None:
         super().__init__(no_mnemonic(text))

@@ -1,4 +1,4 @@
-"""Timeline lanes of named stretches and of curves."""
+"""These timeline lanes show named stretches and curves."""
 
 from dataclasses import dataclass, field
 
@@ -14,8 +14,10 @@ _CAPTION = 15
 
 @dataclass(eq=False)
 class PartsLane(Lane):
+    """A parts lane shows named stretches of time as tinted boxes."""
+
     parts: list[tuple[str, float, float, Tone]] = field(default_factory=list)
-    """Name, start, end and tone."""
+    """Each part has a name, a start, an end and a tone."""
 
     def paint(self, painter: QPainter, rect: QRectF, to_x: ToX) -> None:
         for name, start_s, end_s, tone in self.parts:
@@ -28,6 +30,8 @@ class PartsLane(Lane):
 
 @dataclass(eq=False)
 class CurveLane(Lane):
+    """A curve lane plots a value over time, under a caption that gives its range."""
+
     tone: Tone = "accent"
     caption: str = ""
     times_s: np.ndarray = field(default_factory=lambda: np.zeros(0))

@@ -1,4 +1,4 @@
-"""The last seconds of sound, scrolling, with a level meter."""
+"""The level view shows the last seconds of sound, scrolling, with a level meter."""
 
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
@@ -13,6 +13,8 @@ _CLIPS_AT = 0.99
 
 
 class LevelView(QWidget):
+    """The view scrolls the sound's peaks past a meter, which warns of clipping."""
+
     def __init__(self, blocks: int) -> None:
         super().__init__()
         self.setAccessibleName("Sound level")
@@ -25,7 +27,7 @@ class LevelView(QWidget):
 
     @property
     def clipping(self) -> bool:
-        """Within the last two fifths of what is shown, so that it can be seen."""
+        """This says whether it clipped in the last two fifths of what is shown, so that a warning can be seen."""
         return bool((self._peaks[-self._blocks * 2 // 5 :] >= _CLIPS_AT).any())
 
     def paintEvent(self, _: QPaintEvent) -> None:

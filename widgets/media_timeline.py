@@ -21,12 +21,12 @@ _Size = tuple[int, int]
 
 
 def tinted(mask: np.ndarray, ink: QColor) -> np.ndarray:
-    """(height, width, 4) in `ink` where the mask is true, and clear elsewhere."""
+    """Return (height, width, 4) in `ink` where the mask is true, and clear elsewhere."""
     return mask[..., None] * np.array([ink.blue(), ink.green(), ink.red(), 255], np.uint8)
 
 
 class MediaTimeline(Timeline):
-    """This draws its three lanes in the background, for the stretch of the recording that is in view."""
+    """The timeline draws its three lanes in the background, for the stretch of the recording that is in view."""
 
     _drawn = Signal(object, object, object)
 

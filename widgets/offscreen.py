@@ -1,4 +1,4 @@
-"""Drawing in a process that has no window."""
+"""Qt can be started here for drawing in a process that has no window."""
 
 import sys
 from functools import cache

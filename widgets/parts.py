@@ -1,4 +1,4 @@
-"""The small pieces that every view is laid out from."""
+"""Every view is laid out from these small pieces."""
 
 import html
 from collections.abc import Callable
@@ -27,11 +27,11 @@ from PySide6.QtWidgets import (
 from widgets.theme import set_icon
 
 Part = QWidget | QLayout | None
-"""None is stretch."""
+"""None stands for empty space that stretches."""
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
-    """Always plain text, so that a name such as `<b>` shows as typed."""
+    """A label is always plain text, so that a name such as `<b>` shows as typed."""
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setProperty("role", role)
     return widget
@@ -48,7 +48,7 @@ def no_mnemonic(text: str) -> str:
 
 
 class ElidedLabel(QLabel):
-    """One line that shortens itself rather than widen the window."""
+    """An elided label is one line that shortens itself rather than widen the window."""
 
     def __init__(self, role: str = "") -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
@@ -65,7 +65,7 @@ class ElidedLabel(QLabel):
 
 
 class FieldLabel(QLabel):
-    """A field's name. A click on it gives the field the keyboard or, for a tick box, ticks it."""
+    """A field label is a field's name. A click on it gives the field the keyboard or, for a tick box, ticks it."""
 
     def __init__(self, text: str, field: QWidget, role: str = "") -> None:
         super().__init__(text, textFormat=Qt.TextFormat.PlainText)
@@ -170,7 +170,7 @@ def card(heading: str, *parts: Part, grow: Part = None) -> QFrame:
 
 
 def scrolling(layout: QLayout) -> QScrollArea:
-    """Scrolls up and down when the window is too low for it."""
+    """Return an area that scrolls up and down when the window is too low for it."""
     content = QWidget()
     content.setObjectName("content")
     content.setLayout(layout)

@@ -1,4 +1,4 @@
-"""The grass and lines of a pitch, to scale."""
+"""The grass and lines of a pitch are painted here, to scale."""
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
@@ -13,7 +13,7 @@ _MARGIN_M = 3.5
 
 
 def pitch_transform(rect: QRectF, pitch: Pitch) -> QTransform:
-    """From metres to the pixels of `rect`, with +y upwards."""
+    """Return the transform from metres to the pixels of `rect`, with +y upwards."""
     scale = min(rect.width() / (pitch.length_m + 2 * _MARGIN_M), rect.height() / (pitch.width_m + 2 * _MARGIN_M))
     return QTransform(scale, 0, 0, -scale, rect.center().x(), rect.center().y())
 

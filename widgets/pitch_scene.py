@@ -1,4 +1,4 @@
-"""One moment of a passage drawn on its pitch, the same in the window and in exported files."""
+"""A scene draws one moment of a passage on its pitch, the same in the window and in exported files."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -33,22 +33,22 @@ _SMALLEST, _LARGEST = 0.85, 1.7  # the smallest circle still holds two digits
 
 @dataclass(frozen=True)
 class Look:
-    """What is drawn on the pitch besides the players and the ball."""
+    """A look says what is drawn on the pitch besides the players and the ball."""
 
     graphs: tuple[bool, bool] = (True, True)
-    """Whether the attackers' and the defenders' are drawn."""
+    """These say whether the attackers' and the defenders' graphs are drawn."""
     size_by: str | None = None
     trails: bool = True
     route: bool = False
     selected: int = NOBODY
     network: "nx.DiGraph | None" = None
-    """Passes played, drawn in place of the moment."""
+    """The passes played are drawn in place of the moment, if they are given."""
     influence: Callable[[int, float], float] | None = None
-    """By player and time, from −1 to 1: how far that pushes a prediction."""
+    """Given a player and a time, it says how far that pushes a prediction, from −1 to 1."""
 
 
 class PitchScene:
-    """Paints a passage at one size, for the window and for exports alike."""
+    """The scene paints a passage at one size, for the window and for exports alike."""
 
     def __init__(self, passage: Passage, look: Look, size: QSize, font: QFont, pixel_ratio: float = 1) -> None:
         self._passage, self._look, self._size, self._pixel_ratio = passage, look, size, pixel_ratio
@@ -65,7 +65,7 @@ class PitchScene:
 
     @cached_property
     def _sizing(self) -> tuple[np.ndarray, float, float]:
-        """Each player's radius in each frame, and the values of the smallest and the largest."""
+        """This gives each player's radius in each frame, and the values of the smallest and the largest."""
         present = self._passage.positions.who != NOBODY
         if not (self._look.size_by and present.any()):
             return np.full(present.shape, self._radius), 0, 0
@@ -88,7 +88,7 @@ class PitchScene:
         return image
 
     def _paint_credit(self, painter: QPainter) -> None:
-        """On the picture itself, so that exported files carry it."""
+        """The credit goes on the picture itself, so that exported files carry it."""
         box = QRectF(8, self._size.height() - _LEGEND - 14, self._size.width() - 16, 14)
         text = painter.fontMetrics().elidedText(
             self._passage.facts.credit, Qt.TextElideMode.ElideRight, int(box.width())
@@ -97,7 +97,7 @@ class PitchScene:
         painter.drawText(box, Qt.AlignmentFlag.AlignRight, text)
 
     def player_at(self, point: QPointF, frame: int) -> tuple[int, int] | None:
-        """Team and slot."""
+        """Return the team and slot of the player at the point, if there is one."""
         offsets = self._pixels(self._passage.positions.xy[frame]) - (point.x(), point.y())
         outside = np.nan_to_num(np.linalg.norm(offsets, axis=2) - self._sizing[0][frame], nan=np.inf)
         return divmod(int(outside.argmin()), outside.shape[1]) if outside.min() < 4 else None
@@ -120,7 +120,7 @@ class PitchScene:
             x += painter.fontMetrics().horizontalAdvance(badge) + 22
 
     def _paint_moment(self, painter: QPainter, frame: int, time_s: float) -> list[str]:
-        """Returns what is missing from it."""
+        """Paint the moment, and return what is missing from it."""
         passage, look = self._passage, self._look
         if passage.frames_at(np.array([time_s]))[0] == NOBODY:
             return ["Gap in the tracking"]
@@ -166,7 +166,7 @@ class PitchScene:
         return ["Ball not seen"] * (not ball_seen) + ["No players seen"] * bool((who == NOBODY).all())
 
     def _between_frames(self, frame: int, time_s: float) -> tuple[np.ndarray, np.ndarray]:
-        """Players and ball in pixels, moved on towards the next frame so that 10 Hz tracking plays smoothly."""
+        """Return players and ball in pixels, moved on towards the next frame so that 10 Hz tracking plays smoothly."""
         passage, positions = self._passage, self._passage.positions
         after = min(frame + 1, len(passage.times_s) - 1)
         step_s = passage.times_s[after] - passage.times_s[frame]
@@ -258,7 +258,7 @@ def _paint_glow(painter: QPainter, centre: QPointF, radius: float, push: float) 
 
 
 def _paint_sign(painter: QPainter, centre: QPointF, radius: float, push: float) -> None:
-    """On the player's shoulder, so that the glow's colour is not needed."""
+    """The sign goes on the player's shoulder, so that the glow's colour is not needed."""
     at = centre + QPointF(radius, -radius)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QColor(_TOWARDS if push > 0 else _AGAINST))

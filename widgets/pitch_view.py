@@ -1,4 +1,4 @@
-"""A passage of play on its pitch, at whatever a playhead shows."""
+"""The pitch view shows a passage of play on its pitch, at whatever a playhead shows."""
 
 import time
 
@@ -18,7 +18,7 @@ _SHORTEST_FRAME_S = 0.012
 
 
 class PitchView(QWidget):
-    """Shows a passage at the playhead, and lets the user pick a player."""
+    """The view shows a passage at the playhead, and lets the user pick a player."""
 
     player_clicked = Signal(int)
     painted = Signal()
@@ -60,7 +60,7 @@ class PitchView(QWidget):
         self.painted.emit()
 
     def _under(self, event: QMouseEvent) -> tuple[int, int, int] | None:
-        """Frame, team and slot."""
+        """Return the frame, team and slot of the player under the mouse."""
         frame = self._playhead.frame
         found = self._scene.player_at(event.position(), frame) if self._scene and self.look.network is None else None
         return found and (frame, *found)

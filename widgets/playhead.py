@@ -1,4 +1,4 @@
-"""Keeps the moment that every view of one recording or possession shows."""
+"""A playhead keeps the moment that every view of one recording or possession shows."""
 
 import time
 
@@ -11,7 +11,7 @@ SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
 
 
 class Playhead(QObject):
-    """This is the current frame among `times_s`, which moves with the wall clock in play."""
+    """The playhead is the current frame among `times_s`, which moves with the wall clock in play."""
 
     moved = Signal()
     """It went to another frame."""
@@ -79,7 +79,7 @@ class Playhead(QObject):
 
     @property
     def is_in_loop(self) -> bool:
-        """Whether there is a loop, and the frame is one of those that it plays."""
+        """This says whether there is a loop, and the frame is one of those that it plays."""
         if self.loop_s is None:
             return False
         first, last = (frame_showing(self.times_s, time_s) for time_s in self.loop_s)
@@ -112,7 +112,7 @@ class Playhead(QObject):
 
 
 def clock_text(time_s: float, decimals: int = 0) -> str:
-    """A time as minutes and seconds, such as `1:05.25`."""
+    """Return a time as minutes and seconds, such as `1:05.25`."""
     minutes, seconds = divmod(round(max(time_s, 0), decimals), 60)
     width = decimals + 3 if decimals else 2
     return f"{minutes:.0f}:{seconds:0{width}.{decimals}f}"

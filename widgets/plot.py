@@ -1,4 +1,4 @@
-"""Line charts in the theme's colours."""
+"""Line charts are drawn in the theme's colours."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ _STYLES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine)
 
 
 class LinePlot(pg.PlotWidget):
-    """A chart of a few lines, given by name and tone. The last is solid, and each of the others has its own dash."""
+    """The chart has a few lines, given by name and tone. The last is solid, and each of the others has its own dash."""
 
     def __init__(
         self, x_label: str, y_label: str, lines: dict[str, Tone], y_range: tuple[float, float] | None = None

@@ -1,4 +1,4 @@
-"""Catch rates drawn around a figure, seen from the machine."""
+"""Catch rates are drawn around a figure, seen from the machine."""
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
@@ -61,6 +61,8 @@ def paint_quadrants(painter: QPainter, rect: QRectF, quadrants: dict[str, Tally]
 
 
 class QuadrantFigure(QWidget):
+    """The figure shows each quadrant's catch rate, and a click chooses a quadrant."""
+
     chosen = Signal(str)
 
     def __init__(self) -> None:

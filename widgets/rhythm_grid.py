@@ -1,4 +1,4 @@
-"""The 16 channels of a visual rhythm, under a playhead."""
+"""The rhythm grid shows the 16 channels of a visual rhythm, under a playhead."""
 
 import numpy as np
 from PySide6.QtCore import QEvent, QRectF, Qt, Signal
@@ -19,10 +19,10 @@ _AGAINST, _NEUTRAL, _TOWARDS = (255, 110, 90), (24, 28, 36), (110, 200, 255)
 
 
 class RhythmGrid(QWidget):
-    """A row a player, own goal at the bottom. Each channel is scaled to its own range."""
+    """The grid has a row for each player, with the own goal at the bottom. Each channel is scaled to its own range."""
 
     picked = Signal(int, str)
-    """A player and a metric."""
+    """The signal carries a player and a metric."""
 
     def __init__(self, playhead: Playhead) -> None:
         super().__init__()
@@ -114,7 +114,7 @@ class RhythmGrid(QWidget):
             self._backdrop = None
 
     def _under(self, event: QMouseEvent) -> tuple[int, int, int] | None:
-        """Row, column and channel."""
+        """Return the row, column and channel under the mouse."""
         at = event.position()
         for channel in range(len(CHANNELS)):
             if (cell := self._cell(channel)).contains(at):

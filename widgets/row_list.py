@@ -1,4 +1,4 @@
-"""A list of two-line rows that stays instant at any length, since only visible rows are described."""
+"""A list of two-line rows stays instant at any length, since only visible rows are described."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -25,6 +25,8 @@ _Index = QModelIndex | QPersistentModelIndex
 
 @dataclass(frozen=True)
 class RowText:
+    """A row's text is all that the row shows: two lines, an icon, and perhaps an aside and a flag."""
+
     title: str
     detail: str
     icon: str
@@ -94,7 +96,7 @@ class _Delegate(QStyledItemDelegate):
 
 
 class RowList(QTableView):
-    """Rows are known by key. `chosen` follows every change of the current row or the selection."""
+    """The list knows its rows by key. `chosen` follows every change of the current row or the selection."""
 
     chosen = Signal()
 
@@ -130,7 +132,7 @@ class RowList(QTableView):
         return keys or ([self.current] if self.current else [])
 
     def set_keys(self, keys: list[str]) -> None:
-        """Keeps the current row and the selection, as far as they are still there, without a signal."""
+        """Keep the current row and the selection, as far as they are still there, without a signal."""
         if keys != self.keys:
             current, selected, scrolled = self.current, self.selected, self.verticalScrollBar().value()
             self._model.beginResetModel()

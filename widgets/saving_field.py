@@ -1,4 +1,4 @@
-"""A text field with no Save button."""
+"""A saving field stores its text with no Save button."""
 
 from collections.abc import Callable, Iterable
 
@@ -10,7 +10,7 @@ _PAUSE_MS = 1500
 
 
 class SavingField(QLineEdit):
-    """Hands its text to `save` after a pause in typing, on leaving, and before it shows anything else."""
+    """The field hands its text to `save` after a pause in typing, on leaving, and before it shows anything else."""
 
     def __init__(self, name: str, suggestions: Callable[[], Iterable[str]] | None = None) -> None:
         super().__init__()

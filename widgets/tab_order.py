@@ -31,7 +31,7 @@ def tab_stops(part: QWidget | QLayout | None) -> Iterator[QWidget]:
 
 
 def step_focus(content: QWidget, forwards: bool) -> bool:
-    """For `focusNextPrevChild`. From a container that holds the keyboard, it goes to the first stop inside."""
+    """This serves `focusNextPrevChild`. From a container that holds the keyboard, it goes to the first stop inside."""
     if not (stops := list(tab_stops(content))):
         return False
     focused = content.window().focusWidget() or content

@@ -1,4 +1,4 @@
-"""A small read-only table."""
+"""A text table is small, and cannot be edited."""
 
 from collections.abc import Sequence
 
@@ -9,6 +9,8 @@ _ROW_HEIGHT = 27
 
 
 class TextTable(QTableWidget):
+    """The table shows rows of plain text under a header, with each column as wide as its content."""
+
     def __init__(self, name: str, most_rows: int = 12) -> None:
         """It is as high as its rows, up to `most_rows`."""
         super().__init__()

@@ -1,4 +1,4 @@
-"""Colours by meaning, and icons that follow them."""
+"""The theme gives colours by meaning, and icons that follow them."""
 
 import tomllib
 from string import Template
@@ -36,7 +36,7 @@ def colour(tone: Tone, opacity: float = 1) -> QColor:
 
 
 def icon(name: str, tone: Tone = "text") -> QIcon:
-    """A Material Design icon."""
+    """Return a Material Design icon."""
     key = name, _colours[tone]
     if key not in _icons:
         _icons[key] = glyph_icon(name, colour(tone), colour("muted", 0.5))

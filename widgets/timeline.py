@@ -1,4 +1,4 @@
-"""Lanes of anything over time, under one playhead."""
+"""A timeline shows lanes of anything over time, under one playhead."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ from widgets.theme import Tone, colour, icon
 _RULER = 22
 _OVERVIEW = 14
 _OVERVIEW_TICKS = {"positive": (0, 6), "negative": (4, 6)}
-"""Top and height, so that they differ without colour."""
+"""Each tick has its own top and height, so that they differ without colour."""
 _GAP = 3
 _MIN_SPAN_S = 0.25
 _TICKS_S = (0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 30, 60, 300)
@@ -25,6 +25,8 @@ ToX = Callable[[float], float]
 
 @dataclass(frozen=True)
 class Tile:
+    """A tile is a picture that covers a stretch of time in a lane."""
+
     start_s: float
     end_s: float
     picture: np.ndarray
@@ -32,6 +34,8 @@ class Tile:
 
 @dataclass(frozen=True)
 class Mark:
+    """A mark points out one moment with an icon and a dashed line."""
+
     time_s: float
     icon: str
     tone: Tone
@@ -39,7 +43,7 @@ class Mark:
 
 @dataclass(eq=False)
 class Lane:
-    """Shows pictures laid along time. Subclasses paint other things."""
+    """A lane shows pictures laid along time. Subclasses paint other things."""
 
     name: str
     weight: float = 1
@@ -53,7 +57,7 @@ class Lane:
 
 
 class Timeline(QWidget):
-    """Click or drag to move the playhead, roll the wheel to zoom, and Shift-roll to scroll."""
+    """A click or drag on the timeline moves the playhead. The wheel zooms, and with Shift it scrolls."""
 
     view_changed = Signal()
 
@@ -96,7 +100,7 @@ class Timeline(QWidget):
         self.show_span(around_s - (around_s - self.view_s[0]) * span_s / self.span_s, span_s)
 
     def redraw(self) -> None:
-        """Call after changing lanes, marks or shading."""
+        """Call this after changing lanes, marks or shading."""
         self._backdrop = None
         self.update()
 
@@ -185,7 +189,7 @@ class Timeline(QWidget):
                 painter.drawText(QPointF(x + 4, 14), text)
 
     def _paint_overview(self, painter: QPainter) -> None:
-        """The whole extent, with the part in view."""
+        """Paint the whole extent, with the part in view."""
         first, last = self._extent_s
         if self.span_s >= last - first - 1e-6:
             return

@@ -1,4 +1,4 @@
-"""Catch rates over sessions, each with its interval."""
+"""The trend shows catch rates over sessions, each with its interval."""
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
@@ -48,7 +48,7 @@ def paint_trend(painter: QPainter, rect: QRectF, sessions: dict[str, Tally], ink
 
 
 class Trend(QWidget):
-    """It draws how a rate changes from session to session."""
+    """The trend draws how a rate changes from session to session."""
 
     chosen = Signal(str)
 

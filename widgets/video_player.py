@@ -16,7 +16,7 @@ from widgets.video_view import VideoView
 
 
 class VideoPlayer(VideoView):
-    """This plays one recording at a time, decoding in the background so that the window never waits."""
+    """The player plays one recording at a time, decoding in the background so that the window never waits."""
 
     sound_failed = Signal(str)
     _arrived = Signal()
@@ -27,7 +27,7 @@ class VideoPlayer(VideoView):
         self.playhead = playhead
         self.source: Source | None = None
         self.upcoming: Sequence[FrameAddress] = ()
-        """Where the user is likely to go next, most likely first."""
+        """This is where the user is likely to go next, most likely first."""
         self._muted = False
         self._awaited: int | None = None
         self._converter = FrameConverter()
@@ -51,7 +51,10 @@ class VideoPlayer(VideoView):
 
     @property
     def frame_to_mark(self) -> int:
-        """In play, what the user sees. At rest, where their keys have led, even if it is still decoding."""
+        """In play, this is what the user sees.
+
+        At rest, it is where their keys have led, even if that is still decoding.
+        """
         if self.playhead.playing and self.painted_frame is not None:
             return self.painted_frame
         return self.playhead.frame

@@ -1,4 +1,4 @@
-"""Shows a picture that the user can zoom and pan."""
+"""The video view shows a picture that the user can zoom and pan."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,7 @@ MAX_ZOOM = 16.0
 
 
 class VideoView(QWidget):
-    """This shows one picture with its overlays, or a message in its place."""
+    """The view shows one picture with its overlays, or a message in its place."""
 
     painted = Signal(int)
 
@@ -25,7 +25,7 @@ class VideoView(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.picture: np.ndarray | None = None
         self.painted_frame: int | None = None
-        """The frame that is on screen, which can lag behind the one last given."""
+        """This frame is on screen, and can lag behind the one last given."""
         self.zoom = 1.0
         self._frame = 0
         self._centre = QPointF(0.5, 0.5)

@@ -1,1 +1,1 @@
-"""The Replay workspace."""
+"""The Replay workspace plays a match's possessions, and lets an analyst correct them."""

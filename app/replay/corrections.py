@@ -1,4 +1,4 @@
-"""The panel and keys with which an analyst corrects a possession."""
+"""An analyst corrects a possession with this panel and its keys."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -19,7 +19,7 @@ from widgets.saving_field import SavingField
 
 
 class Corrections(QWidget):
-    """The Correct tab. Its keys act on the possession that the stage shows, and each edit is one undo step."""
+    """The Correct tab's keys act on the possession that the stage shows, and each edit is one undo step."""
 
     def __init__(self, shell: Shell, frame: Callable[[], int]) -> None:
         """`frame` gives the period's frame at the playhead."""

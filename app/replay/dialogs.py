@@ -1,4 +1,4 @@
-"""Questions about matches: quality and direction, rules, pitch, video offsets and open data."""
+"""These dialogs ask about matches: quality and direction, rules, pitch, video offsets and open data."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -22,7 +22,7 @@ _FRAMES = "frame numbers"
 
 
 def ask_directions(parent: QWidget, match: Match, facts: MatchFacts, copies: Iterable[str]) -> Match | None:
-    """Shows the quality report, with the sentences in `copies`."""
+    """Show the quality report, with the sentences in `copies`."""
     dialog = FormDialog(parent, f"Quality of {match.name}", quality.summary(facts), "Save")
     dialog.setMinimumWidth(600)
     table = TextTable("Periods")

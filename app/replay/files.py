@@ -1,4 +1,4 @@
-"""These are the File menu's commands that import and download matches."""
+"""The File menu's commands import and download matches from here."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -25,7 +25,7 @@ _TRACKING = (
 
 
 class MatchFiles(QObject):
-    """This starts those jobs, and shows the matches that they bring."""
+    """Match files are imported or downloaded by jobs, which this starts before showing the matches that they bring."""
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell.document)

@@ -1,4 +1,4 @@
-"""What models say of the possession on the stage: why, its curve of probability, and others like it."""
+"""Replay shows what models say of the possession on the stage: why, its curve of probability, and others like it."""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -29,7 +29,7 @@ _WHY, _CURVE, _WARM = "explanation", "curve", "warming"
 
 
 class Insights(QWidget):
-    """Replay's Model tab, which shows a possession's prediction and explains it."""
+    """Replay's Model tab shows a possession's prediction and explains it."""
 
     def __init__(self, shell: Shell, stage: Stage) -> None:
         super().__init__()

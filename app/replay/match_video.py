@@ -1,4 +1,4 @@
-"""A match's video, following the replay."""
+"""A match's video follows the replay."""
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
@@ -17,7 +17,7 @@ from widgets.video_player import VideoPlayer
 
 
 class MatchVideoView(QWidget):
-    """Shows the frame of the match's video that belongs to the replay's playhead."""
+    """The video view shows the frame of the match's video that belongs to the replay's playhead."""
 
     def __init__(self, shell: Shell, playhead: Playhead) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""The list of possessions, with its sorting and filters."""
+"""The possession list sorts and filters a match's possessions."""
 
 from collections.abc import Callable
 
@@ -37,7 +37,7 @@ def describe_possession(project: Project, possession: Possession, aside: str = "
 
 
 class PossessionList(QFrame):
-    """Lists the possessions of one match, or those that another workspace has picked out."""
+    """The list holds the possessions of one match, or those that another workspace has picked out."""
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -48,7 +48,7 @@ class PossessionList(QFrame):
         self._shown: dict[str, Possession] = {}
         self._pinned: list[str] | None = None
         self._pinned_run = ""
-        """The run that scored the pinned possessions, if they were opened from its scores."""
+        """This is the run that scored the pinned possessions, if they were opened from its scores."""
         self._filters: dict[str, Callable[[Possession], bool]] = {
             "All": lambda _: True,
             "Eligible": lambda p: p.success is not None,
@@ -89,7 +89,7 @@ class PossessionList(QFrame):
 
     @property
     def rules(self) -> Rules:
-        """Those by which the listed possessions have their outcomes."""
+        """These are the rules by which the listed possessions have their outcomes."""
         return POSSESSIONS.rules_of(self._project, self._pinned_run) if self._pinned_run else self._matches.rules
 
     def prediction(self, possession: Possession) -> Prediction | None:

@@ -1,4 +1,4 @@
-"""Replays as video and picture files. A job can do this without a display."""
+"""Replays are written as video and picture files. A job can do this without a display."""
 
 from collections.abc import Iterator
 from contextlib import closing

@@ -1,4 +1,4 @@
-"""The pitch, timeline and rhythms of one possession, on one playhead."""
+"""The stage keeps the pitch, timeline and rhythms of one possession on one playhead."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -33,7 +33,7 @@ if TYPE_CHECKING:  # slow to load, and seldom needed
     from models.zone.insight import ProbabilityCurve
 
 CONTEXT_S = 3.0
-"""Shown on either side, so that an end can be moved outwards."""
+"""So much is shown on either side, so that an end can be moved outwards."""
 _SWITCHES = ("attack_graph", "defence_graph", "trails", "route")
 _SPANS: dict[str, object] = {"Feature window": False, "Whole possession": True}
 _PARTS: dict[str, tuple[str, Tone]] = {
@@ -44,12 +44,12 @@ _PARTS: dict[str, tuple[str, Tone]] = {
 
 
 def _goes_on(shown: Possession, possession: Possession) -> bool:
-    """Whether it is what an edit made of the one that was shown, so that the playhead should stay."""
+    """Say whether it is what an edit made of the one that was shown, so that the playhead should stay."""
     return shown.id == possession.id or shown.span.overlaps(possession.span)
 
 
 class Stage(QWidget):
-    """Shows one possession, with a few seconds on either side."""
+    """The stage shows one possession, with a few seconds on either side."""
 
     def __init__(self, shell: Shell) -> None:
         super().__init__()
@@ -141,7 +141,7 @@ class Stage(QWidget):
         self.redraw()
 
     def show_probability(self, curve: "ProbabilityCurve | None", note: str = "") -> None:
-        """Its lane is there only while it has a curve or a note."""
+        """The curve's lane is there only while it has a curve or a note."""
         lane = self.probability
         lane.times_s, lane.values = (curve.times_s, curve.probabilities) if curve else (np.zeros(0), np.zeros(0))
         lane.caption, lane.note = f"Success, by {curve.caption}" if curve else "", note
@@ -193,7 +193,7 @@ class Stage(QWidget):
         self.curve.note = "The player is not seen in this possession" if np.isnan(self.curve.values).all() else ""
 
     def _leave_network(self) -> None:
-        """It stands still, so play would seem to do nothing."""
+        """The pass network stands still, so play would seem to do nothing."""
         if self.playhead.playing:
             self.view.setCurrentIndex(0)
 

@@ -1,4 +1,4 @@
-"""Wires the possession list, the stage and the side panels together."""
+"""The Replay workspace wires the possession list, the stage and the side panels together."""
 
 import threading
 from collections.abc import Callable
@@ -33,7 +33,7 @@ from widgets.parts import button, column, holder, next_tab, splitter
 
 
 class ReplayWorkspace(Workspace):
-    """Plays a match one possession at a time."""
+    """Replay plays a match one possession at a time."""
 
     _kernel_loaded = Signal()
 
@@ -159,7 +159,7 @@ class ReplayWorkspace(Workspace):
             self.stage.playhead.play()
 
     def _play_on(self) -> None:
-        """Not in the middle of a tag or a note, whose rest would go to the next possession."""
+        """Play the next possession, but not while a tag or note is typed, since its rest would go to that one."""
         goes_on = self.shell.actions["play_through"].isChecked() and not self.corrections.is_typing
         if goes_on and self.list.rows.move_by(1):
             self.stage.playhead.play()

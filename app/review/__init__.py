@@ -1,1 +1,1 @@
-"""The Review workspace."""
+"""The Review workspace shows how models, athletes and annotators are doing."""

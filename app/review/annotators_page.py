@@ -1,4 +1,4 @@
-"""How far annotators agree, and the queue of their conflicts."""
+"""The Annotators page shows how far annotators agree, and the queue of their conflicts."""
 
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget
@@ -24,6 +24,8 @@ _SIDES = ("keep_ours", "take_theirs")
 
 
 class AnnotatorsPage(QStackedWidget):
+    """The page shows both sides of each conflict next to each other, so that a key can settle it."""
+
     def __init__(self, shell: Shell) -> None:
         super().__init__()
         self._document, self._project = shell.document, shell.document.project

@@ -1,4 +1,4 @@
-"""An athlete's report as a PDF. A job can make it without a display."""
+"""An athlete's report is written as a PDF. A job can make it without a display."""
 
 from html import escape
 from pathlib import Path

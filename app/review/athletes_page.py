@@ -1,4 +1,4 @@
-"""Athletes' catch rates. Every number opens its clips."""
+"""The Athletes page shows athletes' catch rates. Every number opens its clips."""
 
 from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QShowEvent
@@ -28,7 +28,7 @@ from widgets.trend import Trend
 
 
 class AthletesPage(QStackedWidget):
-    """It shows each athlete's catch rates, and leads to the attempts behind them."""
+    """The page shows each athlete's catch rates, and leads to the attempts behind them."""
 
     def __init__(self, shell: Shell) -> None:
         super().__init__()

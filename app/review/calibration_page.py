@@ -1,4 +1,4 @@
-"""Whether a run's chances come true, and what other thresholds would give."""
+"""The Calibration page shows whether a run's chances come true, and what other thresholds would give."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -19,7 +19,7 @@ _TONES: tuple[Tone, ...] = ("positive", "negative", "accent")
 
 
 class CalibrationPage(QWidget):
-    """It shows the calibration curve with its band and counts, beside the scores at other thresholds."""
+    """The page shows the calibration curve with its band and counts, beside the scores at other thresholds."""
 
     def __init__(self, shell: Shell) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""Why a model called one attempt a catch or a drop."""
+"""A dialog shows why a model called one attempt a catch or a drop."""
 
 from functools import partial
 
@@ -25,7 +25,7 @@ _LEGEND = "Plus and green push towards a catch, minus and red towards a drop."
 
 
 class CatchExplanationDialog(QDialog):
-    """It plays the window that a prediction was made on, with that prediction's SHAP values laid over it."""
+    """The dialog plays the window that a prediction was made on, with that prediction's SHAP values laid over it."""
 
     def __init__(self, shell: Shell, run: Run, prediction: Prediction) -> None:
         project = shell.document.project

@@ -1,4 +1,4 @@
-"""A warning that the project's data has changed since a run."""
+"""A notice warns that the project's data has changed since a run."""
 
 from collections.abc import Iterator
 
@@ -14,7 +14,10 @@ from widgets.parts import column, label
 
 
 class ChangesNotice(QWidget):
-    """It is hidden unless something has changed. The data is compared on a thread, since a season's takes seconds."""
+    """The notice is hidden unless something has changed.
+
+    The data is compared on a thread, since a season's takes seconds.
+    """
 
     _arrived = Signal(int, str)
 

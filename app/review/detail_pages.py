@@ -1,4 +1,4 @@
-"""A run in detail: by athlete or team, by round, and beside the other runs."""
+"""These pages show a run in detail: by athlete or team, by round, and beside the other runs."""
 
 from contextlib import suppress
 
@@ -15,7 +15,7 @@ from widgets.parts import clear, column, scrolling
 
 
 class RunPage(QWidget):
-    """A page of tables about one run."""
+    """A run page shows tables about one run."""
 
     def __init__(self, shell: Shell) -> None:
         super().__init__()
@@ -34,21 +34,21 @@ class RunPage(QWidget):
 
 
 class BreakdownPage(RunPage):
-    """It gives the scores for each athlete, team or other facet."""
+    """The Breakdown page gives the scores for each athlete, team or other facet."""
 
     def _tables(self, run: Run, report: Report) -> list[findings.Table]:
         return findings.facet_tables(self._project, run, report)
 
 
 class RoundsPage(RunPage):
-    """It gives each round's score and threshold, beside its baselines."""
+    """The Rounds page gives each round's score and threshold, beside its baselines."""
 
     def _tables(self, run: Run, report: Report) -> list[findings.Table]:
         return [findings.rounds_table(run, report)]
 
 
 class SideBySidePage(RunPage):
-    """It lists all runs of the same sport and kind of data."""
+    """The Side by side page lists all runs of the same sport and kind of data."""
 
     def _tables(self, run: Run, report: Report) -> list[findings.Table]:
         runs = []

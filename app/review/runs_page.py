@@ -1,4 +1,4 @@
-"""The project's runs, and what each got right and wrong."""
+"""The Models page shows the project's runs, and what each got right and wrong."""
 
 from datetime import datetime
 
@@ -26,7 +26,7 @@ from widgets.row_list import RowList, RowText
 
 
 class RunsPage(QStackedWidget):
-    """The list of runs, beside the chosen run's tabs."""
+    """The page puts the list of runs beside the chosen run's tabs."""
 
     handlers_changed = Signal()
 

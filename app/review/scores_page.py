@@ -1,4 +1,4 @@
-"""One run's held-out scores, and the examples behind each number."""
+"""The Scores page shows one run's held-out scores, and the examples behind each number."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -18,7 +18,7 @@ _FIGURES = ("Balanced accuracy", "Accuracy", "AUC", "Brier score", "Held out")
 
 
 class ScoresPage(QWidget):
-    """It shows the headline scores, the scores by class, and the confusion matrix with each cell's examples."""
+    """The page shows the headline scores, the scores by class, and the confusion matrix with each cell's examples."""
 
     def __init__(self, shell: Shell) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""All that Review needs to know of a sport: how to name its examples, and where to watch them."""
+"""Subjects tell Review all that it needs to know of a sport: how to name its examples, and where to watch them."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,7 +16,7 @@ from widgets.row_list import RowText
 
 
 class Subjects(Protocol):
-    """One run's examples, as the window lists, plays and explains them."""
+    """Subjects are one run's examples, as the window lists, plays and explains them."""
 
     def describe(self, prediction: Prediction) -> RowText: ...
 

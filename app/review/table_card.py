@@ -1,4 +1,4 @@
-"""A table of findings whose rows open the examples behind them."""
+"""A table card shows findings, and its rows open the examples behind them."""
 
 from collections.abc import Callable
 
@@ -10,7 +10,7 @@ from widgets.text_table import TextTable
 
 
 class TableCard(QWidget):
-    """A card with a table's title, rows and note."""
+    """The card shows a table's title, rows and note."""
 
     def __init__(self, on_open: Callable[[list[str], str], None] | None = None, most_rows: int = 14) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""What a run's model relies on, and the examples that surprised it most."""
+"""The Why page shows what a run's model relies on, and the examples that surprised it most."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -17,7 +17,7 @@ from widgets.row_list import RowList, RowText
 
 
 class WhyPage(QWidget):
-    """It shows the shares of a run's SHAP values above its most confident mistakes."""
+    """The page shows the shares of a run's SHAP values above its most confident mistakes."""
 
     def __init__(self, shell: Shell) -> None:
         super().__init__()

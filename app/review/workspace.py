@@ -1,4 +1,4 @@
-"""Models, athletes and annotators, each on a page of its own."""
+"""Review gives models, athletes and annotators a page each."""
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabWidget
@@ -17,7 +17,7 @@ from widgets.parts import column, holder, label, next_tab, scrolling
 
 
 class ReviewWorkspace(Workspace):
-    """The workspace in which models, athletes and annotators are judged."""
+    """Review is the workspace in which models, athletes and annotators are judged."""
 
     def __init__(self, shell: Shell, model_jobs: ModelJobs) -> None:
         super().__init__(shell)

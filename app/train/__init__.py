@@ -1,1 +1,1 @@
-"""The Train workspace."""
+"""The Train workspace sets up models, trains them and shows their progress."""

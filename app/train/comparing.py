@@ -1,4 +1,4 @@
-"""The catch paper's comparisons in the window."""
+"""A dialog asks which of the catch paper's comparisons to run, and starts them."""
 
 from PySide6.QtWidgets import QCheckBox
 

@@ -1,4 +1,4 @@
-"""Where this computer finds ImageNet weights, and the cluster that it sends work to."""
+"""The user says here where this computer finds ImageNet weights, and the cluster that it sends work to."""
 
 import os
 
@@ -16,7 +16,7 @@ _SETTINGS = {
 
 
 def apply_computing(preferences: Preferences) -> None:
-    """Jobs inherit these through their environment."""
+    """Put the saved settings into the environment, from which jobs inherit them."""
     for variable in _SETTINGS:
         if preferences.contains(variable):
             os.environ[variable] = preferences.text(variable)

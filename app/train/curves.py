@@ -1,4 +1,4 @@
-"""A training's learning curves."""
+"""Learning curves show whether a training is still improving."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,7 @@ _EXPERTS = "This model blends a few small classifiers, its experts, and each poi
 
 
 class Curves(QStackedWidget):
-    """It plots loss and balanced accuracy, on training and on validation data."""
+    """The curves plot loss and balanced accuracy, on training and on validation data."""
 
     def __init__(self) -> None:
         super().__init__()

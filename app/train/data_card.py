@@ -1,4 +1,4 @@
-"""What data a model would train on. It is counted on a thread, since a season's takes seconds."""
+"""The Data card shows what data a model would train on. It is counted on a thread, since a season's takes seconds."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -27,10 +27,10 @@ class _Count:
 
 
 class DataCard(QWidget):
-    """It counts each class's examples and groups, and says what is left out."""
+    """The card counts each class's examples and groups, and says what is left out."""
 
     counted = Signal(str)
-    """With what is missing before training can start, if anything is."""
+    """The signal carries what is missing before training can start, if anything is."""
     _arrived = Signal(object)
 
     def __init__(self, shell: Shell) -> None:

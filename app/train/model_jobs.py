@@ -1,4 +1,4 @@
-"""Starting training and prediction from anywhere in the window."""
+"""Training and prediction can be started from anywhere in the window."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -27,7 +27,7 @@ if TYPE_CHECKING:  # the models' code would slow the window's start
 
 
 class ModelJobs(QObject):
-    """It starts the jobs on models, and says how they went."""
+    """Model jobs are started here, and the user is told how they went."""
 
     epochs_changed = Signal()
 
@@ -35,9 +35,9 @@ class ModelJobs(QObject):
         super().__init__(shell.document)
         self._shell, self._project = shell, shell.document.project
         self.epochs: list[Epoch] = []
-        """Of the newest training."""
+        """These are the epochs of the newest training."""
         self.began: Began | None = None
-        """Whose they are."""
+        """This says which training the epochs belong to."""
         apply_computing(shell.document.preferences)
 
     def handlers(self) -> Handlers:

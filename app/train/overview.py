@@ -1,4 +1,4 @@
-"""The balance of the data set: classes, subclasses, athletes, locations and backgrounds."""
+"""The overview shows the balance of the data set: classes, subclasses, athletes, locations and backgrounds."""
 
 from collections import Counter
 
@@ -15,7 +15,7 @@ _MOST = 20
 
 
 class OverviewDialog(QDialog):
-    """It counts the attempts by outcome and by each facet."""
+    """The dialog counts the attempts by outcome and by each facet."""
 
     def __init__(self, parent: QWidget, project: Project) -> None:
         super().__init__(parent)

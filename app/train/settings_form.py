@@ -1,4 +1,4 @@
-"""A form made from a model's options."""
+"""The settings form is made from a model's options."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from widgets.parts import combo, label
 
 
 class SettingsForm(QWidget):
-    """It offers a field for each of a model's settings."""
+    """The form offers a field for each of a model's settings."""
 
     changed = Signal()
 

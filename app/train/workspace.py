@@ -1,4 +1,4 @@
-"""What data there is, the model and its settings, the job queue and live curves."""
+"""Train shows what data there is, the model and its settings, the job queue and live curves."""
 
 from contextlib import suppress
 
@@ -33,7 +33,7 @@ _LOOKS: dict[State, tuple[str, Tone]] = {
 
 
 class TrainWorkspace(Workspace):
-    """The workspace in which a model is chosen, set up and trained."""
+    """Train is the workspace in which a model is chosen, set up and trained."""
 
     def __init__(self, shell: Shell, model_jobs: ModelJobs) -> None:
         super().__init__(shell)
@@ -126,7 +126,7 @@ class TrainWorkspace(Workspace):
             self.shell.say(self.missing.text())
 
     def _cancel(self) -> None:
-        """The job chosen in the queue if it is still going, else the one that is running."""
+        """Cancel the job chosen in the queue if it is still going, else the one that is running."""
         chosen = [self._jobs[int(key)] for key in self._queue.selected]
         if job := next((job for job in chosen + self._jobs if job.active), None):
             job.cancel()

@@ -1,1 +1,1 @@
-"""Telling catches from drops."""
+"""The catch models tell catches from drops."""

@@ -12,7 +12,7 @@ def _recordings_of(project: Project, attempts: Sequence[str]) -> list[Recording]
 
 
 def window_keys(project: Project, attempts: Sequence[str], frames: Sequence[int]) -> list[str]:
-    """Without a look at the recordings' files."""
+    """Return the windows' cache keys, without a look at the recordings' files."""
     return list(map(window_key, _recordings_of(project, attempts), frames))
 
 

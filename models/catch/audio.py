@@ -1,4 +1,4 @@
-"""`catch-audio`: the sound network of Hollaus et al. (2023)."""
+"""`catch-audio` is the sound network of Hollaus et al. (2023)."""
 
 from collections.abc import Callable
 from functools import partial
@@ -19,7 +19,7 @@ from pipeline.progress import Progress
 from pipeline.store.project import Project
 
 _BLOCKS = ((16, 64, 8), (32, 9, 1), (48, 7, 1), (64, 5, 1))
-"""Filters, kernel size and stride. The paper leaves them open."""
+"""Each block has its filters, kernel size and stride. The paper leaves them open."""
 
 
 def waveform(window: Window) -> np.ndarray:
@@ -27,12 +27,12 @@ def waveform(window: Window) -> np.ndarray:
 
 
 def are_heard(waves: CachedWindows, rows: np.ndarray) -> np.ndarray:
-    """(rows,) False where a recording has a sound track, but the window is all silence."""
+    """Return (rows,) booleans that are false where a recording has a sound track, but the window is all silence."""
     return np.array([waves[row].any() for row in rows])
 
 
 class AudioNetwork(CatchNetwork[CachedWindows]):
-    """Four convolution blocks on a window's waveform."""
+    """The sound network runs four convolution blocks on a window's waveform."""
 
     batch_size = 5
     patience = 12
@@ -75,7 +75,7 @@ class AudioNetwork(CatchNetwork[CachedWindows]):
         return lambda shown: np.stack([np.where(each.sound_steps(POINTS), wave, hidden) for each in shown])[..., None]
 
     def learning_rate(self, epoch: int) -> float:
-        """Down a line for 20 epochs, level for 40, then down a curve for 20."""
+        """The rate goes down a line for 20 epochs, level for 40, then down a curve for 20."""
         if epoch < 60:
             return float(np.interp(epoch, (0, 20), (1e-5, 8e-6)))
         return exponential(8e-6, 2e-6, (epoch - 59) / 20)

@@ -1,4 +1,4 @@
-"""An array for each attempt's window, computed once and streamed from the cache."""
+"""The array for each attempt's window is computed once, and then streamed from the cache."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -24,7 +24,7 @@ _WINDOWS_A_TASK = 48
 Values = TypeVar("Values")
 
 Compute = Callable[[Sequence[Window]], Iterator[tuple[int, Values]]]
-"""Gives each window's position and its values, in any order."""
+"""Such a function gives each window's position and its values, in any order."""
 
 
 def one_by_one(compute: Callable[[Window], np.ndarray], windows: Sequence[Window]) -> Iterator[tuple[int, np.ndarray]]:
@@ -88,7 +88,10 @@ def _task(
 
 
 class CachedWindows:
-    """An array for each row. Without a cache, as for a live verdict, each is computed when it is first needed."""
+    """Cached windows give an array for each row.
+
+    Without a cache, as for a live verdict, each is computed when it is first needed.
+    """
 
     def __init__(self, windows: Mapping[int, Window], cache: Cache | None, compute: Compute[np.ndarray]) -> None:
         self._windows, self._cache, self._compute = windows, cache, compute

@@ -1,4 +1,4 @@
-"""The catch paper's comparisons (tables 2, 4, 5, 6 and 8), run on a project's own attempts."""
+"""The catch paper's comparisons (tables 2, 4, 5, 6 and 8) are run here on a project's own attempts."""
 
 import json
 import timeit
@@ -30,18 +30,18 @@ _NAME = "comparison.json"
 
 @dataclass(frozen=True)
 class Variant:
-    """One row of one of the paper's tables."""
+    """A variant is one row of one of the paper's tables."""
 
     table: int
     model: str
     given: Mapping[str, object]
     paper: float
-    """The accuracy that the paper reports on its own data, in %."""
+    """This is the accuracy that the paper reports on its own data, in %."""
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """The variants' scores, as rows under HEADER, and a line for each file that could not be read."""
+    """A comparison holds the variants' scores as rows under HEADER, and a line for each unreadable file."""
 
     rows: list[list[str]]
     problems: tuple[str, ...]
@@ -81,7 +81,10 @@ def _settings(variant: Variant, given: Mapping[str, object]) -> Settings:
 
 
 def estimate_s(project: Project, tables: Sequence[int], given: Mapping[str, object]) -> float:
-    """From counts of multiplications and this computer's speed at them. Early stopping and caches shorten it."""
+    """The estimate comes from counts of multiplications and this computer's speed at them.
+
+    Early stopping and caches shorten it.
+    """
     counts: dict[str, int] = {}
     featured: set[tuple[int, int, str]] = set()
     work = 0.0

@@ -1,4 +1,4 @@
-"""`catch`: experts on the contact's sound and on the motion around it. It needs no TensorFlow and no download."""
+"""`catch` blends experts on the contact's sound and on the motion around it. It needs no TensorFlow and no download."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -48,7 +48,7 @@ def feature_cache(project: Project) -> FeatureCache:
 
 
 class CatchModel(BlendOfExperts):
-    """It blends a regression and a forest on each of motion and sound, and has a forest for each subclass."""
+    """The model blends a regression and a forest on each of motion and sound, and has a forest for each subclass."""
 
     expert_specs = (
         ExpertSpec("motion", Linear, (0.003, 0.03)),

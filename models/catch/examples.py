@@ -1,4 +1,4 @@
-"""Which attempts a catch model may learn from."""
+"""These rules say which attempts a catch model may learn from."""
 
 from collections.abc import Callable
 from dataclasses import replace

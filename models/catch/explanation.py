@@ -1,4 +1,4 @@
-"""Why a model judged an attempt as it did: sound against picture, which moments, and which regions."""
+"""An explanation says why a model judged an attempt as it did: by sound and picture, moment and region."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -21,17 +21,20 @@ _REGION_EVALUATIONS = 100
 
 @dataclass(frozen=True, eq=False)
 class CatchExplanation:
-    """One attempt's SHAP values, in probability of a catch. `base`, `sound` and `picture` add up to `probability`."""
+    """An explanation holds one attempt's SHAP values, in probability of a catch.
+
+    `base`, `sound` and `picture` add up to `probability`.
+    """
 
     probability: float
     base: float
-    """For what it is compared with."""
+    """This is the probability for what it is compared with."""
     sound: np.ndarray
-    """(MOMENTS,)"""
+    """The sound has a value for each of the MOMENTS."""
     picture: np.ndarray
-    """(MOMENTS,)"""
+    """The picture has a value for each of the MOMENTS."""
     regions: np.ndarray
-    """REGIONS. With the sound as one further group, they too add up from `base`."""
+    """The array has the shape REGIONS. With the sound as one further group, they too add up from `base`."""
     compared_with: str = "a still, silent window"
 
     @property

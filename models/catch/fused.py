@@ -1,4 +1,4 @@
-"""`catch-fused`: the sound and picture networks of Hollaus et al. (2023), each trained, then joined and tuned."""
+"""`catch-fused` trains the sound and picture networks of Hollaus et al. (2023), then joins and tunes them."""
 
 from collections.abc import Callable, Mapping
 
@@ -26,7 +26,7 @@ Both = tuple[CachedWindows, AugmentedCopies]
 
 
 class FusedNetwork(CatchNetwork[Both]):
-    """The sound and picture networks, joined by two dense layers."""
+    """The fused network joins the sound and picture networks by two dense layers."""
 
     batch_size = 3
     patience = 4
@@ -56,7 +56,7 @@ class FusedNetwork(CatchNetwork[Both]):
         super().fit(inputs, examples, split, progress.part(0.6, 1))
 
     def build(self) -> keras.Model:
-        """On the two networks as they stand, less their last layers."""
+        """Build on the two networks as they stand, less their last layers."""
         parts = self._audio.model, self._video.model
         x = layers.Concatenate()([layers.Dense(64, activation="relu")(part.layers[-1].input) for part in parts])
         x = layers.Dense(32, activation="relu")(layers.Dense(64, activation="relu")(x))

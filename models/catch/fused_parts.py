@@ -1,4 +1,4 @@
-"""How `catch-fused` trains its two parts. Reading this loads no TensorFlow."""
+"""These settings say how `catch-fused` trains its two parts. Reading this loads no TensorFlow."""
 
 from models.catalogue import MODELS
 from models.options import Settings
@@ -7,7 +7,7 @@ _EPOCHS_TIMES = {"catch-audio": 4, "catch-video": 1}
 
 
 def part_settings(fused: Settings) -> dict[str, Settings]:
-    """By model."""
+    """Return each part's settings, by the name of its model."""
     return {
         model: {
             **fused,

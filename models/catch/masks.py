@@ -1,4 +1,4 @@
-"""The parts of a window that an explanation can hide from a model."""
+"""Masks name the parts of a window that an explanation can hide from a model."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,29 +10,32 @@ from pipeline.catch.attempts import WINDOW_BEFORE_S
 from pipeline.catch.windows import Window
 
 MOMENTS_S = np.array([-0.5, -0.15, 0.1, 0.3, 0.6, 0.9, 1.2, 1.5])
-"""Their edges, from the key frame."""
+"""These are the moments' edges, counted from the key frame."""
 MOMENTS = len(MOMENTS_S) - 1
 REGIONS = (3, 4)
-"""Rows and columns."""
+"""The picture is divided into so many rows and columns."""
 
 
 @dataclass(frozen=True, eq=False)
 class Shown:
-    """Which parts of a window a model is shown. What is hidden comes from another attempt, or is silent and still."""
+    """A mask says which parts of a window a model is shown.
+
+    What is hidden comes from another attempt, or is silent and still.
+    """
 
     sound: np.ndarray
-    """(MOMENTS,)"""
+    """The sound is shown or hidden for each of the MOMENTS."""
     picture: np.ndarray
-    """(MOMENTS,)"""
+    """The picture is shown or hidden for each of the MOMENTS."""
     regions: np.ndarray
-    """REGIONS"""
+    """The array has the shape REGIONS."""
 
     def sound_steps(self, steps: int) -> np.ndarray:
-        """(steps,) over the whole window."""
+        """Return (steps,) whether the sound is shown, over the whole window."""
         return self.sound[_moment(np.linspace(-WINDOW_BEFORE_S, MOMENTS_S[-1], steps))]
 
     def pixels(self, offsets_s: np.ndarray, height: int, width: int) -> np.ndarray:
-        """(offsets, height, width)"""
+        """Return (offsets, height, width) whether each pixel is shown."""
         rows, columns = (np.arange(size) * count // size for size, count in zip((height, width), REGIONS, strict=True))
         return self.picture[_moment(offsets_s), None, None] & self.regions[rows][:, columns]
 
@@ -45,11 +48,11 @@ def _moment(offsets_s: np.ndarray) -> np.ndarray:
 
 
 Judge = Callable[[list[Shown]], np.ndarray]
-"""The probability of a catch, for each."""
+"""A judge gives the probability of a catch for each variant."""
 
 
 class Explainable(Protocol):
-    """What explanations and live verdicts need of a catch model: it judges one window, whole or with parts hidden."""
+    """An explainable catch model judges one window, whole or with parts hidden, for explanations and live verdicts."""
 
     threshold: float
 

@@ -1,4 +1,4 @@
-"""What the catch paper's three networks share."""
+"""The catch paper's three networks share this base class."""
 
 from abc import abstractmethod
 from collections.abc import Callable
@@ -15,7 +15,7 @@ _AT_ONCE = 32
 
 
 class CatchNetwork(Network[Inputs]):
-    """A network that can also judge a single window, whole or with parts hidden."""
+    """A catch network can also judge a single window, whole or with parts hidden."""
 
     @abstractmethod
     def inputs_of(self, window: Window) -> Inputs:
@@ -23,7 +23,7 @@ class CatchNetwork(Network[Inputs]):
 
     @abstractmethod
     def masked(self, window: Window, other: Window | None) -> Callable[[list[Shown]], Any]:
-        """Makes batches of one window with parts of it hidden, or taken from `other`."""
+        """Return a function that makes batches of one window with parts of it hidden, or taken from `other`."""
 
     def judge(self, window: Window, other: Window | None = None) -> Judge:
         batch = self.masked(window, other)

@@ -1,4 +1,4 @@
-"""The catch paper's four ways to alter a window's (frames, size, size, 3) RGB pictures, all frames alike."""
+"""The catch paper has four ways to alter a window's (frames, size, size, 3) RGB pictures, all frames alike."""
 
 from collections.abc import Callable
 
@@ -11,7 +11,7 @@ def mirror(pictures: np.ndarray, _: np.random.Generator) -> np.ndarray:
 
 
 def crop(pictures: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """To between 75 and 90 % of each side."""
+    """Crop to between 75 and 90 % of each side."""
     size = pictures.shape[1]
     kept = round(size * rng.uniform(0.75, 0.9))
     top, left = rng.integers(size - kept + 1, size=2)
@@ -23,7 +23,7 @@ def noise(pictures: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def histogram(pictures: np.ndarray, _: np.random.Generator) -> np.ndarray:
-    """Equalises the brightness and leaves the colours."""
+    """Equalise the brightness and leave the colours."""
     planes = cv2.cvtColor(pictures.reshape(-1, *pictures.shape[2:]), cv2.COLOR_RGB2YCrCb)
     planes[..., 0] = cv2.equalizeHist(np.ascontiguousarray(planes[..., 0]))
     return cv2.cvtColor(planes, cv2.COLOR_YCrCb2RGB).reshape(pictures.shape)

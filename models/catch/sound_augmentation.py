@@ -1,4 +1,4 @@
-"""The catch paper's four ways to alter a waveform that is scaled to [−1, 1]."""
+"""The catch paper has four ways to alter a waveform that is scaled to [−1, 1]."""
 
 from collections.abc import Callable
 
@@ -13,7 +13,7 @@ def _resampled(wave: np.ndarray, positions: np.ndarray) -> np.ndarray:
 
 
 def shift(wave: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """By up to 0.1 s either way."""
+    """Shift by up to 0.1 s either way."""
     return _resampled(wave, np.arange(len(wave)) + round(rng.uniform(-0.1, 0.1) / WINDOW_S * len(wave)))
 
 
@@ -26,7 +26,7 @@ def noise(wave: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def stretch(wave: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """By up to 15 %, around the key frame so that the touch stays in place."""
+    """Stretch by up to 15 %, around the key frame so that the touch stays in place."""
     key = WINDOW_BEFORE_S / WINDOW_S * len(wave)
     return _resampled(wave, key + (np.arange(len(wave)) - key) * rng.uniform(0.85, 1.15))
 

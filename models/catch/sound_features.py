@@ -1,4 +1,4 @@
-"""What `catch` hears: the shape of the contact's sound in detail, and the rest of the window in outline."""
+"""`catch` hears the shape of the contact's sound in detail, and the rest of the window in outline."""
 
 from itertools import pairwise
 
@@ -19,7 +19,10 @@ def _steps(times_s: tuple[float, ...], origin: int) -> list[int]:
 
 
 def sound_features(levels_db: np.ndarray) -> np.ndarray:
-    """From a window's (steps, bands). Times count from the contact as it is heard, not as it was marked."""
+    """Return features from a window's (steps, bands).
+
+    Times count from the contact as it is heard, not as it was marked.
+    """
     levels = np.maximum(levels_db, levels_db.max() - 80)
     bands = levels.reshape(len(levels), 8, -1).mean(axis=2)
     bands -= np.percentile(bands, 10, axis=0)

@@ -1,4 +1,4 @@
-"""Judging a fresh take: its key frame and, if there is a model for it, catch or drop."""
+"""A fresh take is given its key frame here and, if there is a model for it, a verdict of catch or drop."""
 
 import tempfile
 from pathlib import Path
@@ -23,7 +23,7 @@ from pipeline.store.runs import Prediction, Run
 from pipeline.tasks import CATCHES
 
 _SEARCH_AFTER_S = 0.6
-"""From the ball's expected arrival. The key frame is then known before its window ends."""
+"""The search goes on so long from the ball's expected arrival. The key frame is then known before its window ends."""
 
 
 def warm_up(root: Path, _: Progress) -> None:
@@ -38,7 +38,7 @@ def _can_judge(run: Run, recording: Recording) -> bool:
 
 
 def _verdict(learner: Learner, run: Run, attempt_id: str, window: Window) -> Prediction:
-    """The one way to an early and to a final verdict, so that both say the same of the same frame."""
+    """This is the one way to an early and to a final verdict, so that both say the same of the same frame."""
     example = Examples([attempt_id], [window.key_frame], np.array([UNLABELLED]), [""], "", run.simulated)
     [prediction] = fresh_predictions(learner, cast(Explainable, learner).inputs_of(window), example)
     return prediction

@@ -1,4 +1,4 @@
-"""`catch-video`: the picture network of Hollaus et al. (2023). VGG16 is frozen, so its features are cached."""
+"""`catch-video` is the picture network of Hollaus et al. (2023). VGG16 is frozen, so its features are cached."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial
@@ -24,7 +24,7 @@ _CHANNELS, _STRIDE = 512, 32
 _vgg16 = cache(partial(load_backbone, VGG16))
 
 AugmentedCopies = dict[str, CachedWindows]
-"""VGG16's features of each copy of the windows, by augmentation. The original is "none"."""
+"""These are VGG16's features of each copy of the windows, by augmentation. The original is "none"."""
 
 
 def vgg_features(frames: int, size: int, augment: str, windows: Sequence[Window]) -> Iterator[tuple[int, np.ndarray]]:
@@ -37,12 +37,12 @@ def vgg_features(frames: int, size: int, augment: str, windows: Sequence[Window]
 
 
 class VideoNetwork(CatchNetwork[AugmentedCopies]):
-    """An LSTM on VGG16's features of a window's frames."""
+    """The picture network runs an LSTM on VGG16's features of a window's frames."""
 
     batch_size = 6
     patience = 4
     learning = True
-    """Whether `inputs` also prepares the altered copies."""
+    """This says whether `inputs` also prepares the altered copies."""
 
     @property
     def _shape(self) -> tuple[int, int]:

@@ -1,1 +1,1 @@
-"""Predicting whether a possession reaches the final quarter."""
+"""The zone models predict whether a possession reaches the final quarter."""

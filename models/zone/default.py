@@ -1,4 +1,4 @@
-"""`zone` and its baseline `zone-ball`: experts on the ball, the teams' shape and the pass graphs."""
+"""`zone` and its baseline `zone-ball` are made of experts on the ball, the teams' shape and the pass graphs."""
 
 from collections.abc import Iterator, Mapping
 from itertools import compress
@@ -24,7 +24,7 @@ _SHAPES = {"ball": (15,), "shape": (28,), "players": (2, SIDE, 1, len(METRICS))}
 
 
 class BallModel(BlendOfExperts):
-    """A logistic regression on the ball's position and speed."""
+    """The ball model is a logistic regression on the ball's position and speed."""
 
     expert_specs: tuple[ExpertSpec, ...] = (ExpertSpec("ball", Linear, _FREEDOM),)
     reads = Reads(ball=True, shape=False, graph=False)
@@ -82,7 +82,7 @@ class BallModel(BlendOfExperts):
 
 
 class ZoneModel(BallModel):
-    """It blends the ball's expert with experts on the teams' shape and on the pass graphs."""
+    """The zone model blends the ball's expert with experts on the teams' shape and on the pass graphs."""
 
     reads = Reads(ball=True, shape=True, graph=True)
     expert_specs = (

@@ -1,4 +1,4 @@
-"""Which possessions a soccer model may learn from."""
+"""These rules say which possessions a soccer model may learn from."""
 
 from collections import Counter
 from dataclasses import replace
@@ -30,13 +30,13 @@ def rules_for(project: Project, settings: Settings) -> Rules:
 
 
 def rules_context(project: Project) -> str:
-    """The project's rules that change what a model sees or means, beyond its own settings."""
+    """Describe the project's rules that change what a model sees or means, beyond its own settings."""
     rules = project.matches.rules
     return f"marking {rules.marking_m:g} m, target {rules.target_s:g} s"
 
 
 def why_unreadable(project: Project, possession: Possession, rules: Rules, needs_players: bool) -> str:
-    """Why a model cannot judge it, if it cannot."""
+    """Say why a model cannot judge it, if it cannot."""
     if possession.duration_s < rules.window_s - EPSILON_S:
         return f"it is shorter than the model's window of {rules.window_s:g} s"
     if needs_players and not possession.players_in_view:
@@ -114,7 +114,7 @@ def _possessions(project: Project, rules: Rules, simulated: bool) -> tuple[list[
 
 
 def _depths_m(project: Project, possession: Possession) -> tuple[np.ndarray, np.ndarray]:
-    """Seconds from its start, and how far the ball is past the halfway line."""
+    """Return the seconds from its start, and how far the ball is past the halfway line."""
     span = possession.span
     period, frames = project.matches.file(span.match).period(span.period), slice(span.first, span.last + 1)
     return period.times_s[frames] - possession.start_s, period.ball[frames, 0] * possession.direction
@@ -129,7 +129,7 @@ def _ball_is_seen(project: Project, possession: Possession, rules: Rules) -> boo
 
 
 def _later_windows(project: Project, possession: Possession, rules: Rules) -> list[float]:
-    """Those that end before the outcome is settled."""
+    """Return the starts of the later windows that end before the outcome is settled."""
     settled_s = possession.duration_s - rules.target_s
     if rules.protocol is Protocol.FORECAST:
         times_s, depths_m = _depths_m(project, possession)

@@ -1,4 +1,4 @@
-"""Why a model judged a possession as it did: by metric and team, and by player and moment."""
+"""An explanation says why a model judged a possession as it did: by metric and team, and by player and moment."""
 
 from dataclasses import dataclass
 from itertools import product
@@ -16,24 +16,27 @@ from pipeline.soccer.metrics import METRICS, SIDES, metric_label
 BESIDES_GRAPHS = ("Ball", "Team shape")
 GROUPS = (*BESIDES_GRAPHS, *(f"{side.capitalize()}: {metric_label(metric)}" for side in SIDES for metric in METRICS))
 _FAINTEST = 0.001
-"""Of probability. Scaling anything smaller up to a full glow would only show rounding."""
+"""This is a probability. Scaling anything smaller up to a full glow would only show rounding."""
 
 
 @dataclass(frozen=True, eq=False)
 class ZoneExplanation:
-    """One window's SHAP values, in probability of success. `base` and `by_group` add up to `probability`."""
+    """An explanation holds one window's SHAP values, in probability of success.
+
+    `base` and `by_group` add up to `probability`.
+    """
 
     probability: float
     base: float
-    """For a window that is usual in everything."""
+    """This is the probability for a window that is usual in everything."""
     by_group: np.ndarray
-    """As in GROUPS."""
+    """The values are in the order of GROUPS."""
     by_player: np.ndarray
-    """(2, 11, PHASES) by the rhythm's rows. They add up to the same as the sixteen metrics."""
+    """The values are (2, 11, PHASES) by the rhythm's rows. They add up to the same as the sixteen metrics."""
     players: np.ndarray
-    """(2, 11) whose each row is."""
+    """The (2, 11) array says which player each row is."""
     times_s: np.ndarray
-    """(167,) of the rhythm's columns."""
+    """These are the (167,) times of the rhythm's columns."""
 
     @property
     def shares(self) -> dict[str, float]:
@@ -45,14 +48,14 @@ class ZoneExplanation:
 
     @property
     def on_rhythm(self) -> np.ndarray:
-        """(11, 167, 16) each player's and moment's value, shared among the metrics by their size."""
+        """The (11, 167, 16) array holds each player's and moment's value, shared among the metrics by their size."""
         sizes = np.abs(self.by_group[len(BESIDES_GRAPHS) :]).reshape(2, 1, 1, -1)
         by_column = (self.by_player / np.bincount(PHASE_OF_COLUMN))[:, :, PHASE_OF_COLUMN, None]
         spread = by_column * sizes / np.maximum(sizes.sum(axis=3, keepdims=True), 1e-12)
         return spread.transpose(1, 2, 0, 3).reshape(SIDE, len(PHASE_OF_COLUMN), -1)
 
     def push(self, player: int, time_s: float) -> float:
-        """From −1 to 1 of the largest, and 0 outside the window."""
+        """Return the player's value at that time, from −1 to 1 of the largest, and 0 outside the window."""
         rows = np.argwhere(self.players == player)
         if not (self.players_matter and len(rows) and self.times_s[0] <= time_s <= self.times_s[-1]):
             return 0.0
@@ -65,7 +68,7 @@ class ZoneExplanation:
 
 
 def _among_parts(judge: Judge, reads: Reads) -> tuple[float, np.ndarray]:
-    """Exact values of the ball, the team shape, and the graphs as a whole."""
+    """Return the exact values of the ball, the team shape, and the graphs as a whole."""
 
     def shown(rows: np.ndarray) -> np.ndarray:
         every = np.ones((len(rows), len(reads)), bool)
@@ -78,7 +81,7 @@ def _among_parts(judge: Judge, reads: Reads) -> tuple[float, np.ndarray]:
 
 
 def _within_graphs(judge: Judge, reads: Reads, cut: np.ndarray, evaluations: int) -> np.ndarray:
-    """The graphs' value, divided among the true cells of `cut`.
+    """Return the graphs' value, divided among the true cells of `cut`.
 
     These are Owen values: each variant is judged with and without the other parts, under Shapley's weights,
     so every way of cutting the graphs adds up to the same total.

@@ -1,4 +1,7 @@
-"""Summaries of a window: the ball, the teams' shape, and the pass graphs. They hold up with players out of view."""
+"""Features summarise a window: the ball, the teams' shape, and the pass graphs.
+
+They hold up with players out of view.
+"""
 
 import numpy as np
 
@@ -8,7 +11,7 @@ from pipeline.soccer.metrics import METRICS
 from pipeline.soccer.rhythm import COLUMNS, Rhythm
 
 PHASES = 3
-"""Equal parts of the window."""
+"""The window is divided into so many equal parts."""
 PHASE_OF_COLUMN = np.arange(COLUMNS) * PHASES // COLUMNS
 PHASE_STARTS = PHASE_OF_COLUMN.searchsorted(np.arange(PHASES))
 _GOAL = np.array([52.5, 0])
@@ -58,20 +61,20 @@ def shape_features(window: ZoneWindow) -> np.ndarray:
 
 
 def by_side(rhythm: Rhythm) -> np.ndarray:
-    """(2, 11, 167, 8) NaN where a player is unseen."""
+    """Return the rhythm's values as (2, 11, 167, 8), with NaN where a player is unseen."""
     values = rhythm.values.reshape(SIDE, COLUMNS, 2, len(METRICS)).transpose(2, 0, 1, 3)
     return np.where(rhythm.present[..., None], values, np.nan)
 
 
 def player_means(rhythm: Rhythm) -> np.ndarray:
-    """(2, 11, PHASES, 8) NaN where a player is unseen for a whole phase."""
+    """Return means of shape (2, 11, PHASES, 8), with NaN where a player is unseen for a whole phase."""
     totals = np.add.reduceat(np.nan_to_num(by_side(rhythm)), PHASE_STARTS, axis=2)
     with np.errstate(invalid="ignore"):
         return totals / np.add.reduceat(rhythm.present, PHASE_STARTS, axis=2, dtype=np.float32)[..., None]
 
 
 def graph_features(means: np.ndarray) -> np.ndarray:
-    """(n, 16 × 5) from n `player_means`: for each channel its level, spread, least, greatest and trend."""
+    """Return (n, 16 × 5) from n `player_means`: for each channel its level, spread, least, greatest and trend."""
     seen = ~np.isnan(means)
     values, counts = np.where(seen, means, 0), seen.sum(axis=2).clip(1)
     level = values.sum(axis=2) / counts

@@ -1,4 +1,4 @@
-"""Questions about one possession: its probability from moment to moment, and others like it."""
+"""These functions answer questions about one possession: its probability from moment to moment, and others like it."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,10 +26,10 @@ _ALIKE = 12
 
 @dataclass(frozen=True, eq=False)
 class ProbabilityCurve:
-    """The chance of success along a possession."""
+    """The curve gives the chance of success along a possession."""
 
     times_s: np.ndarray
-    """The ends of the windows: each value uses only what came before it."""
+    """These are the ends of the windows: each value uses only what came before it."""
     probabilities: np.ndarray
     caption: str
 
@@ -54,7 +54,10 @@ def probability_curve(root: Path, run: Run, possession_id: str, _: Progress) -> 
 
 
 def similar_possessions(root: Path, possession_id: str, progress: Progress) -> list[str]:
-    """It, then those whose windows are nearest in ball, shape and graphs, each counting the same. It needs no model."""
+    """Return it, then those whose windows are nearest in ball, shape and graphs, each counting the same.
+
+    It needs no model.
+    """
     with Project(root, writable=False) as project:
         rules = project.matches.rules
         settings: Settings = {

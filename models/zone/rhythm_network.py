@@ -1,4 +1,4 @@
-"""`zone-rhythm`: the network of Stival et al. (2023), with its grid search."""
+"""`zone-rhythm` is the network of Stival et al. (2023), with its grid search."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -33,10 +33,10 @@ _USUAL_EVERY = 20  # columns; neighbours are nearly the same
 
 @dataclass(frozen=True, eq=False)
 class Rhythms:
-    """The visual rhythms of n windows."""
+    """These are the visual rhythms of n windows."""
 
     values: np.ndarray
-    """(n, 2, 11, 167, 8) float16, NaN where a player is absent."""
+    """The array is (n, 2, 11, 167, 8) float16, NaN where a player is absent."""
 
 
 def _rhythm_of(window: ZoneWindow) -> np.ndarray:
@@ -51,7 +51,7 @@ def _validation_loss(inputs: Rhythms, examples: Examples, trial: tuple[Settings,
 
 
 class RhythmNetwork(Network[Rhythms]):
-    """Two convolutions that turn a rhythm into a picture, then EfficientNetB0 and dense layers."""
+    """The network has two convolutions that turn a rhythm into a picture, then EfficientNetB0 and dense layers."""
 
     batch_size = 32
     patience = 8

@@ -1,4 +1,4 @@
-"""All that a soccer model sees of a possession. It ends where the window does."""
+"""A window is all that a soccer model sees of a possession. It ends where the window does."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ Values = TypeVar("Values")
 
 @dataclass(frozen=True, eq=False)
 class ZoneWindow:
-    """One window of a possession, turned so that the attack goes towards +x, and scaled to a 105 m pitch."""
+    """A possession's window is turned so that the attack goes towards +x, and scaled to a 105 m pitch."""
 
     passage: Passage
     start_s: float
@@ -50,7 +50,7 @@ class ZoneWindow:
 
     @cached_property
     def ball(self) -> np.ndarray:
-        """(SAMPLES, 2) where it was last seen."""
+        """The (SAMPLES, 2) array says where it was last seen."""
         seen = np.flatnonzero(~np.isnan(self.passage.ball[:, 0]))
         if not len(seen):
             return np.zeros((SAMPLES, 2))
@@ -59,7 +59,7 @@ class ZoneWindow:
 
     @cached_property
     def players(self) -> np.ndarray:
-        """(SAMPLES, 2, slots, 2) attackers first, NaN where unseen."""
+        """The array is (SAMPLES, 2, slots, 2), with the attackers first and NaN where a player is unseen."""
         frames = self.passage.frames_at(self.times_s)
         xy = self.passage.positions.xy[frames][:, self.passage.teams] * self._turn
         return np.where((frames == NOBODY)[:, None, None, None], np.nan, xy)
@@ -81,21 +81,21 @@ def readable_possession(project: Project, settings: Settings, id_: str, needs_pl
 
 @dataclass(frozen=True)
 class WindowStart:
-    """Where a window begins: in which possession, and at what time in its period."""
+    """A start says where a window begins: in which possession, and at what time in its period."""
 
     possession: Possession
     start_s: float
 
     @property
     def key(self) -> str:
-        """Names the content, for caches."""
+        """The key names the content, for caches."""
         span, possession = self.possession.span, self.possession
         return digest(possession.id, span.first, span.team, possession.direction, possession.end_s, self.start_s)
 
 
 @dataclass(frozen=True)
 class _MatchWindows:
-    """One match's windows by row, with all that another machine needs to read them."""
+    """These are one match's windows by row, with all that another machine needs to read them."""
 
     match_id: str
     file: MatchFile
@@ -153,5 +153,5 @@ def _task(
 
 
 def _before(times_s: np.ndarray, time_s: float) -> float:
-    """The last frame's time that is not after `time_s`, so that a window inside a gap still has one."""
+    """Return the last frame's time that is not after `time_s`, so that a window inside a gap still has one."""
     return times_s[times_s.searchsorted(time_s + 1e-4) - 1]
