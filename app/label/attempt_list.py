@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit
 
 from app.document import Document
 from app.label.filters import EVERYTHING, FILTERS, Candidate, has_words
-from pipeline.catch.attempts import Attempt, Change, Outcome
+from pipeline.catch.attempts import TEXT_FIELDS, Attempt, Change, Outcome
 from pipeline.store.runs import Prediction
 from pipeline.tasks import CATCHES
 from widgets.parts import button, column, combo, label, no_mnemonic, progress_bar, row, tool_button
@@ -59,7 +59,7 @@ class AttemptList(QFrame):
 
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.setAccessibleName("Search")
-        self.search.setToolTip("File, day, athlete, subclass, location, background, note or author")
+        self.search.setToolTip(f"File, day, subclass, {', '.join(TEXT_FIELDS)} or author")
         self.search.textChanged.connect(self._refilter)
         self.filter = combo("Filter", {name: name for name in FILTERS}, self._refilter)
         self.filter.setMinimumWidth(112)

@@ -14,7 +14,8 @@ from pipeline.labelling import edits
 from pipeline.labelling.edits import Moment
 from pipeline.labelling.suggesting import accepted
 
-Edit = Callable[[list[Attempt]], list[Change]]
+Planner = Callable[[list[Attempt]], list[Change]]
+"""A planner works out what a key would change about some attempts."""
 
 
 class Editing:
@@ -26,14 +27,17 @@ class Editing:
         self._project, self._store = shell.document.project, shell.document.project.attempts
 
     def handlers(self) -> Handlers:
-        return {
-            **{outcome.value: partial(self._set_outcome, outcome) for outcome in Outcome},
+        for_what_is_watched: Handlers = {
             **{f"subclass_{n + 1}": partial(self._toggle_subclass, n) for n in range(SUBCLASS_KEYS)},
             "no_outcome": lambda: self._commit(edits.set_outcome(self.selected(), None), "Clear outcome"),
             "flag": lambda: self._edit(self._list.rows.selected, edits.toggle_flag, "Flag"),
+            "delete": lambda: self._commit([Change(attempt, None) for attempt in self.selected()], "Delete"),
+        }
+        return {
+            **{outcome.value: partial(self._set_outcome, outcome) for outcome in Outcome},
+            **{name: partial(self._unless_off_screen, handler) for name, handler in for_what_is_watched.items()},
             "key_frame": self._set_key_frame,
             "new_attempt": self._add_attempt,
-            "delete": lambda: self._commit([Change(attempt, None) for attempt in self.selected()], "Delete"),
             "confirm": self._confirm,
         }
 
@@ -51,26 +55,42 @@ class Editing:
             return edits.set_seen_outcome(self._project, attempts, outcome)
 
         if self._has_been_left():
-            key_of = self._shell.actions.key_text
-            self._shell.say(
-                f"The selected attempt is labelled, and not on screen. {key_of('new_attempt')} marks a new one here, "
-                f"and {key_of('to_key_frame')} goes back to it."
-            )
+            self._say_it_is_off_screen()
         else:
             self._edit(self._list.rows.selected, edit, outcome.label)
 
     def _has_been_left(self) -> bool:
-        """Whether the one selected attempt is done with, and the picture has moved on to something else."""
+        """Tell whether the one selected attempt is done with, and the picture has moved on to something else."""
+        attempt = self.current()
+        return bool(attempt and attempt.outcome and attempt.key_time_s is not None) and self._is_off_screen()
+
+    def _is_off_screen(self) -> bool:
+        """Tell whether one attempt is selected, and the picture is far from its marked or suggested key frame."""
         attempt, moment = self.current(), self._moment()
-        if not (attempt and moment and attempt.outcome) or attempt.key_time_s is None or len(self.selected()) > 1:
+        if attempt is None or moment is None or len(self.selected()) > 1:
             return False
-        return is_out_of_sight(self._project.recordings.by_id[moment.recording], attempt.key_time_s, moment.time_s)
+        key_time_s = self._project.suggestions.time_s(attempt)
+        recording = self._project.recordings.by_id[moment.recording]
+        return key_time_s is not None and is_out_of_sight(recording, key_time_s, moment.time_s)
+
+    def _unless_off_screen(self, handler: Callable[[], object]) -> None:
+        if self._is_off_screen():
+            self._say_it_is_off_screen()
+        else:
+            handler()
+
+    def _say_it_is_off_screen(self) -> None:
+        key_of = self._shell.actions.key_text
+        self._shell.say(
+            f"The selected attempt is not on screen. {key_of('new_attempt')} marks a new one here, "
+            f"and {key_of('to_key_frame')} goes back to it."
+        )
 
     def _toggle_subclass(self, position: int) -> None:
         for name in self._store.subclasses[position : position + 1]:
             self._edit(self._list.rows.selected, partial(edits.toggle_subclass, name=name), f"Subclass {name}")
 
-    def _edit(self, keys: Sequence[str], edit: Edit, text: str) -> None:
+    def _edit(self, keys: Sequence[str], edit: Planner, text: str) -> None:
         """A recording without an attempt gets one, with no key frame until somebody marks it."""
         recordings = self._shell.document.project.recordings.by_id
         attempts = [
@@ -118,7 +138,11 @@ class Editing:
             )
             return
         changes = [Change(a, accepted(self._project, a, self._list.sure_prediction(a))) for a in attempts]
-        self._commit([change for change in changes if change.before != change.after], "Accept the suggestion")
+        changes = [change for change in changes if change.before != change.after]
+        if changes and self._is_off_screen():
+            self._say_it_is_off_screen()
+            return
+        self._commit(changes, "Accept the suggestion")
         if key := self._list.next_unlabelled():
             self._list.rows.choose(key)
         elif not self._list.rows.move_by(1):

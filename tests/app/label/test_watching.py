@@ -3,6 +3,7 @@
 import pytest
 
 from pipeline.store.project import Project
+from pipeline.store.suggestions import Suggestion
 from tests.support.projects import add_clips, attempts_of
 from tests.support.teams import mark, said
 from tests.support.user import pause, wait_until
@@ -78,6 +79,33 @@ def test_a_labelled_throw_that_is_long_past_is_not_changed_from_afar(drill):
     assert "not on screen" in drill.window.strip.message.text()
     drill.press("K", "D")
     assert said(drill.project, "key_frame", "outcome")[2:] == [(210, "catch"), (500, "drop")]
+
+
+def test_no_subclass_flag_delete_or_enter_changes_a_throw_that_is_off_screen(drill):
+    step_to(drill, 210)
+    drill.press("C")
+    before = attempts_of(drill.project)
+    step_to(drill, 500)
+    drill.press("1", "F", "Delete")
+    assert (attempts_of(drill.project), "not on screen" in drill.window.strip.message.text()) == (before, True)
+    drill.press("Return")  # it has nothing to accept, so it goes on to the first throw
+    drill.press("1", "F")
+    assert said(drill.project, "subclasses", "flagged") == [(("jump",), True), ((), False), ((), False)]
+
+
+def test_enter_accepts_no_suggestion_that_is_off_screen(window, tmp_path):
+    with Project(tmp_path / "suggested", create=True) as project:
+        add_clips(project, make_video(tmp_path / "drill.mp4", 600))
+        attempt = mark(project, "drill.mp4", 30, None, key_frame=None, key_time_s=None)
+        project.suggestions.add([Suggestion(attempt.id, attempt.recording, 30, 1.0)])
+    user = window(project.root)
+    wait_until(lambda: user.workspace.player.painted_frame == 30)
+    step_to(user, 400)
+    user.press("Return")
+    assert said(user.project, "key_frame") == [(None,)]
+    user.window.commands["to_key_frame"].trigger()
+    user.press("Return")
+    assert said(user.project, "key_frame") == [(30,)]
 
 
 @pytest.mark.parametrize(
