@@ -1,7 +1,7 @@
 """These operations are an analyst's corrections to possessions, matches and the rules. All can be undone."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
 
 from app.operations.editor import Changed, Editor
@@ -33,12 +33,18 @@ def edit_match(editor: Editor, match: Match, text: str) -> None:
     """Store other directions or video offsets for a match."""
     matches = editor.project.matches
 
-    def store(state: Match) -> Changed:
-        matches.put(state)
+    def store(before: Match, after: Match) -> Changed:
+        matches.put(_with_edit(matches.by_id[match.id], before, after))
         return Changed(matches=True)
 
-    if match != matches.by_id[match.id]:
-        editor.do(text, partial(store, match), partial(store, matches.by_id[match.id]))
+    if match != (earlier := matches.by_id[match.id]):
+        editor.do(text, partial(store, earlier, match), partial(store, match, earlier))
+
+
+def _with_edit(now: Match, before: Match, after: Match) -> Match:
+    """Linking a video is no step in the undo history, so an undo or a redo has to leave a newer link alone."""
+    untouched = [field.name for field in fields(Match) if getattr(now, field.name) == getattr(before, field.name)]
+    return replace(now, **{name: getattr(after, name) for name in untouched})
 
 
 def flip_directions(editor: Editor, match: Match, periods: Collection[int]) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QDoubleSpinBox, QLabel, QToolTip
 
+from app.operations.possessions import flip_directions
 from pipeline.soccer.match import NOBODY
 from pipeline.store.project import Project
 from tests.support.matches import KLOPPY, add_simulated, add_table, ball_rows, joined, player_rows
@@ -216,6 +217,23 @@ def test_the_match_video_keeps_step_by_each_periods_offset(user, tmp_path):
     assert not player.isVisible()
     user.press("Ctrl+Z")
     assert player.isVisible()
+
+
+def test_undoing_an_earlier_edit_keeps_a_video_that_was_linked_since(user, tmp_path):
+    def match():
+        return next(iter(user.project.matches.by_id.values()))
+
+    directions, player = match().directions, user.workspace.stage.video.player
+    flip_directions(user.window.view.shell.editor, match(), [1])
+    from_menu(user, "match_video", pick(make_video(tmp_path / "first.mp4", 20)), "Cancel")
+    wait_until(lambda: player.source)
+    pause(0.1)
+    from_menu(user, "video_offsets", "Remove the video")
+    from_menu(user, "match_video", pick(make_video(tmp_path / "second.mp4", 30)), "Cancel")
+    wait_until(lambda: len(player.source.index) == 30)
+    pause(0.1)
+    user.press("Ctrl+Z", "Ctrl+Z")
+    assert (match().directions, len(user.project.matches.video(match()).index)) == (directions, 30)
 
 
 def test_a_frame_and_a_replay_are_exported(user, tmp_path):
