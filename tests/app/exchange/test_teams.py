@@ -1,11 +1,16 @@
 """A coach and two annotators at the window."""
 
+import time
+from functools import partial
+
 import av
+import polars as pl
 import pytest
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLabel, QListWidget
 
+from app.operations.work import Work, as_it_is
 from pipeline.catch.passes import QUADRANTS, Pass
 from pipeline.exchange.writing import export_sportscode
 from pipeline.progress import Progress
@@ -44,6 +49,11 @@ def run(user, command, *answers):
     user.window.commands[command].trigger()
     user.wait_for_jobs()
     pause(0.01)  # a dialog that follows a job opens once that has ended
+
+
+def wait_for(path, _progress):
+    while not path.exists():
+        time.sleep(0.1)
 
 
 def listed_frames(user):
@@ -192,6 +202,29 @@ def test_the_papers_set_goes_out_and_comes_in(window, drilled, tmp_path):
     assert said(user.project, "outcome", "athlete") == before * 2
     [message] = user.messages
     assert message.startswith("Some footage is in the project twice")
+
+
+def test_the_export_dialogs_filters_reach_the_file(window, drilled, tmp_path):
+    def narrow(dialog):
+        dialog.choices["athlete"].setCurrentText("<b>&")
+        dialog.choices["outcome"].setCurrentText("Catch")
+        click_button(dialog, "Export…")
+
+    run(window(drilled), "export_other", narrow, pick(tmp_path / "some.csv"))
+    rows = pl.read_csv(tmp_path / "some.csv").select("key_frame", "athlete", "outcome").rows()
+    assert rows == [(frame, "<b>&", "catch") for frame in (10, 30, 50)]
+
+
+def test_a_delete_waits_for_a_running_job_unless_the_user_ends_that(window, drilled, tmp_path, qtbot):
+    user = window(drilled)
+    job = user.window.view.shell.start(Work("Wait", partial(wait_for, tmp_path / "never"), as_it_is))
+    user.will_answer(choosing("take0.mp4", "Move to the bin"), "Cancel")
+    with qtbot.captureExceptions() as raised:  # the running program shows these in a dialog
+        user.window.commands["ask_delete"].trigger()
+    assert [str(error) for _, error, _ in raised] == ["Nothing was changed, since a job is still running"]
+    assert (job.active, len(user.project.recordings.by_id)) == (True, 2)
+    run(user, "ask_delete", choosing("take0.mp4", "Move to the bin"), "End it and go on")
+    assert (job.active, len(user.project.recordings.by_id)) == (False, 1)
 
 
 def test_a_deleted_recording_waits_in_the_bin_until_that_is_emptied(window, drilled):
