@@ -105,6 +105,48 @@ def test_an_export_refuses_options_that_it_does_not_know_or_obey(labelled, tmp_p
         assert str(project.export("labels", tmp_path / "drops.csv", outcome="drop")).startswith("12 attempts")
 
 
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda project: project.frame("take0.mp4", None), "index takes a whole number, not None"),
+        (lambda project: project.frames("take0.mp4", -2, 3), "has frames 0 to 89, not -2 up to 3"),
+        (lambda project: project.frames("other.mp4"), "no recording named other.mp4"),
+        (lambda project: project.sound("take0.mp4", 0, float("nan")), "end_s takes a number"),
+        (lambda project: project.import_labels("absent.csv"), "absent.csv: No such file"),
+        (lambda project: project.import_clips(["a.mp4"]), "not a list"),
+        (lambda project: project.import_match("a.csv", origin="Corner"), "origin takes centre, corner"),
+        (lambda project: project.import_match("a.csv", unit="km"), "unit takes m, cm"),
+        (lambda project: project.export("labels", "a.csv", athlete=7), "athlete takes text, not 7"),
+        (lambda project: project.export("bundle", "a.zip", no_media="no"), "no_media takes True or False"),
+    ],
+)
+def test_a_wrong_argument_is_refused_with_its_cause(empty, practice, call, cause):
+    with sideline.open(empty, writable=True) as project:
+        project.import_clips(practice / "take0.mp4")
+        with pytest.raises(sideline.SidelineError, match=cause):
+            call(project)
+
+
+def test_a_tilde_is_the_home_folder_and_a_run_can_stand_for_its_id(league, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    with sideline.open(league) as project:
+        project.export("predictions", "~/predictions.csv", run=project.run())
+        assert set(pl.read_csv(tmp_path / "predictions.csv")["run"]) == {project.run().id}
+
+
+def test_a_table_with_swapped_axes_and_frame_numbers_imports_as_the_plain_one(league, tmp_path):
+    with sideline.open(league) as project, sideline.open(tmp_path / "again", writable=True) as again:
+        [match] = project.table("matches").to_dicts()
+        rows = project.tracking(match["name"]).filter(pl.col("time_s") < 60, period=1)
+        frames = (pl.col("time_s") * match["rate_hz"]).round()
+        rows.with_columns(x="y", y="x", time_s=frames).write_csv(tmp_path / "odd.csv")
+        read = again.tracking(again.import_match(tmp_path / "odd.csv", swap_axes=True, frame_rate=match["rate_hz"]))
+        for column in ("time_s", "x"):
+            assert read.filter(team="ball")[column].to_list() == pytest.approx(
+                rows.filter(team="ball")[column].to_list()
+            )
+
+
 @pytest.mark.parametrize("name", ["out.parquet", "out.csv.gz"])
 def test_exported_tracking_comes_back_as_the_same_possessions_and_still_simulated(league, tmp_path, name):
     columns = "period", "team", "start_s", "end_s", "success", "simulated"

@@ -1,12 +1,13 @@
 """A connection keeps a notebook's view of a project fresh, and runs its long operations."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from app.operations.editor import Editor
 from app.operations.work import Result, Work
-from pipeline.errors import SidelineError, SidelineWarning
+from pipeline.errors import SidelineError, SidelineWarning, describe
 from pipeline.progress import Progress
 from pipeline.store.project import DATABASE_NAME, Project
 
@@ -18,8 +19,9 @@ class Connection:
 
     def __init__(self, root: Path, writable: bool) -> None:
         self._root, self._writable = root.resolve(), writable
-        self._opened_at = self._written_at()
-        self._project: Project | None = Project(self._root, writable=writable, create=writable)
+        with system_errors_named():
+            self._opened_at = self._written_at()
+            self._project: Project | None = Project(self._root, writable=writable, create=writable)
 
     def _written_at(self) -> list[tuple[int, int]]:
         files = (self._root / DATABASE_NAME, self._root / f"{DATABASE_NAME}-wal")
@@ -57,7 +59,17 @@ def _size_and_time(file: Path) -> tuple[int, int]:
 
 def run_here(work: Work[Result]) -> Result:
     """A process of its own would run a script that has no main guard a second time."""
-    return work.run_here(Progress())
+    with system_errors_named():
+        return work.run_here(Progress())
+
+
+@contextmanager
+def system_errors_named() -> Iterator[None]:
+    """A missing file or a full disk is a `SidelineError` too, so that a script has one thing to catch."""
+    try:
+        yield
+    except OSError as error:
+        raise SidelineError(describe(error)) from error
 
 
 def warn_of(problems: Iterable[str]) -> None:

@@ -1,6 +1,8 @@
-"""A project, as a notebook sees it."""
+"""This module offers a project as a notebook sees it."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from math import isfinite
+from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
 from typing import Literal, Self
@@ -8,7 +10,7 @@ from typing import Literal, Self
 import numpy as np
 import polars as pl
 
-from app.notebook.connection import Connection, run_here, warn_of
+from app.notebook.connection import Connection, run_here, system_errors_named, warn_of
 from app.notebook.run import Run
 from app.operations import exports, label_files, learning, matches, team
 from app.operations.export_options import ExportOptions
@@ -22,7 +24,7 @@ from pipeline.media.sound import read_sound
 from pipeline.media.writer import SOUND_RATE
 from pipeline.reports.data_frames import data_frame
 from pipeline.soccer.match import Pitch
-from pipeline.soccer.table_units import TableUnits
+from pipeline.soccer.table_units import ORIGINS, PITCH_LIMITS_M, TIME_UNITS_S, UNITS_M, TableUnits
 
 File = str | PathLike[str]
 
@@ -60,6 +62,7 @@ class Project:
 
     def frame(self, recording: str, index: int) -> np.ndarray:
         """Return one frame, counted from 0, as upright (height, width, 3) RGB bytes."""
+        _check_whole("index", index)
         source = self._source(recording)
         if self._reader is None or self._reader.source != source:  # it is kept, so that the next frame needs no seek
             if self._reader:
@@ -68,11 +71,15 @@ class Project:
         return self._reader.picture(index)
 
     def frames(self, recording: str, start: int = 0, stop: int | None = None) -> Iterator[np.ndarray]:
-        """Yield the frames from `start` up to `stop`, one at a time."""
+        """Yield the frames from `start` up to `stop` or the recording's end, one at a time."""
         source = self._source(recording)
-        with FrameReader(source) as reader:
-            for index in range(len(source.index))[start:stop]:
-                yield reader.picture(index)
+        count = len(source.index)
+        stop = count if stop is None else stop
+        _check_whole("start", start)
+        _check_whole("stop", stop)
+        if not 0 <= start < count or stop < start:
+            raise SidelineError(f"{recording} has frames 0 to {count - 1}, not {start} up to {stop}")
+        return _pictures(source, range(start, min(stop, count)))
 
     def frame_times(self, recording: str) -> np.ndarray:
         """Return when each frame shows, in seconds from the first."""
@@ -85,6 +92,10 @@ class Project:
         """Return mono float32 samples on the clock of `frame_times`. They are 0 where the recording has no sound."""
         source = self._source(recording)
         end_s = source.index.duration_s if end_s is None else end_s
+        _check_whole("rate", rate)
+        for name, time_s in (("start_s", start_s), ("end_s", end_s)):
+            if not (isinstance(time_s, Real) and isfinite(time_s)):
+                raise SidelineError(f"{name} takes a number of seconds, not {time_s!r}")
         if end_s < start_s or rate <= 0:
             raise SidelineError("Sound needs an end that is not before its start, and a rate above 0")
         return read_sound(source, start_s, end_s - start_s, rate)
@@ -97,9 +108,10 @@ class Project:
         """Return the run with that id or, without one, the model in use."""
         return Run(self._connection, self._connection.project.runs.choose(run_id))
 
-    def export(self, what: str, out: File, **options: str | bool) -> Summary:
+    def export(self, what: str, out: File, **options: str | bool | Run) -> Summary:
         """Do what `sideline export` does. Its options are keywords here, as in `athlete="07"` or `no_media=True`."""
-        written = run_here(exports.export(self.root, what, Path(out), ExportOptions.named(options)))
+        values = {name: value.id if isinstance(value, Run) else value for name, value in options.items()}
+        written = run_here(exports.export(self._connection.project.root, what, _path(out), ExportOptions.named(values)))
         warn_of(written.passed_over)
         return Summary([f"{written} written to {out}"], list(written.passed_over))
 
@@ -114,9 +126,12 @@ class Project:
     ) -> Summary:
         """Import videos or folders. `values` and `columns` rename those of the `labels`, from theirs to ours."""
         editor, how = self._connection.editor, Translation(values or {}, columns or {})
-        sheet = Path(labels) if labels else None
-        label_files.check_labels(sheet, how)
-        summary = label_files.import_labelled_videos(editor, run_here, _paths(paths), sheet, how, link, rate)
+        sheet = _path(labels) if labels else None
+        if rate is not None:
+            _check_positive("rate", rate)
+        with system_errors_named():
+            label_files.check_labels(sheet, how)
+            summary = label_files.import_labelled_videos(editor, run_here, _paths(paths), sheet, how, link, rate)
         warn_of(summary.problems)
         return summary
 
@@ -129,7 +144,8 @@ class Project:
     ) -> Summary:
         """Import a label sheet, or another tool's labels. `recording` is for a file that names none."""
         how = Translation(values or {}, columns or {}, recording)
-        summary = label_files.import_labels(self._connection.editor, Path(path), how)
+        with system_errors_named():
+            summary = label_files.import_labels(self._connection.editor, _path(path), how)
         warn_of(summary.problems)
         return summary
 
@@ -140,16 +156,26 @@ class Project:
         origin: Literal["centre", "corner"] = "centre",
         unit: Literal["m", "cm", "yd", "ft"] = "m",
         grid: tuple[float, float] | None = None,
+        swap_axes: bool = False,
+        time_unit: Literal["s", "ms", "min"] | None = None,
+        frame_rate: float | None = None,
     ) -> str:
         """Import the files of one match, and return its name in the project. The keywords describe a plain table."""
-        units = TableUnits(pitch=Pitch(*pitch), origin=origin, unit=unit, grid=grid)
+        _check_choice("origin", origin, ORIGINS)
+        _check_choice("unit", unit, list(UNITS_M))
+        shortest_m, longest_m = PITCH_LIMITS_M
+        if len(pitch) != 2 or not all(isinstance(side, Real) and shortest_m <= side <= longest_m for side in pitch):
+            raise SidelineError(f"pitch takes a length and a width of {shortest_m} to {longest_m} m, not {pitch!r}")
+        for side in grid or ():
+            _check_positive("grid", side)
+        units = TableUnits(Pitch(*pitch), origin, unit, grid, swap_axes, _tick_s(time_unit, frame_rate))
         arrival = run_here(matches.import_match(self._connection.editor, _paths(paths), units))
         warn_of(arrival.news)
         return arrival.match.name
 
     def merge(self, source: File) -> Summary:
         """Take in a bundle or another project."""
-        merged = run_here(team.merge(self._connection.editor, Path(source)))
+        merged = run_here(team.merge(self._connection.editor, _path(source)))
         warn_of(merged.problems)
         return Summary([str(merged)], merged.problems)
 
@@ -181,4 +207,43 @@ class Project:
 def _paths(files: Sequence[File]) -> list[Path]:
     if not files:
         raise SidelineError("Give at least one file or folder to import")
-    return [Path(file).expanduser() for file in files]
+    return [_path(file) for file in files]
+
+
+def _path(file: File) -> Path:
+    if not isinstance(file, str | PathLike):
+        raise SidelineError(f"A path is needed, not a {type(file).__name__}; give several as in `*paths`")
+    return Path(file).expanduser()
+
+
+def _pictures(source: Source, numbers: range) -> Iterator[np.ndarray]:
+    with FrameReader(source) as reader:
+        for number in numbers:
+            yield reader.picture(number)
+
+
+def _tick_s(time_unit: str | None, frame_rate: float | None) -> float | None:
+    if time_unit is not None and frame_rate is not None:
+        raise SidelineError("Give either time_unit or frame_rate, not both")
+    if frame_rate is not None:
+        _check_positive("frame_rate", frame_rate)
+        return 1 / frame_rate
+    if time_unit is not None:
+        _check_choice("time_unit", time_unit, list(TIME_UNITS_S))
+        return TIME_UNITS_S[time_unit]
+    return None
+
+
+def _check_whole(name: str, value: object) -> None:
+    if not isinstance(value, Integral):
+        raise SidelineError(f"{name} takes a whole number, not {value!r}")
+
+
+def _check_positive(name: str, value: object) -> None:
+    if not (isinstance(value, Real) and isfinite(value) and float(value) > 0):
+        raise SidelineError(f"{name} takes a number above 0, not {value!r}")
+
+
+def _check_choice(name: str, value: str, choices: Sequence[str]) -> None:
+    if value not in choices:
+        raise SidelineError(f"{name} takes {', '.join(choices)}, not {value!r}")

@@ -51,6 +51,10 @@ class ExportOptions:
         """Return the options for a mapping of their names, as the command line and Python give them."""
         if unknown := [name for name in values if name not in TYPED_OPTIONS]:
             raise SidelineError(f"No export has an option {unknown[0]}; there are {', '.join(TYPED_OPTIONS)}")
+        for name, value in values.items():
+            is_switch = name in _SWITCHES
+            if value is not None and not isinstance(value, bool if is_switch else str):
+                raise SidelineError(f"{name} takes {'True or False' if is_switch else 'text'}, not {value!r}")
         return cls(**values)
 
     @property
@@ -73,6 +77,7 @@ class ExportOptions:
 
 TYPED_OPTIONS = [field.name for field in fields(ExportOptions) if field.name not in ("keys", "look")]
 """A user can type these. The others are what the window shows."""
+_SWITCHES = ("simulated", "no_labels", "no_media")
 
 
 def flag(option: str) -> str:
