@@ -11,14 +11,14 @@ class Written:
     """This is the result of an export."""
 
     what: str
-    """Words that fit before “written to”, such as “12 attempts”."""
+    """These are words that fit before “written to”, such as “12 attempts”."""
     passed_over: Sequence[str] = ()
-    """A line for each recording that could not be used, with its name and the cause."""
+    """There is a line for each recording or match that could not be used, with its name and the cause."""
 
     def __str__(self) -> str:
         return self.what
 
 
 def nothing_readable(passed_over: Sequence[str]) -> SidelineError:
-    """The error for an export that had to pass over every one of its recordings."""
+    """Return the error for an export that had to pass over every one of its recordings."""
     return SidelineError(f"Nothing was exported, since nothing could be read. {passed_over[0]}")

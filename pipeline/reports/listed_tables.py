@@ -1,9 +1,10 @@
 """These exports write a project's lists of possessions and predictions as tables."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from pipeline.errors import SidelineError
-from pipeline.exchange.written import Written
+from pipeline.exchange.written import Written, nothing_readable
 from pipeline.progress import Progress
 from pipeline.reports import listings
 from pipeline.store.project import Project
@@ -20,9 +21,13 @@ def export_possessions(root: Path, out: Path, _: Progress, match_name: str | Non
 
 def export_predictions(root: Path, out: Path, _: Progress, run_id: str | None = None) -> Written:
     """Write the named run's predictions or, without a name, those that the lists show."""
+    passed_over: list[str] = []
     with Project(root, writable=False) as project:
         run = project.runs.choose(run_id) if run_id else None
-        return write_listed(out, list(listings.predictions(project, run)), "prediction")
+        rows = list(listings.predictions(project, run, passed_over))
+    if passed_over and not rows:
+        raise nothing_readable(passed_over)
+    return replace(write_listed(out, rows, "prediction"), passed_over=passed_over)
 
 
 def write_listed(out: Path, rows: list[listings.Listed], noun: str) -> Written:

@@ -1,4 +1,4 @@
-"""What a project holds, as plain rows, for `list` and for tables."""
+"""The listings give what a project holds as plain rows, for `list` and for tables."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
@@ -19,7 +19,10 @@ Listed = dict[str, Any]
 ColumnType = type | dict[str, type]
 """It is str, int, float, bool, list for a list of texts, or the fields of an object. Any value can be null."""
 BEHIND_THE_VERDICT = ("predicted", "probability", "threshold", "unsure")
-"""Keys for programs. A person would read "drop" beside 0.11 as the chance of a drop, and is shown `verdict`."""
+"""These keys are for programs.
+
+A person would read "drop" beside 0.11 as the chance of a drop, and is shown `verdict`.
+"""
 
 
 def recordings(project: Project) -> Iterator[Listed]:
@@ -121,15 +124,16 @@ def runs(project: Project) -> Iterator[Listed]:
     )
 
 
-def predictions(project: Project, run: Run | None = None) -> Iterator[Listed]:
+def predictions(project: Project, run: Run | None = None, passed_over: list[str] | None = None) -> Iterator[Listed]:
     """Yield a run's predictions or, without one, those that the lists show for both sports.
 
     Each label answers the run's own question, so the held-out rows and their thresholds give the run's headline.
+    A match that cannot be read gets a line in `passed_over` or, without that list, raises FileError.
     """
     run_ids = {run.sport: run.id} if run else {sport: project.runs.shown(sport) for sport in TASKS}
     for sport, run_id in run_ids.items():
         task = TASKS[sport]
-        for item, prediction in task.standing_predictions(project, run_id):
+        for item, prediction in task.standing_predictions(project, run_id, passed_over):
             where = task.whereabouts(project, item, prediction)
             yield {
                 "sport": str(sport),

@@ -1,4 +1,4 @@
-"""The two questions that models answer: was an attempt caught, and does a possession succeed?
+"""Models answer two questions: was an attempt caught, and does a possession succeed?
 
 A task holds what is particular to its question, so that lists, exports and Review need not ask which sport they show.
 What a task needs for learning is in `models.tasks`.

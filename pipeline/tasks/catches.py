@@ -1,4 +1,4 @@
-"""The task of telling catches from drops."""
+"""The catch task tells catches from drops."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ NUDGE_FRAMES = 3
 
 
 class CatchTask(Task[Attempt]):
-    """Was the ball caught? Its items are attempts."""
+    """This task asks whether the ball was caught. Its items are attempts."""
 
     sport = Sport.CATCH
     classes = ("drop", "catch")
@@ -23,7 +23,9 @@ class CatchTask(Task[Attempt]):
     def find(self, project: Project, run_id: str, item_id: str) -> Attempt | None:
         return project.attempts.by_id.get(item_id)
 
-    def items(self, project: Project, run_id: str) -> Iterator[tuple[str, Attempt]]:
+    def items(
+        self, project: Project, run_id: str, passed_over: list[str] | None = None
+    ) -> Iterator[tuple[str, Attempt]]:
         return ((attempt.id, attempt) for attempt in in_order(project, project.attempts.by_id.values()))
 
     def stands(self, project: Project, item: Attempt, prediction: Prediction) -> bool:

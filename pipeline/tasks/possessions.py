@@ -1,4 +1,4 @@
-"""The task of telling whether a possession reaches the final quarter."""
+"""The possession task tells whether a possession reaches the final quarter."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -28,7 +28,10 @@ def split_id(example_id: str) -> tuple[str, float]:
 
 
 class PossessionTask(Task[Possession]):
-    """Does the possession succeed? What counts as a success depends on the protocol that a run was trained for."""
+    """This task asks whether a possession succeeds.
+
+    What counts as a success depends on the protocol that a run was trained for.
+    """
 
     sport = Sport.SOCCER
     classes = ("failure", "success")
@@ -51,10 +54,19 @@ class PossessionTask(Task[Possession]):
             return project.matches.possession(self.item_id(item_id), self.rules_of(project, run_id))
         return None
 
-    def items(self, project: Project, run_id: str) -> Iterator[tuple[str, Possession]]:
+    def items(
+        self, project: Project, run_id: str, passed_over: list[str] | None = None
+    ) -> Iterator[tuple[str, Possession]]:
         rules = self.rules_of(project, run_id)
-        for match_id in project.matches.by_id:
-            yield from project.matches.possessions(match_id, rules).items()
+        for match in project.matches.by_id.values():
+            try:
+                possessions = project.matches.possessions(match.id, rules)
+            except FileError as error:
+                if passed_over is None:
+                    raise
+                passed_over.append(f"{match.name} ({error.path.name}): {error.cause}")
+            else:
+                yield from possessions.items()
 
     def stands(self, project: Project, item: Possession, prediction: Prediction) -> bool:
         """It stands while the model would be shown the same window of the same attack."""

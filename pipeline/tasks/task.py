@@ -1,4 +1,4 @@
-"""What every task can do, and the one place that puts a prediction into words."""
+"""This module says what every task can do, and is the one place that puts a prediction into words."""
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
@@ -12,12 +12,12 @@ from pipeline.store.runs import Basis, Prediction, Run, Sport
 Item = TypeVar("Item")
 
 _EVEN_THRESHOLD = 0.5
-"""That of a network, which says nothing about what is usual. Any other is the class's share in training."""
+"""This is that of a network, which says nothing about what is usual. Any other is the class's share in training."""
 
 
 @dataclass(frozen=True)
 class Whereabouts:
-    """Where a person would look for an item: the recording or match, and the time in it."""
+    """Whereabouts are where a person would look for an item: the recording or match, and the time in it."""
 
     source: str
     period: int | None
@@ -26,23 +26,26 @@ class Whereabouts:
 
 
 class Task(ABC, Generic[Item]):
-    """A question with two answers, which a model answers for each item of a project."""
+    """A task is a question with two answers, which a model answers for each item of a project."""
 
     sport: Sport
     classes: tuple[str, str]
-    """The names of label 0 and label 1."""
+    """These are the names of label 0 and label 1."""
     chance_name: str
-    """What a prediction's probability is the chance of."""
+    """This is what a prediction's probability is the chance of."""
     facets: tuple[str, ...]
-    """The ways in which a run's scores can be broken down."""
+    """These are the ways in which a run's scores can be broken down."""
 
     @abstractmethod
     def find(self, project: Project, run_id: str, item_id: str) -> Item | None:
         """Return the item as the project has it now, under the rules that the run was trained for."""
 
     @abstractmethod
-    def items(self, project: Project, run_id: str) -> Iterator[tuple[str, Item]]:
-        """Yield every item with its id, in the order of the lists and under the run's rules."""
+    def items(self, project: Project, run_id: str, passed_over: list[str] | None = None) -> Iterator[tuple[str, Item]]:
+        """Yield every item with its id, in the order of the lists and under the run's rules.
+
+        A file that cannot be read gets a line in `passed_over` or, without that list, raises FileError.
+        """
 
     @abstractmethod
     def stands(self, project: Project, item: Item, prediction: Prediction) -> bool:
@@ -81,12 +84,16 @@ class Task(ABC, Generic[Item]):
         stored = project.runs.predictions(run_id, [example_id]).get(example_id)
         return stored if stored and self.still_stands(project, stored) else None
 
-    def standing_predictions(self, project: Project, run_id: str) -> Iterator[tuple[Item, Prediction]]:
-        """Yield all of a run's predictions that still stand, in the order of the lists."""
+    def standing_predictions(
+        self, project: Project, run_id: str, passed_over: list[str] | None = None
+    ) -> Iterator[tuple[Item, Prediction]]:
+        """Yield all of a run's predictions that still stand. The order and `passed_over` are as in `items`."""
         by_item: dict[str, list[Prediction]] = defaultdict(list)
         for prediction in project.runs.predictions(run_id).values():
             by_item[self.item_id(prediction.item)].append(prediction)
-        for item_id, item in self.items(project, run_id) if by_item else ():
+        if not by_item:
+            return
+        for item_id, item in self.items(project, run_id, passed_over):
             yield from ((item, each) for each in by_item[item_id] if self.stands(project, item, each))
 
     def verdict(self, prediction: Prediction) -> str:

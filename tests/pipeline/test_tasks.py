@@ -1,12 +1,17 @@
 import re
 from dataclasses import replace
 
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pipeline.errors import SidelineError
+from pipeline.progress import Progress
 from pipeline.reports import listings
 from pipeline.reports.catch_rates import Performance
+from pipeline.reports.listed_tables import export_predictions
+from pipeline.store.matches import match_path
 from pipeline.store.project import Project
 from pipeline.store.runs import Basis, Prediction, Run, Sport
 from pipeline.tasks import CATCHES, POSSESSIONS, TASKS
@@ -54,3 +59,20 @@ def test_a_possessions_prediction_lapses_when_its_start_or_team_is_corrected(pro
     prediction = Prediction(possession.id, 0, 0.9, Basis.NEW, True, team=0, direction=possession.direction)
     project.matches.correct(replace(possession.span, **correction), "tester")
     assert POSSESSIONS.still_stands(project, prediction) == stands
+
+
+def test_exporting_predictions_names_an_unreadable_match_and_writes_the_rest(project, tmp_path):
+    lost, kept = (add_table(project, ball_rows(("home", length_s, 40), ("away", 3, 0))) for length_s in (12, 30))
+    firsts = [possessions_of(project, match)[0] for match in (lost, kept)]
+    predictions = [Prediction(each.id, 0, 0.9, Basis.NEW, True, team=0, direction=each.direction) for each in firsts]
+    project.runs.add(Run("a", "zone", Sport.SOCCER, "", False, None), predictions)
+    match_path(project.root, lost.id).write_bytes(b"damaged")
+
+    written = export_predictions(project.root, out := tmp_path / "predictions.csv", Progress())
+    assert pl.read_csv(out)["source"].to_list() == [kept.name]
+    assert written.passed_over == [f"{lost.name} ({lost.id}.h5): is missing or damaged; import the match again"]
+
+    match_path(project.root, kept.id).unlink()
+    with pytest.raises(SidelineError, match="Nothing was exported"):
+        export_predictions(project.root, out, Progress())
+    assert pl.read_csv(out).height == 1
