@@ -31,6 +31,7 @@ _SEEK_SLACK_S = 0.005
 """BORIS's player shows the first frame that is at most this much before the time that it is sent to."""
 _HALF_A_MILLISECOND_S = 0.0005
 """BORIS rounds times to milliseconds."""
+_ROUNDING_MS = 1e-6
 _KEYS = {Outcome.CATCH: "c", Outcome.DROP: "d", Outcome.BAD_THROW: "b", Outcome.UNCLEAR: "u", UNLABELLED: "k"}
 _VARIABLES = {
     "recording_id": "Tells Sideline which video this is. Leave it as it is.",
@@ -48,7 +49,7 @@ class Observation:
     video: Path
     attempts: Sequence[Attempt]
     times_s: Sequence[float]
-    """Each attempt's, on the player's clock."""
+    """These are the attempts' times, on the player's clock."""
     length_s: float
 
 
@@ -79,7 +80,8 @@ def _time_that_shows(times_s: np.ndarray, frame: int) -> float:
     own_s = float(times_s[frame])
     if frame == 0 or own_s - times_s[frame - 1] > _SEEK_SLACK_S + _HALF_A_MILLISECOND_S:
         return own_s
-    later_s = (math.floor((times_s[frame - 1] + _SEEK_SLACK_S) * 1000 + 1e-6) + 1) / 1000
+    last_ms_of_previous_frame = math.floor((times_s[frame - 1] + _SEEK_SLACK_S) * 1000 + _ROUNDING_MS)
+    later_s = (last_ms_of_previous_frame + 1) / 1000
     return later_s if nearest_frame(times_s, later_s) == frame else own_s
 
 

@@ -1,4 +1,4 @@
-"""Metrics and rhythms, for other tools."""
+"""These exports write the pass graphs' metrics and the visual rhythms for other tools."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -36,7 +36,7 @@ def _shown_name(match: Match) -> str:
 
 
 def export_metrics(root: Path, match_ids: Sequence[str], path: Path, progress: Progress) -> Written:
-    """A row a player and frame, streamed so that any number of matches fits in memory."""
+    """Write a row a player and frame, streamed so that any number of matches fits in memory."""
     check_suffix(path, ".csv")
     rows = 0
     with Project(root, writable=False) as project, replacing(path) as partial, partial.open("wb") as out:
@@ -68,7 +68,7 @@ def _metric_tables(project: Project, match: Match) -> Iterator[pl.DataFrame]:
 
 
 def export_rhythms(root: Path, match_ids: Sequence[str], path: Path, progress: Progress) -> Written:
-    """The unscaled rhythm of every possession that a model could train on."""
+    """Write the unscaled rhythm of every possession that a model could train on."""
     check_suffix(path, ".h5", ".hdf5")
     with Project(root, writable=False) as project, replacing(path) as partial, h5py.File(partial, "w") as out:
         matches, rules = project.matches, project.matches.rules

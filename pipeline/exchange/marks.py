@@ -11,13 +11,13 @@ from pipeline.store.project import Project
 from pipeline.texts import folded
 
 UNLABELLED = "unlabelled"
-"""The code of an attempt without an outcome, where a format needs one."""
+"""This is the code of an attempt without an outcome, where a format needs one."""
 JSON_FAULTS = (ValueError, KeyError, TypeError, AttributeError, IndexError, ArithmeticError, RecursionError)
-"""What reading another tool's JSON raises when it is damaged, or has another shape."""
+"""This is what reading another tool's JSON raises when it is damaged, or has another shape."""
 
 
 def marked_by_recording(project: Project, selection: Selection) -> dict[Recording, list[Attempt]]:
-    """Only attempts with a key frame, since these formats are made of times."""
+    """Return only attempts with a key frame, since these formats are made of times."""
     marked = by_recording(attempt for attempt in selection.attempts(project) if attempt.key_frame is not None)
     return {project.recordings.by_id[id_]: attempts for id_, attempts in marked.items()}
 
@@ -37,9 +37,8 @@ def paths_for(out: Path, names: Sequence[str], suffix: str) -> list[Path]:
     if len(names) == 1 and out.suffix.lower() == suffix and not out.is_dir():
         return [out]
     if out.is_file():
-        raise FileError(
-            out, f"is a file; give a folder{f', or a name that ends in {suffix}' if len(names) == 1 else ''}"
-        )
+        alternative = f", or a name that ends in {suffix}" if len(names) == 1 else ""
+        raise FileError(out, f"is a file; give a folder{alternative}")
     taken: dict[str, str] = {}
     for name in names:
         free = free_name(safe_name(name) + suffix, lambda candidate: folded(candidate) in taken)

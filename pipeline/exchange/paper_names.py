@@ -21,7 +21,7 @@ _COLUMNS = {
 
 
 def _split(template: str) -> tuple[list[str], list[str]]:
-    """The text around its fields, and the fields."""
+    """Return the text around its fields, and the fields."""
     parts = re.split(r"\{(\w+)\}", template)
     between, fields = parts[::2], parts[1::2]
     if set(fields) - set(_COLUMNS) or "key_frame" not in fields or len(set(fields)) < len(fields):
@@ -43,15 +43,20 @@ def stem_for(template: str, rig: str, key_frame: int, attempt: Attempt) -> str:
     values |= {"subclass": "+".join(attempt.subclasses), "location": attempt.location, "player": attempt.athlete}
 
     def escaped(text: str) -> str:
-        return "".join("".join(f"%{b:02X}" for b in c.encode()) if c in unsafe or c < " " else c for c in text)
+        return "".join(_percent_encoded(sign) if sign in unsafe or sign < " " else sign for sign in text)
 
     return between[0] + "".join(escaped(values[name]) + text for name, text in zip(fields, between[1:], strict=True))
+
+
+def _percent_encoded(sign: str) -> str:
+    return "".join(f"%{byte:02X}" for byte in sign.encode())
 
 
 def attempt_rows(videos: Sequence[Path], template: str, problems: list[tuple[int, str]]) -> list[LabelRow]:
     between, fields = _split(template)
     barred = re.escape("".join(text[:1] for text in between[1:])) or "/"
-    groups = (rf"(?P<{name}>{'[0-9]+' if name == 'key_frame' else f'[^{barred}]*'})" for name in fields)
+    digits, any_text = "[0-9]+", f"[^{barred}]*"
+    groups = (f"(?P<{name}>{digits if name == 'key_frame' else any_text})" for name in fields)
     pattern = re.escape(between[0]) + "".join(
         group + re.escape(text) for group, text in zip(groups, between[1:], strict=True)
     )

@@ -39,7 +39,7 @@ class Format(StrEnum):
 
     @property
     def unit(self) -> str:
-        """What a message calls one of its rows."""
+        """Return what a message calls one of its rows."""
         return _UNITS.get(self, "line")
 
 
@@ -56,13 +56,13 @@ class Translation:
     """A translation is what the user says about a file that the file does not say itself."""
 
     values: Mapping[str, str] = field(default_factory=dict)
-    """From their words to ours."""
+    """This maps their words to ours."""
     columns: Mapping[str, str] = field(default_factory=dict)
-    """From their columns to ours."""
+    """This maps their columns to ours."""
     recording: str = ""
-    """For a file that names none."""
+    """This is the recording of a file that names none."""
     rate: float | None = None
-    """Label Studio's."""
+    """This is the frame rate that Label Studio counted at."""
     template: str = ""
     """With it, the labels are in the videos' names."""
 
@@ -77,9 +77,9 @@ class Preview:
 
     formats: list[Format]
     columns: list[str]
-    """Theirs."""
+    """These are the columns as the file names them."""
     sample: list[LabelRow]
-    """The first rows, under our columns."""
+    """These are the first rows, under our columns."""
     plan: LabelImport
 
     @property
@@ -88,7 +88,7 @@ class Preview:
 
 
 def label_files(path: Path) -> list[Path]:
-    """The file itself, or those at the top of a folder."""
+    """Return the file itself, or those at the top of a folder."""
     if not path.is_dir():
         return [path]
     found = {f for f in path.iterdir() if f.suffix.lower() in LABEL_SUFFIXES and not f.name.startswith((".", "~$"))}
@@ -148,13 +148,13 @@ def _translated(rows: list[LabelRow], how: Translation, implied: str, chosen: Re
 
 
 def _implied_recording(path: Path, names: set[str], only: str) -> str:
-    """The one that the file is named for, else the project's only one."""
+    """Return the one that the file is named for, else the project's only one."""
     is_named = folded(path.stem) in names or Path(path.stem).suffix.lower() in VIDEO_SUFFIXES
     return path.stem if is_named else only
 
 
 def preview(project: Project, paths: Sequence[Path], how: Translation, imported: Mapping[Path, str]) -> Preview:
-    """What importing the files together would change. `imported` are videos that came with the labels."""
+    """Return what importing the files together would change. `imported` are videos that came with the labels."""
     if unknown := [ours for ours in how.column_names.values() if ours and ours not in MAPPABLE]:
         raise FileError(paths[0], f"has no use for a column {unknown[0]}; there are {', '.join(MAPPABLE)}")
     recordings = {folded(recording.name): recording for recording in project.recordings.by_id.values()}

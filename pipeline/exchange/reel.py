@@ -1,4 +1,4 @@
-"""Writes chosen attempts as one captioned video."""
+"""A reel shows chosen attempts as one captioned video."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -27,7 +27,7 @@ _LEAST_STEP_S = 0.8 / _REEL_RATE  # a little under one frame, since a camera's s
 
 
 def export_reel(root: Path, attempt_ids: Sequence[str], paint: Painter, path: Path, progress: Progress) -> Written:
-    """Each attempt in real time, from a second before its key frame, or whole if it has none."""
+    """Write each attempt in real time, from a second before its key frame, or whole if it has none."""
     check_suffix(path, ".mp4")
     if not attempt_ids:
         raise SidelineError("No attempt is chosen for the reel")

@@ -15,7 +15,7 @@ class Selection:
 
     athlete: str | None = None
     session: str | None = None
-    """The day of filming, as YYYY-MM-DD."""
+    """This is the day of filming, as YYYY-MM-DD."""
     outcome: Outcome | None = None
 
     @property
@@ -23,7 +23,7 @@ class Selection:
         return self == EVERYTHING
 
     def attempts(self, project: Project) -> list[Attempt]:
-        """The confirmed attempts that fit, in order. A filter that matches nothing is an error."""
+        """Return the confirmed attempts that fit, in order. A filter that matches nothing is an error."""
         attempts = confirmed(project)
         if self.is_everything:
             return attempts

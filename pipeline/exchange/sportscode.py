@@ -41,7 +41,7 @@ class Instance:
     end_s: float
     code: str
     labels: list[tuple[str, str]]
-    """Group and text."""
+    """Each label is a group and a text."""
 
     def texts(self, group: str) -> list[str]:
         return [text for name, text in self.labels if column_name(name) == group]
@@ -80,7 +80,7 @@ def read_instances(path: Path) -> list[Instance]:
 
 
 def write_instances(path: Path, instances: Iterable[Instance]) -> None:
-    """As text, since building a tree of elements takes several times as long."""
+    """Write them as text, since building a tree of elements takes several times as long."""
     escaped = cache(lambda text: escape(xml_text(text)))
     lines = ['<?xml version="1.0" encoding="utf-8"?>', "<file>", "  <ALL_INSTANCES>"]
     for number, each in enumerate(instances, start=1):

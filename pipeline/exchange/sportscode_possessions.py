@@ -1,4 +1,4 @@
-"""Possessions as Sportscode instances, along the match's video."""
+"""Possessions go out and come back as Sportscode instances, along the match's video."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -41,7 +41,7 @@ def possession_instances(project: Project, match: Match) -> list[Instance]:
 
 @dataclass(frozen=True)
 class PossessionImport:
-    """What a Sportscode file would change about the possessions of a match."""
+    """The plan says what a Sportscode file would change about the possessions of a match."""
 
     corrections: list[tuple[Possession, Span]]
     problems: list[str]
@@ -51,7 +51,7 @@ class PossessionImport:
 
 
 def matches_of(project: Project, paths: Sequence[Path], name: str | None = None) -> dict[Path, Match]:
-    """The files that are about a match: the one named, their own, or the only thing in the project."""
+    """Return the files that are about a match: the one named, their own, or the only thing in the project."""
     if name:
         return dict.fromkeys(paths, project.matches.named(name))
     matches, found = project.matches.by_id, {}

@@ -1,4 +1,4 @@
-"""Removing an athlete for good, on their request."""
+"""This module removes an athlete for good, on their request."""
 
 import json
 import shutil
@@ -30,7 +30,7 @@ _BY_ATTEMPT = {
     "predictions": "item",
 }
 _BY_RECORDING = {"suggestions": "recording", "frame_indexes": "recording", "recordings": "id"}
-"""The tables to delete from, each with the column that names an attempt or a recording."""
+"""These are the tables to delete from, each with the column that names an attempt or a recording."""
 
 
 def remove_athlete(project: Project, removal: Removal) -> None:
@@ -122,7 +122,7 @@ def _rename_recordings(project: Project, name: Name, removal: Removal) -> None:
 
 
 class _Renamer:
-    """Gives recordings and their own files names without the athlete's."""
+    """The renamer gives recordings and their own files names without the athlete's."""
 
     def __init__(self, project: Project, name: Name) -> None:
         self._root, self._name = project.root, name

@@ -1,4 +1,4 @@
-"""Working out everything that a project holds of one athlete."""
+"""The plan of a removal works out everything that a project holds of one athlete."""
 
 import json
 import re
@@ -26,14 +26,14 @@ from pipeline.store.recordings import recording_from
 from pipeline.texts import counted, folded
 
 FREE_TEXTS = (*(name for name in TEXT_FIELDS if name != "athlete"), "author")
-"""The fields of other people's attempts in which a name can stand."""
+"""These are the fields of other people's attempts in which a name can stand."""
 _IN_ITS_PLACE = "removed"
 _SHORTEST_SEARCHED = 3
 _SAME_LENGTH_S = 1.0
 
 
 class Name:
-    """An athlete's name, and the means to find it in other text."""
+    """This is an athlete's name, with the means to find it in other text."""
 
     def __init__(self, text: str) -> None:
         self.text, self._folded = text, folded(text)
@@ -56,7 +56,7 @@ class Name:
 
 @dataclass(frozen=True)
 class Removal:
-    """What removing an athlete deletes, and what it has to leave."""
+    """A removal says what removing an athlete deletes, and what it has to leave."""
 
     athlete: str
     attempts: set[str]
@@ -64,10 +64,10 @@ class Removal:
     """One that is both in the project and in the bin is here twice, since each may have its own file."""
     takes: list[UnfiledTake]
     stray_files: list[Path]
-    """Their videos that no recording refers to any more."""
+    """These are their videos that no recording refers to any more."""
     runs: list[str]
     remarks: list[str]
-    """A line for each thing that is kept, flagged or reworded."""
+    """There is a line for each thing that is kept, flagged or reworded."""
 
     def __str__(self) -> str:
         recordings = len({recording.id for recording in self.recordings})
@@ -119,7 +119,7 @@ def _latest_states(project: Project) -> dict[str, Attempt]:
 
 
 def _with_copies(project: Project, recordings: list[Recording], involved: set[str]) -> tuple[set[str], set[str]]:
-    """Those recordings and all that repeat their footage; and the copies that are longer, and so may show others."""
+    """Return those recordings with all that repeat their footage, and the longer copies, which may show others."""
     durations_s = {recording.id: recording.duration_s for recording in recordings}
     groups = known_footage(project, also=durations_s)
     longest_s: dict[str, float] = {}
@@ -131,7 +131,7 @@ def _with_copies(project: Project, recordings: list[Recording], involved: set[st
 
 
 def removable_names(project: Project) -> list[str]:
-    """Every athlete on the roster, in an interrupted take or in any state of a label, deleted or not, once each."""
+    """Return every athlete on the roster, in an interrupted take or in any state of a label, deleted or not."""
     query = """SELECT DISTINCT json_extract(state, '$.athlete')
                FROM (SELECT state FROM attempt_history UNION ALL SELECT theirs FROM opinions)"""
     names = chain(
@@ -150,7 +150,7 @@ def _trained_on(model_file: Path) -> set[str]:
 
 
 def _stray_files(project: Project, takes: list[UnfiledTake]) -> list[Path]:
-    """Those in `media/` that nothing refers to, as going back to a backup leaves them."""
+    """Return those in `media/` that nothing refers to, as going back to a backup leaves them."""
     in_use = media_in_use(project.database).union(*(take.files for take in takes))
     return sorted(path for path in project.root.glob("media/[!.]*") if path.is_file() and path not in in_use)
 
@@ -158,7 +158,7 @@ def _stray_files(project: Project, takes: list[UnfiledTake]) -> list[Path]:
 def _theirs_among(
     project: Project, strays: list[Path], name: Name, involved: set[str], recordings: list[Recording]
 ) -> list[Path]:
-    """The copies of their recordings, and the files that an older database gives to them alone."""
+    """Return the copies of their recordings, and the files that an older database gives to them alone."""
     if not strays:
         return []
     known = [path for each in recordings if each.id in involved for path in files_of(project.root, each)]

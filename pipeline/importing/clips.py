@@ -1,4 +1,4 @@
-"""A recording as its files describe it, and telling whether a project already has it."""
+"""A clip is a recording as its files describe it. This module also tells whether a project already has one."""
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
@@ -16,19 +16,19 @@ from pipeline.store.retiming import retime_marks
 from pipeline.texts import folded
 
 SIMULATED_TAG = {"comment": "Simulated by Sideline"}
-"""In the simulated videos that we write, so that they never come back as real ones."""
+"""This goes in the simulated videos that we write, so that they never come back as real ones."""
 STAND_IN_TAG = "sideline_stands_for"
-"""In a copy that had to be encoded afresh: the original's `video_streams`, and the hash of the copy's own."""
+"""In a copy that had to be encoded afresh, it holds the original's `video_streams`, and the hash of the copy's own."""
 
 
 @dataclass(frozen=True)
 class Clip:
-    """A recording whose files are in place, ready to be stored."""
+    """A clip is a recording whose files are in place, ready to be stored."""
 
     recording: Recording
     index: FrameIndex
     is_retimed: bool = False
-    """Whether the project has this recording with the same frames at other times."""
+    """This says whether the project has this recording with the same frames at other times."""
 
     def store(self, project: Project) -> None:
         if self.is_retimed:
@@ -42,7 +42,7 @@ class Clip:
 
 
 def video_streams(video: Path, index: FrameIndex) -> str:
-    """A hash of what a viewer sees and hears, whatever tags and further tracks the file has."""
+    """Return a hash of what a viewer sees and hears, whatever tags and further tracks the file has."""
     own_hash = streams_hash(video)
     original, _, hash_when_tagged = read_tags(video).get(STAND_IN_TAG, "").partition(" ")
     if hash_when_tagged == own_hash:  # an editor that trims the file may keep its tags
@@ -54,7 +54,7 @@ def video_streams(video: Path, index: FrameIndex) -> str:
 def new_recording(
     id_: str, name: str, video: Path, probe: Probe, simulated: bool, wav: Path | None = None
 ) -> Recording:
-    """With its files in the project's `media` folder."""
+    """Return a recording with its files in the project's `media` folder."""
     recording = Recording(
         id=id_,
         name=name,
@@ -77,12 +77,12 @@ def new_recording(
 
 
 def with_video(recording: Recording, video: Path, path: str) -> Recording:
-    """With this copy of its video, which the project will find at `path`."""
+    """Return it with this copy of its video, which the project will find at `path`."""
     return replace(recording, path=path, size_bytes=video.stat().st_size, video_sample=sample_hash(video))
 
 
 def with_sound(recording: Recording, wav: Path, path: str) -> Recording:
-    """With this WAV file, which the project will find at `path`."""
+    """Return it with this WAV file, which the project will find at `path`."""
     return replace(
         recording,
         has_sound=True,
@@ -94,20 +94,20 @@ def with_sound(recording: Recording, wav: Path, path: str) -> Recording:
 
 
 def stored_path(root: Path, file: Path) -> str:
-    """Relative inside the project, so that it moves with it."""
+    """The path is relative inside the project, so that it moves with it."""
     file = file if file.is_relative_to(root) else file.resolve()
     return (file.relative_to(root) if file.is_relative_to(root) else file).as_posix()
 
 
 class KnownRecordings:
-    """A project's recordings together with those that an import or a merge has added so far."""
+    """These are a project's recordings together with those that an import or a merge has added so far."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
         self.by_id: dict[str, Recording] = {}
         self._by_streams: dict[str, str] = {}
         self._unhashed: dict[int, list[Recording]] = defaultdict(list)
-        """Those from format 1, by their number of frames. They are hashed when another as long turns up."""
+        """Recordings of format 1 wait here by their number of frames, and are hashed when another as long turns up."""
         self._names: set[str] = set()
         for recording in project.recordings.by_id.values():
             self.add(recording)
@@ -121,7 +121,7 @@ class KnownRecordings:
             self._unhashed[recording.frames].append(recording)
 
     def same_as(self, other: Recording) -> Recording | None:
-        """The one from the same file, or from one with the same picture and sound, such as a bundle's copy."""
+        """Return the one from the same file, or from one with the same picture and sound, such as a bundle's copy."""
         if other.id in self.by_id:
             return self.by_id[other.id]
         for recording in self._unhashed.pop(other.frames, ()):

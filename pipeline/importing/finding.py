@@ -1,4 +1,4 @@
-"""Finding the videos among the files and folders that a user hands over."""
+"""This module finds the videos among the files and folders that a user hands over."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -21,7 +21,7 @@ _PREVIEW_SUFFIXES = (".lrv", ".lrf")
 
 @dataclass
 class Found:
-    """What there is to import."""
+    """This is what there is to import."""
 
     videos: list[Path] = field(default_factory=list)
     picture_folders: list[PictureFolder] = field(default_factory=list)
@@ -30,13 +30,13 @@ class Found:
 
 
 def files_under(folder: Path) -> list[Path]:
-    """Every file, less hidden ones such as the `._` twins that macOS leaves on memory cards."""
+    """Return every file, less hidden ones such as the `._` twins that macOS leaves on memory cards."""
     found = (path for path in folder.rglob("*") if path.is_file())
     return sorted(path for path in found if not any(p.startswith(".") for p in path.relative_to(folder).parts))
 
 
 def stem_of(path: Path) -> tuple[Path, str]:
-    """What a video shares with its WAV file."""
+    """Return what a video shares with its WAV file."""
     return path.parent, folded(path.stem)
 
 

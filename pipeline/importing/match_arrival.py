@@ -1,4 +1,4 @@
-"""Storing an imported match, which may be a new version of one that the project has, or a copy of its play."""
+"""An imported match is stored here. It may be a new version of one that the project has, or a copy of its play."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -21,13 +21,13 @@ _ALL_THE_SAME = 0.995
 
 @dataclass(frozen=True)
 class Arrival:
-    """What became of an imported match."""
+    """An arrival says what became of an imported match."""
 
     match: Match
     replaced: Match | None = None
-    """Its old version, which is now in the bin."""
+    """This is its old version, which is now in the bin."""
     news: tuple[str, ...] = ()
-    """Sentences on what it replaced and what changed, and on its copies."""
+    """These are sentences on what it replaced and what changed, and on its copies."""
 
 
 def receive(project: Project, match_id: str, facts: MatchFacts, author: str) -> Arrival:

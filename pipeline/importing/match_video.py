@@ -1,4 +1,4 @@
-"""Linking a video of a match, which stays where it is."""
+"""A video of a match is linked, and stays where it is."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,12 +13,12 @@ from pipeline.store.project import Project
 
 @dataclass(frozen=True)
 class MatchVideo:
-    """An indexed video, ready to be linked to a match."""
+    """This is an indexed video, ready to be linked to a match."""
 
     path: Path
     size_bytes: int
     sample: str
-    """The hash that tells the file from another of its size."""
+    """This is the hash that tells the file from another of its size."""
     index: FrameIndex
 
     def store(self, project: Project, match_id: str) -> None:

@@ -1,4 +1,4 @@
-"""Bringing a match into a project."""
+"""This module brings a match into a project."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -24,9 +24,14 @@ if TYPE_CHECKING:  # the window imports this module, and has no need of the read
     from pipeline.soccer.reading.tracking import Tracking
 
 
+_HEADER_WITHIN_SIGNS = 4096
+_READING_SHARE = 0.6
+"""The progress bar gives this share of an import to reading the files."""
+
+
 @dataclass(frozen=True)
 class ImportedMatch:
-    """A match whose file is in place, ready to be stored."""
+    """An imported match is one whose file is in place, ready to be stored."""
 
     id: str
     facts: MatchFacts
@@ -35,7 +40,7 @@ class ImportedMatch:
         return receive(project, self.id, self.facts, author)
 
     def store(self, project: Project) -> Match:
-        """For when there is nobody to tell what became of it."""
+        """Add it without an author or news, as the benchmarks do."""
         return self.add_to(project, author="").match
 
 
@@ -49,7 +54,7 @@ def _files(paths: Sequence[Path]) -> list[Path]:
 
 
 def looks_like_tracking(paths: Sequence[Path]) -> bool:
-    """Whether dropped files are a match, rather than videos or labels."""
+    """Say whether dropped files are a match, rather than videos or labels."""
     files = _files(paths)
     if any(file.suffix.lower() in VIDEO_SUFFIXES for file in files) or all(map(_is_label_sheet, files)):
         return False
@@ -62,18 +67,18 @@ def _is_label_sheet(path: Path) -> bool:
     if path.suffix.lower() in WORKBOOKS or not path.is_file():
         return True
     with path.open(encoding="utf-8-sig", errors="replace") as file:
-        return find_header(file.read(4096).splitlines(), is_header) is not None
+        return find_header(file.read(_HEADER_WITHIN_SIGNS).splitlines(), is_header) is not None
 
 
 def are_several_matches(paths: Sequence[Path]) -> bool:
-    """Whether each is a whole match by itself: a folder, or a plain table."""
+    """Say whether each is a whole match by itself: a folder, or a plain table."""
     from pipeline.soccer.reading.recognition import is_plain_table
 
     return len(paths) > 1 and all(path.is_dir() or is_plain_table(path) for path in paths)
 
 
 def _read(units: TableUnits, credit: str, paths: Sequence[Path], progress: Progress) -> "Assembled | str":
-    """The match, or why it cannot be read. It writes nothing, so a cluster's worker can run it."""
+    """Return the match, or why it cannot be read. It writes nothing, so a cluster's worker can run it."""
     from pipeline.soccer.reading.assembly import assemble
     from pipeline.soccer.reading.recognition import read_match
 
@@ -82,7 +87,7 @@ def _read(units: TableUnits, credit: str, paths: Sequence[Path], progress: Progr
         if not (files := _files(paths)):
             raise FileError(paths[0], "has no files in it")
         tracking = replace(read_match(files, units), credit=credit)
-        progress.report(0.6, "Finding possessions")
+        progress.report(_READING_SHARE, "Finding possessions")
         return assemble(tracking)
     except (SidelineError, OSError) as error:
         return describe(error)

@@ -1,4 +1,4 @@
-"""Public matches, downloaded from where their owners publish them."""
+"""Public matches are downloaded from where their owners publish them."""
 
 import tempfile
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from urllib.error import HTTPError
 from urllib.request import urlopen
 
 from pipeline.errors import SidelineError
+from pipeline.files import PARTIAL_PREFIX
 from pipeline.importing.matches import ImportedMatch, import_match
 from pipeline.progress import Progress
 from pipeline.soccer.table_units import TableUnits
@@ -15,6 +16,10 @@ from pipeline.soccer.table_units import TableUnits
 PAPER_DATA_URL = "https://doi.org/10.6084/m9.figshare.19222746"
 SKILLCORNER_CREDIT = "Tracking data by SkillCorner, under the MIT licence."
 MAX_BYTES = 1_000_000_000
+_DOWNLOAD_SHARE = 0.8
+"""The progress bar gives this share to downloading, and the rest to importing."""
+_TIMEOUT_S = 30
+_BLOCK_BYTES = 1 << 20
 _SPORTEC_CREDIT = "Data by the DFL; Bassek, Rein, Weber and Memmert, Scientific Data 12, 195 (2025); CC BY 4.0."
 _METRICA_CREDIT = "Sample data by Metrica Sports."
 _SPORTEC = {
@@ -26,12 +31,13 @@ _SPORTEC = {
     "J03WQQ": "Düsseldorf v St. Pauli",
     "J03WR9": "Düsseldorf v Kaiserslautern",
 }
+_SPORTEC_FIRST_DIVISION = ("J03WMX", "J03WN1")
 _SKILLCORNER = (1886347, 1899585, 1925299, 1953632, 1996435, 2006229, 2011166)
 
 
 @dataclass(frozen=True)
 class OpenMatch:
-    """A match that its owner publishes, with the addresses of its files."""
+    """An open match is one that its owner publishes, with the addresses of its files."""
 
     id: str
     title: str
@@ -46,7 +52,8 @@ def open_matches() -> list[OpenMatch]:
     skillcorner = "https://github.com/SkillCorner/opendata/raw/refs/heads/master/data/matches/"
     matches = []
     for id_, title in _SPORTEC.items():
-        ending = f"DFL-COM-00000{1 + title.startswith('Düsseldorf')}_DFL-MAT-{id_}.xml"
+        division = 1 if id_ in _SPORTEC_FIRST_DIVISION else 2
+        ending = f"DFL-COM-00000{division}_DFL-MAT-{id_}.xml"
         urls = tuple(f"{sportec}{kind}_{ending}" for kind in ("02_01_matchinformation", "04_03_positions_raw_observed"))
         matches.append(OpenMatch(f"sportec-{id_}", f"{title} (Sportec)", _SPORTEC_CREDIT, urls))
     for game in (1, 2, 3):
@@ -62,20 +69,21 @@ def open_matches() -> list[OpenMatch]:
 
 def get_open_match(root: Path, match: OpenMatch, progress: Progress) -> ImportedMatch:
     (root / "cache").mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=root / "cache") as folder:
+    with tempfile.TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=root / "cache") as folder:
         paths = [Path(folder, url.rpartition("/")[2]) for url in match.urls]
         for number, (url, path) in enumerate(zip(match.urls, paths, strict=True)):
-            _download(url, path, progress.part(0.8 * number / len(paths), 0.8 * (number + 1) / len(paths)))
-        return import_match(root, paths, TableUnits(), match.credit, progress.part(0.8, 1))
+            start, end = _DOWNLOAD_SHARE * number / len(paths), _DOWNLOAD_SHARE * (number + 1) / len(paths)
+            _download(url, path, progress.part(start, end))
+        return import_match(root, paths, TableUnits(), match.credit, progress.part(_DOWNLOAD_SHARE, 1))
 
 
 def _download(url: str, path: Path, progress: Progress) -> None:
     progress.report(0, f"Downloading {path.name}")
     with path.open("wb") as file:
         try:
-            with urlopen(url, timeout=30) as response:
+            with urlopen(url, timeout=_TIMEOUT_S) as response:
                 size = int(response.headers.get("Content-Length", 0))
-                while max(size, file.tell()) <= MAX_BYTES and (block := response.read(1 << 20)):
+                while max(size, file.tell()) <= MAX_BYTES and (block := response.read(_BLOCK_BYTES)):
                     file.write(block)
                     progress.report(file.tell() / max(size, file.tell()), f"Downloaded {file.tell() / 1e6:.0f} MB")
         except HTTPError as error:

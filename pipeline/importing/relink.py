@@ -1,4 +1,4 @@
-"""Finding moved media again, by content."""
+"""Relinking finds moved media again, by content."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
@@ -21,7 +21,7 @@ from pipeline.texts import folded
 
 @dataclass
 class Relinking:
-    """What a search for missing media found."""
+    """A relinking holds what a search for missing media found."""
 
     found: list[Clip] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
@@ -52,7 +52,7 @@ def find_missing(root: Path, folder: Path, progress: Progress) -> Relinking:
 
 
 class _Search:
-    """Looks for the very file first, and then for one with the same picture and sound, such as a bundle's copy."""
+    """The search looks for the very file first, then for one with the same picture and sound, as in a bundle."""
 
     def __init__(self, project: Project, files: list[Path]) -> None:
         self._project, self._files = project, files
@@ -98,7 +98,7 @@ class _Search:
 
     @cached_property
     def _videos(self) -> dict[str, tuple[Path, FrameIndex]]:
-        """By `video_streams`."""
+        """They are kept by `video_streams`."""
         found: dict[str, tuple[Path, FrameIndex]] = {}
         for file in self._files:
             try:
@@ -111,7 +111,7 @@ class _Search:
 
     @cached_property
     def _sounds(self) -> dict[str, Path]:
-        """By the hash of the sound, and by that of the whole file, which is all that format 1 knows."""
+        """They are kept by the hash of the sound, and by that of the whole file, which is all that format 1 knows."""
         found: dict[str, Path] = {}
         for file in (file for file in self._files if file.suffix.lower() == ".wav"):
             try:

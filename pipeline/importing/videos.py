@@ -1,4 +1,4 @@
-"""Bringing video files, and folders of numbered pictures, into a project."""
+"""This module brings video files, and folders of numbered pictures, into a project."""
 
 import shutil
 import tempfile
@@ -33,16 +33,16 @@ _ORIGIN_PARTS = 4
 
 @dataclass
 class ClipImport:
-    """What an import of videos did."""
+    """This report says what an import of videos did."""
 
     added: list[str] = field(default_factory=list)
-    """The ids of the new recordings."""
+    """These are the ids of the new recordings."""
     known: int = 0
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    """What the user should know about files that did not fail."""
+    """This says what the user should know about files that did not fail."""
     recordings: dict[Path, str] = field(default_factory=dict)
-    """Which recording each of the given files is."""
+    """This says which recording each of the given files is."""
 
     def __str__(self) -> str:
         parts = [f"{counted(len(self.added), 'recording')} imported"]
@@ -55,12 +55,12 @@ class ClipImport:
 
 @dataclass(frozen=True)
 class _Inspected:
-    """A video file that has been read, and the recording that it would make."""
+    """This is a video file that has been read, and the recording that it would make."""
 
     video: Path
     recording: Recording
     probe: Probe | None
-    """None if the project already has this very file."""
+    """This is None if the project already has this very file."""
 
 
 def import_clips(
@@ -88,7 +88,7 @@ def import_clips(
 
 
 class _Importer:
-    """Places one file after another, and keeps the report."""
+    """The importer places one file after another, and keeps the report."""
 
     def __init__(self, project: Project, report: ClipImport, progress: Progress) -> None:
         self._project, self._report, self._progress = project, report, progress
@@ -98,7 +98,7 @@ class _Importer:
         self._wavs: dict[Path, dict[tuple[Path, str], Path]] = {}
 
     def inspect(self, video: Path) -> _Inspected:
-        """The slow part, which any thread may run."""
+        """This is the slow part, which any thread may run."""
         id_ = content_hash(video)
         if (stored := self._stored.get(id_)) and stored.video_streams:
             return _Inspected(video, stored, None)
@@ -146,7 +146,7 @@ class _Importer:
         return Clip(replace(inspected.recording, name=name, path=path), inspected.probe.index)
 
     def _repaired_clip(self, known: Recording, inspected: _Inspected, link: bool) -> Clip:
-        """The recording as it is, but with this file if it has lost its own."""
+        """Return the recording as it is, but with this file if it has lost its own."""
         recordings = self._project.recordings
         known = replace(known, video_streams=known.video_streams or inspected.recording.video_streams)
         try:
@@ -160,7 +160,7 @@ class _Importer:
         return Clip(known, recordings.index(known.id))
 
     def _retimed(self, clip: Clip, inspected: _Inspected) -> Clip:
-        """With today's timing, if format 1 timed this very file wrongly and every label can stay on its picture."""
+        """Give it today's timing, if format 1 timed this very file wrongly and every label can stay on its picture."""
         probe, name = inspected.probe, clip.recording.name
         if probe is None or inspected.recording.id != clip.recording.id or not is_mistimed(clip.index, probe.index):
             return clip

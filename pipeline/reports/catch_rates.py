@@ -1,4 +1,4 @@
-"""Catch rates. Confirmed labels and a model's verdicts are always counted apart."""
+"""This module counts catch rates. Confirmed labels and a model's verdicts are always counted apart."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -19,11 +19,12 @@ from pipeline.texts import folded
 
 NOT_GIVEN = "Not given"
 FEW = 10
+_DISTANCE_BAND_M, _SPEED_BAND_M_S = 5, 2
 
 
 @dataclass
 class Rate:
-    """A catch rate, held as the ids of the attempts behind it."""
+    """A catch rate is held as the ids of the attempts behind it."""
 
     caught: list[str] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)
@@ -37,20 +38,23 @@ class Rate:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's, at 95 %."""
+        """Return Wilson's interval, at 95 %."""
         return wilson_interval(self.value, len(self))
 
     def __str__(self) -> str:
-        return f"{self.value:.0%} ({self.interval[0]:.0%}–{self.interval[1]:.0%})" if self else "–"
+        if not self:
+            return "–"
+        low, high = self.interval
+        return f"{self.value:.0%} ({low:.0%}–{high:.0%})"
 
 
 @dataclass
 class Tally:
-    """The two catch rates of one group of attempts: by people's labels, and by the model's verdicts."""
+    """A tally holds the two catch rates of one group of attempts: by people's labels, and by the model's verdicts."""
 
     confirmed: Rate = field(default_factory=Rate)
     by_model: Rate = field(default_factory=Rate)
-    """Of throws that nobody has labelled, less those of which the model is unsure."""
+    """This is the rate of throws that nobody has labelled, less those of which the model is unsure."""
 
     @property
     def lists(self) -> tuple[list[str], ...]:
@@ -83,11 +87,17 @@ def _itself(name: str) -> list[str]:
 
 
 def _band(value: float | None, step: int, unit: str) -> str:
-    return "" if value is None else f"{(low := int(value // step * step))} to under {low + step} {unit}"
+    if value is None:
+        return ""
+    low = int(value // step * step)
+    return f"{low} to under {low + step} {unit}"
 
 
 class Performance:
-    """The catch rates of one athlete or, without a name, of all. Real and simulated attempts never mix."""
+    """A performance holds the catch rates of one athlete or, without a name, of all.
+
+    Real and simulated attempts never mix.
+    """
 
     def __init__(self, project: Project, simulated: bool, athlete: str = "") -> None:
         self.simulated, self.athlete = simulated, athlete
@@ -104,19 +114,22 @@ class Performance:
             [attempt for attempt, caught in verdicts if caught],
             [attempt for attempt, caught in verdicts if not caught],
         )
-        """In the order of `Tally.lists`."""
+        """They are in the order of `Tally.lists`."""
         self._facets: dict[str, tuple[Callable[[Attempt], Any], Callable[[Any], Iterable[str]]]] = {
             "athlete": (attrgetter("athlete"), lambda name: [spelled.get(name, "")]),
             "session": (lambda a: recordings[a.recording].session, _itself),
             "subclass": (attrgetter("subclasses"), lambda names: names or [""]),
-            "distance": (lambda a: a.thrown and a.thrown.distance_m, lambda value: [_band(value, 5, "m")]),
-            "speed": (lambda a: a.thrown and a.thrown.speed_m_s, lambda value: [_band(value, 2, "m/s")]),
+            "distance": (
+                lambda a: a.thrown and a.thrown.distance_m,
+                lambda value: [_band(value, _DISTANCE_BAND_M, "m")],
+            ),
+            "speed": (lambda a: a.thrown and a.thrown.speed_m_s, lambda value: [_band(value, _SPEED_BAND_M_S, "m/s")]),
             "quadrant": (lambda a: a.thrown.quadrant if a.thrown else "", _itself),
             "location": (attrgetter("location"), _itself),
             "background": (attrgetter("background"), _itself),
             "all": (lambda _: "All", _itself),
         }
-        """An attempt's value, and the groups that a value counts in."""
+        """Each facet gives an attempt's value, and the groups that a value counts in."""
         self.by = cache(self._tally)
 
     def _tally(self, facet: str) -> dict[str, Tally]:
@@ -150,7 +163,7 @@ HEADER = ("Catch rate (95 % interval)", "Caught", "Dropped", "Model's rate", "Mo
 
 
 def cells(tally: Tally) -> list[tuple[str, list[str]]]:
-    """Under HEADER: each text, and the attempts behind it."""
+    """Return the cells under HEADER: each text, and the attempts behind it."""
     return [
         cell
         for rate in (tally.confirmed, tally.by_model)
@@ -163,7 +176,7 @@ def cells(tally: Tally) -> list[tuple[str, list[str]]]:
 
 
 def athlete_names(attempts: Iterable[Attempt]) -> dict[str, str]:
-    """From each spelling to the first, since letter case alone makes no second athlete."""
+    """Return a map from each spelling to the first, since letter case alone makes no second athlete."""
     first: dict[str, str] = {}
     spellings = dict.fromkeys(attempt.athlete for attempt in attempts)
     return {name: first.setdefault(folded(name), name) for name in spellings if name}
@@ -174,7 +187,7 @@ def has_real_attempts(project: Project) -> bool:
 
 
 def quadrant_index(quadrants: dict[str, Tally]) -> float | None:
-    """From 0 to 100: the mean of the four confirmed rates, so that an easy quadrant cannot hide a hard one."""
+    """Return the mean of the four confirmed rates, from 0 to 100, so that an easy quadrant cannot hide a hard one."""
     rates = [tally.confirmed for tally in quadrants.values()]
     return 100 * sum(rate.value for rate in rates) / len(rates) if all(rates) else None
 

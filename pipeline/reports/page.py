@@ -1,4 +1,4 @@
-"""Self-contained HTML pages with tables and charts. Every text is escaped here, and nothing is fetched or run."""
+"""A page is self-contained HTML with tables and charts. Every text is escaped here, and nothing is fetched or run."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
@@ -13,11 +13,19 @@ table { border-collapse: collapse; font-variant-numeric: tabular-nums } th { col
 th, td { padding: .25em 1.1em .25em 0; border-bottom: 1px solid #dde3ea } svg { font-size: 12px; max-width: 100% }
 .warning { background: #fff3d1; border-left: 4px solid #b97a00; padding: .5em .8em }
 """
-_LINES = (("#0b66c3", ""), ("#b3401e", "6 4"), ("#566373", "2 3"))
+_BLUE = "#0b66c3"
+_LINES = ((_BLUE, ""), ("#b3401e", "6 4"), ("#566373", "2 3"))
+"""Each line has a colour and a pattern of dashes."""
+
+# The charts are laid out in pixels.
+_BAR_LEFT, _LONGEST_BAR, _BAR_ROW, _BAR_CHART_WIDTH = 198, 260, 22, 520
+_PLOT_LEFT, _PLOT_BOTTOM, _PLOT_WIDTH, _PLOT_HEIGHT = 40, 220, 400, 200
+_LEGEND_LEFT, _LEGEND_ENTRY = 20, 150
+_LINE_CHART_WIDTH, _LINE_CHART_HEIGHT = 480, 288
 
 
 class Page:
-    """A page that is built from top to bottom, and then written."""
+    """A page is built from top to bottom, and then written."""
 
     def __init__(self, title: str) -> None:
         self._title, self._parts = title, [f"<h1>{escape(title)}</h1>"]
@@ -37,14 +45,17 @@ class Page:
         self._parts.append(f"<table>{line('th', header)}{''.join(line('td', row) for row in rows)}</table>")
 
     def bars(self, percent: Mapping[str, float]) -> None:
-        scale = 260 / max(*percent.values(), 1e-9)
-        marks = [
-            f'<text x="190" y="{22 * n + 15}" text-anchor="end">{escape(name)}</text>'
-            f'<rect x="198" y="{22 * n + 3}" width="{value * scale:.1f}" height="16" fill="{_LINES[0][0]}"/>'
-            f'<text x="{204 + value * scale:.1f}" y="{22 * n + 15}">{value:.1f} %</text>'
-            for n, (name, value) in enumerate(percent.items())
-        ]
-        self._svg(520, 22 * len(percent) + 4, marks)
+        scale = _LONGEST_BAR / max(*percent.values(), 1e-9)
+        marks = []
+        for row, (name, value) in enumerate(percent.items()):
+            top, length = _BAR_ROW * row, value * scale
+            baseline = top + 15
+            marks += [
+                f'<text x="{_BAR_LEFT - 8}" y="{baseline}" text-anchor="end">{escape(name)}</text>',
+                f'<rect x="{_BAR_LEFT}" y="{top + 3}" width="{length:.1f}" height="16" fill="{_BLUE}"/>',
+                f'<text x="{_BAR_LEFT + 6 + length:.1f}" y="{baseline}">{value:.1f} %</text>',
+            ]
+        self._svg(_BAR_CHART_WIDTH, _BAR_ROW * len(percent) + 4, marks)
 
     def lines(
         self,
@@ -58,27 +69,28 @@ class Page:
         right = max(*x, left + 1)
 
         def points(xs: Iterable[float], ys: Iterable[float]) -> str:
-            pairs = zip(xs, ys, strict=True)
-            return " ".join(f"{40 + 400 * (a - left) / (right - left):.1f},{220 - 200 * b:.1f}" for a, b in pairs)
+            across = (_PLOT_LEFT + _PLOT_WIDTH * (each - left) / (right - left) for each in xs)
+            down = (_PLOT_BOTTOM - _PLOT_HEIGHT * each for each in ys)
+            return " ".join(f"{a:.1f},{b:.1f}" for a, b in zip(across, down, strict=True))
 
         marks = [f'<text x="240" y="256" text-anchor="middle">{escape(x_label)}</text>']
         for share in (0, 0.25, 0.5, 0.75, 1):
-            y, tick = 220 - 200 * share, round(left + (right - left) * share, 2)
-            marks.append(
-                f'<path d="M40 {y}h400" stroke="#dde3ea"/><text x="34" y="{y + 4}" text-anchor="end">{share}</text>'
-            )
-            marks.append(f'<text x="{40 + 400 * share}" y="238" text-anchor="middle">{tick:g}</text>')
+            y, tick = _PLOT_BOTTOM - _PLOT_HEIGHT * share, round(left + (right - left) * share, 2)
+            marks.append(f'<path d="M{_PLOT_LEFT} {y}h{_PLOT_WIDTH}" stroke="#dde3ea"/>')
+            marks.append(f'<text x="{_PLOT_LEFT - 6}" y="{y + 4}" text-anchor="end">{share}</text>')
+            marks.append(f'<text x="{_PLOT_LEFT + _PLOT_WIDTH * share}" y="238" text-anchor="middle">{tick:g}</text>')
         if left < 0:
             marks.append(f'<polyline points="{points((0, 0), (0, 1))}" stroke="#566373"/>')
         if band:
             lows, highs = zip(*band, strict=True)
             outline = points([*x, *reversed(x)], [*lows, *reversed(highs)])
-            marks.append(f'<polygon points="{outline}" fill="{_LINES[0][0]}" fill-opacity="0.15"/>')
+            marks.append(f'<polygon points="{outline}" fill="{_BLUE}" fill-opacity="0.15"/>')
         for n, ((name, values), (colour, dashes)) in enumerate(zip(reversed([*lines.items()]), _LINES, strict=False)):
             pen = f'fill="none" stroke="{colour}" stroke-width="2" stroke-dasharray="{dashes}"'
-            marks.append(f'<polyline points="{points(x, values)}" {pen}/><path d="M{20 + 150 * n} 274h22" {pen}/>')
-            marks.append(f'<text x="{46 + 150 * n}" y="278">{escape(name)}</text>')
-        self._svg(480, 288, marks)
+            legend_x = _LEGEND_LEFT + _LEGEND_ENTRY * n
+            marks.append(f'<polyline points="{points(x, values)}" {pen}/><path d="M{legend_x} 274h22" {pen}/>')
+            marks.append(f'<text x="{legend_x + 26}" y="278">{escape(name)}</text>')
+        self._svg(_LINE_CHART_WIDTH, _LINE_CHART_HEIGHT, marks)
 
     def _svg(self, width: int, height: int, marks: list[str]) -> None:
         self._parts.append(f'<svg width="{width}" viewBox="0 0 {width} {height}" role="img">{"".join(marks)}</svg>')

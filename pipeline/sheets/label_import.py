@@ -34,7 +34,7 @@ class UnknownOutcome:
     word: str
     lines: list[SheetLine] = field(default_factory=list)
     new: int = 0
-    """How many of the rows would add an attempt."""
+    """This is how many of the rows would add an attempt."""
 
     @property
     def messages(self) -> list[str]:
@@ -49,9 +49,9 @@ class LabelImport:
     changes: list[Change] = field(default_factory=list)
     unchanged: int = 0
     left_deleted: int = 0
-    """How many rows are about attempts that were deleted here, and stay so."""
+    """This is how many rows are about attempts that were deleted here, and stay so."""
     faults: list[str] = field(default_factory=list)
-    """What is wrong with files and rows, apart from unknown outcomes."""
+    """This says what is wrong with files and rows, apart from unknown outcomes."""
     unknown_outcomes: list[UnknownOutcome] = field(default_factory=list)
 
     @property
@@ -68,7 +68,7 @@ class LabelImport:
 
     @property
     def replaced(self) -> int:
-        """How many outcomes it overwrites with another."""
+        """Return how many outcomes it overwrites with another."""
         return sum(bool(c.before and c.before.outcome not in (None, c.attempt.outcome)) for c in self.changes)
 
     def __str__(self) -> str:

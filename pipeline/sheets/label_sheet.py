@@ -39,7 +39,7 @@ class LabelRow(Row):
     """This is a row under the label sheet's columns, whichever format it came from."""
 
     clock: Clock = Clock.OURS
-    """What its time is counted on."""
+    """This is what its time is counted on."""
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -48,7 +48,7 @@ class SheetLine:
 
     file: Path
     unit: str
-    """What the format calls its rows."""
+    """This is what the format calls its rows."""
     number: int
 
 
@@ -72,9 +72,9 @@ class Label:
     clock: Clock
     key_frame: int | None
     values: dict[str, object]
-    """Only the fields that the row fills."""
+    """These are only the fields that the row fills."""
     unknown_outcome: str
-    """Its word for the outcome, if that is none of ours."""
+    """This is its word for the outcome, if that is none of ours."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class Sheet:
     labels: list[Label] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)
-    """A message for each file that could not be read."""
+    """There is a message for each file that could not be read."""
 
     def read(self, file: Path, unit: str, rows: Iterable[LabelRow], renames: Mapping[str, str]) -> None:
         """`renames` turns the rows' words for outcomes, subclasses and names into ours."""

@@ -18,7 +18,7 @@ _COPY_NUMBER = re.compile(r" \(\d+\)(?=(\.[^.]*)?$)")
 _NAMES_OFFERED = 3
 
 Folders = tuple[str, ...]
-"""The folders of a path, folded, with the innermost first."""
+"""This is the folders of a path, folded, with the innermost first."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +28,7 @@ class _Alias:
     recording: str
     path: str
     is_origin: bool = False
-    """Whether the file was imported from there."""
+    """This says whether the file was imported from there."""
 
     @property
     def folders(self) -> Folders:
@@ -146,7 +146,7 @@ class RecordingFinder:
 
     @cached_property
     def _imported_folders(self) -> set[tuple[int, str]]:
-        """Every folder that a recording came from, with how far it lies above the file."""
+        """Return every folder that a recording came from, with how far it lies above the file."""
         return {each for recording in self._recordings.values() for each in enumerate(_folders(recording.origin))}
 
     def _beside_sheet(self, label: Label, fitting: set[str]) -> set[str]:

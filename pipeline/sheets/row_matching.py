@@ -18,9 +18,9 @@ class PlacedRow:
 
     label: Label
     values: dict[str, Any]
-    """The fields of an attempt that it fills."""
+    """These are the fields of an attempt that it fills."""
     signature: str
-    """A digest of what it says, which the attempt keeps as its `sheet_row`."""
+    """This is a digest of what it says, which the attempt keeps as its `sheet_row`."""
     attempt_id: str | None
 
 

@@ -13,6 +13,7 @@ _MAYBE_THOUSANDS = re.compile(r"[1-9]\d?,\d{3}")
 _THOUSANDS_AND_DECIMALS = re.compile(r"(\d{1,2})(?:,(\d{3})\.|\.(\d{3}),)(\d+)")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _HOURS_IN_A_DAY = 24
+_HOURS_IN_HALF_A_DAY = 12
 
 
 class Spelling(Enum):
@@ -32,9 +33,9 @@ class WrittenTime:
     plain_s: float
     spelling: Spelling | None = None
     other_s: float | None = None
-    """Its second meaning, if it has one."""
+    """This is its second meaning, if it has one."""
     is_likely_plain: bool = False
-    """Whether the plain meaning holds when nothing speaks against it."""
+    """This says whether the plain meaning holds when nothing speaks against it."""
 
 
 def parse_time(text: str) -> WrittenTime:
@@ -57,7 +58,7 @@ def parse_time(text: str) -> WrittenTime:
 def _time_with_hours(text: str, clock: re.Match[str]) -> WrittenTime:
     hours, minutes = float(clock["hours"]), float(clock["minutes"])
     if clock["half_day"]:
-        hours = hours % 12 + (12 if clock["half_day"].lower() == "pm" else 0)
+        hours = hours % _HOURS_IN_HALF_A_DAY + (_HOURS_IN_HALF_A_DAY if clock["half_day"].lower() == "pm" else 0)
     plain_s, typed_s = hours * 3600 + minutes * 60 + float(clock["seconds"]), hours * 60 + minutes
     if clock["seconds"] != "00":
         return WrittenTime(text, plain_s, Spelling.WITH_HOURS)
@@ -81,7 +82,7 @@ class TimeHabits:
                 self._meant_otherwise.add(time.spelling)
 
     def seconds(self, time: WrittenTime, length_s: float) -> float:
-        """Raises ValueError for a time that stays ambiguous."""
+        """Raise ValueError for a time that stays ambiguous."""
         if time.other_s is None or time.other_s > length_s:
             return time.plain_s
         plainly, otherwise = time.spelling in self._meant_plainly, time.spelling in self._meant_otherwise

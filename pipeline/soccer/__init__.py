@@ -1,1 +1,1 @@
-"""Soccer tracking: matches, possessions, pass graphs and visual rhythms."""
+"""This package turns soccer tracking into matches, possessions, pass graphs and visual rhythms."""

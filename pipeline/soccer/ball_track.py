@@ -1,4 +1,4 @@
-"""The ball's path through a period on an even clock, which is what two sources of one match have in common."""
+"""A ball track is the ball's path on an even clock, which is what two sources of one match have in common."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,12 +15,12 @@ _LONGEST_TRACK_S = 4 * 3600
 _MOVING_M_S = 2.0
 
 PHRASE_EVERY = 3
-"""Samples from the start of one phrase to the start of the next."""
+"""This is samples from the start of one phrase to the start of the next."""
 _PHRASE_PLACES = 6
 _PLACE_EVERY = 8
 _CELL_M = 7.0
 _CELLS = 16
-"""Along each axis, counted outwards from the middle of the pitch."""
+"""There are so many cells along each axis, counted outwards from the middle of the pitch."""
 _FEWEST_CELL_CHANGES = 3
 _SHORT_S = 900
 _NUDGE_M = 1.5
@@ -28,16 +28,16 @@ _NUDGE_M = 1.5
 
 @dataclass(frozen=True, eq=False)
 class Phrases:
-    """Eight-second stretches of the ball's path, each coded as a number that mirroring the pitch does not change."""
+    """Phrases are eight-second stretches of the ball's path, each coded as a number that mirroring does not change."""
 
     codes: np.ndarray
     starts: np.ndarray
-    """The sample at which each begins."""
+    """This is the sample at which each begins."""
 
 
 @dataclass(frozen=True, eq=False)
 class BallTrack:
-    """The ball's place in one period of one match, every `STEP_S` seconds."""
+    """A track gives the ball's place in one period of one match, every `STEP_S` seconds."""
 
     match: str
     period: int
@@ -69,7 +69,7 @@ class BallTrack:
 
 
 def _phrases(xy: np.ndarray, every: int = PHRASE_EVERY) -> Phrases:
-    """Those in which the ball is seen at every place, and travels."""
+    """Return those in which the ball is seen at every place, and travels."""
     along, across = np.minimum(np.floor(np.abs(xy) / _CELL_M), _CELLS - 1).T
     later = np.arange(_PHRASE_PLACES) * _PLACE_EVERY
     starts = np.arange(0, len(xy) - later[-1], every)

@@ -1,4 +1,4 @@
-"""The pass graph and its eight metrics, for every team in every frame."""
+"""The pass graph and its eight metrics are worked out here, for every team in every frame."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ _ROUNDING_M = 2e-5  # of float32 at the far end of a pitch
 
 @dataclass(frozen=True, eq=False)
 class Graphs:
-    """Both teams' pass graphs, and their metrics, in each frame."""
+    """The graphs hold both teams' pass graphs, and their metrics, in each frame."""
 
     links: np.ndarray
     """(frames, 2, slots) bit j is set where the player can pass to slot j."""
@@ -36,5 +36,5 @@ def pass_graphs(xy: np.ndarray, marking_m: float) -> Graphs:
 
 
 def load_kernel() -> None:
-    """Takes a moment from numba's cache, and some seconds the first time."""
+    """Loading takes a moment from numba's cache, and some seconds the first time."""
     pass_graphs(np.zeros((1, 2, 1, 2)), 0.0)

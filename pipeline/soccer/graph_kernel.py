@@ -1,4 +1,4 @@
-"""The compiled part of the pass graph.
+"""The kernel is the compiled part of the pass graph.
 
 A set of players is a bit mask, and a graph is one mask of neighbours for each player.
 """
@@ -8,6 +8,10 @@ from numba import njit
 
 _DAMPING = 0.85
 _TIE = 1e-9
+_METRIC_COUNT = 8
+_BETWEENNESS, _CLUSTERING, _ECCENTRICITY, _ENTROPY = 0, 1, 2, 3
+_GLOBAL_EFFICIENCY, _LOCAL_EFFICIENCY, _PAGERANK, _VULNERABILITY = 4, 5, 6, 7
+"""These are the columns of `values`, in the order of `metrics.METRICS`."""
 _compiled = njit(cache=True, nogil=True, error_model="numpy")
 
 
@@ -16,7 +20,7 @@ def fill_graphs(xy: np.ndarray, marking_m: float, links: np.ndarray, marked: np.
     slots = xy.shape[2]
     slot_of, near, order = np.empty(slots, np.int64), np.empty(slots, np.int64), np.empty((2, slots), np.int64)
     x, y = np.empty(slots), np.empty(slots)
-    values, work = np.empty((slots, 8)), np.empty((slots + 2, slots + 1))
+    values, work = np.empty((slots, _METRIC_COUNT)), np.empty((slots + 2, slots + 1))
     measured, measured_n = np.zeros(slots, np.int64), 0
     for team in range(2):
         for frame in range(len(xy)):
@@ -34,7 +38,7 @@ def fill_graphs(xy: np.ndarray, marking_m: float, links: np.ndarray, marked: np.
             _triangulate(x, y, n, near)
             changed, measured_n = n != measured_n, n
             for v in range(n):
-                near[v] &= free * (free >> v & 1)
+                near[v] &= free if free >> v & 1 else 0
                 changed |= near[v] != measured[v]
                 measured[v] = near[v]
             if changed:  # players move in every frame, but their graph seldom does
@@ -44,7 +48,7 @@ def fill_graphs(xy: np.ndarray, marking_m: float, links: np.ndarray, marked: np.
             for v in range(n):
                 for w in range(n):
                     links[frame, team, slot_of[v]] |= (near[v] >> w & 1) << slot_of[w]
-                for metric in range(8):
+                for metric in range(_METRIC_COUNT):
                     metrics[frame, team, slot_of[v], metric] = values[v, metric]
 
 
@@ -107,10 +111,10 @@ def _first(players: int) -> int:
 
 @_compiled
 def _path_metrics(near: np.ndarray, n: int, values: np.ndarray, order: np.ndarray, work: np.ndarray) -> None:
-    """Betweenness (Brandes), eccentricity and global efficiency, from one search a player."""
+    """Fill in betweenness (Brandes), eccentricity and global efficiency, from one search a player."""
     queue, hops, paths, credit = order[0], order[1], work[0], work[1]
     for v in range(n):
-        values[v, 0] = 0
+        values[v, _BETWEENNESS] = 0
     for source in range(n):
         for v in range(n):
             hops[v], paths[v], credit[v] = -1, 0, 0
@@ -126,22 +130,22 @@ def _path_metrics(near: np.ndarray, n: int, values: np.ndarray, order: np.ndarra
                     hops[w], queue[tail] = hops[v] + 1, w
                     tail += 1
                     closeness += 1 / hops[w]
-                paths[w] += paths[v] * (hops[w] == hops[v] + 1)
+                paths[w] += paths[v] if hops[w] == hops[v] + 1 else 0.0
         for position in range(tail - 1, 0, -1):
             w, rest = queue[position], near[queue[position]]
             share = (1 + credit[w]) / paths[w]
             while rest:
                 v = _first(rest)
                 rest &= rest - 1
-                credit[v] += paths[v] * share * (hops[v] == hops[w] - 1)
-            values[w, 0] += credit[w] / max((n - 1) * (n - 2), 1)
-        values[source, 2] = hops[queue[tail - 1]]
-        values[source, 4] = closeness / max(n - 1, 1)
+                credit[v] += paths[v] * share if hops[v] == hops[w] - 1 else 0.0
+            values[w, _BETWEENNESS] += credit[w] / max((n - 1) * (n - 2), 1)
+        values[source, _ECCENTRICITY] = hops[queue[tail - 1]]
+        values[source, _GLOBAL_EFFICIENCY] = closeness / max(n - 1, 1)
 
 
 @_compiled
 def _neighbourhood_metrics(near: np.ndarray, n: int, values: np.ndarray, work: np.ndarray) -> None:
-    """Clustering, entropy, local efficiency and vulnerability."""
+    """Fill in clustering, entropy, local efficiency and vulnerability."""
     ends = work[0]
     for v in range(n):
         for w in range(n):
@@ -156,16 +160,18 @@ def _neighbourhood_metrics(near: np.ndarray, n: int, values: np.ndarray, work: n
             for w in range(n):
                 ends[w] += share * (near[u] >> w & 1)
         pairs = max(degree * (degree - 1), 1)
-        values[v, 1], values[v, 3], values[v, 5] = triangles / pairs, 0, closeness / pairs
+        values[v, _CLUSTERING] = triangles / pairs
+        values[v, _LOCAL_EFFICIENCY] = closeness / pairs
+        values[v, _ENTROPY] = 0
         for w in range(n):
             if ends[w] > 0:
-                values[v, 3] -= ends[w] * np.log(ends[w])
-        values[v, 7] = 1 - values[v, 4] / values[v, 5] if closeness else 0
+                values[v, _ENTROPY] -= ends[w] * np.log(ends[w])
+        values[v, _VULNERABILITY] = 1 - values[v, _GLOBAL_EFFICIENCY] / values[v, _LOCAL_EFFICIENCY] if closeness else 0
 
 
 @_compiled
 def _closeness_within(near: np.ndarray, players: int, source: int) -> float:
-    """The sum of 1/d from `source`, by paths among `players` alone."""
+    """Return the sum of 1/d from `source`, by paths among `players` alone."""
     seen = front = 1 << source
     hops, total = 0, 0.0
     while front:
@@ -182,11 +188,11 @@ def _closeness_within(near: np.ndarray, players: int, source: int) -> float:
 
 @_compiled
 def _pagerank(near: np.ndarray, n: int, values: np.ndarray, system: np.ndarray) -> None:
-    """Solved exactly. Rank that isolated players spread evenly only scales the solution, which is normalised."""
+    """Solve for it exactly. Rank that isolated players spread evenly only scales the solution, which is normalised."""
     for w in range(n):
         share = _DAMPING / max(_count(near[w]), 1)
         for v in range(n):
-            system[v, w] = (v == w) - share * (near[w] >> v & 1)
+            system[v, w] = (1.0 if v == w else 0.0) - share * (near[w] >> v & 1)
         system[w, n] = 1
     for pivot in range(n):  # diagonally dominant, so no rows need swapping
         for v in range(pivot + 1, n):
@@ -197,8 +203,8 @@ def _pagerank(near: np.ndarray, n: int, values: np.ndarray, system: np.ndarray) 
     for v in range(n - 1, -1, -1):
         rank = system[v, n]
         for w in range(v + 1, n):
-            rank -= system[v, w] * values[w, 6]
-        values[v, 6] = rank / system[v, v]
-        total += values[v, 6]
+            rank -= system[v, w] * values[w, _PAGERANK]
+        values[v, _PAGERANK] = rank / system[v, v]
+        total += values[v, _PAGERANK]
     for v in range(n):
-        values[v, 6] /= total
+        values[v, _PAGERANK] /= total

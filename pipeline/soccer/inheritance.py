@@ -13,14 +13,14 @@ from pipeline.soccer.regrouping import with_remarks_of
 from pipeline.soccer.versions import Succession
 
 _SAME_POSSESSION = 0.5
-"""The share of the time of each that two must have in common."""
+"""This is the share of the time of each that two must have in common."""
 _SLIVER_S = 1.0
 """A corrected possession also settles what little the new version adds to its ends."""
 
 
 @dataclass(frozen=True)
 class Version:
-    """One version of a match."""
+    """A version is a match together with its file, before or after it was imported again."""
 
     match: Match
     file: MatchFile
@@ -30,7 +30,7 @@ class Version:
 
 
 def inherited_match(old: Version, new: Match, succession: Succession) -> Match:
-    """The new version under the old name, with the old video and those directions that a person corrected."""
+    """Return the new version under the old name, with the old video and those directions that a person corrected."""
     directions, offsets_s = dict(new.directions), {}
     for period in old.file.facts.periods:
         if link := succession.periods.get(period.number):
@@ -42,7 +42,7 @@ def inherited_match(old: Version, new: Match, succession: Succession) -> Match:
 
 
 class Inheritance:
-    """The corrected possessions of the new version."""
+    """An inheritance works out the corrected possessions of the new version."""
 
     def __init__(
         self, old: Version, new: Version, succession: Succession, rules: Rules, corrected: Sequence[Span]
@@ -51,7 +51,7 @@ class Inheritance:
         self._found = new.possessions(rules)
         self.spans: dict[str, Span] = {}
         self.lost: list[Span] = []
-        """Those at times that the new version lacks."""
+        """These corrections lie at times that the new version lacks."""
         as_found = {(p.span.period, p.span.first, p.span.last): p.span for p in old.possessions(rules)}
         followers: list[tuple[Span, Span, bool]] = []
         for span in corrected:
@@ -84,10 +84,8 @@ class Inheritance:
             start, stop = times_s.searchsorted([start_s + link.shift_s - slack_s, stop_s + link.shift_s - slack_s])
             return int(start), int(stop) - 1
 
-        (first, last), (found_first, found_last) = (
-            frames(span.first, span.last),
-            frames(span.found_first, span.found_last),
-        )
+        first, last = frames(span.first, span.last)
+        found_first, found_last = frames(span.found_first, span.found_last)
         if first > last:
             return None
         team = self._succession.team(span.team)

@@ -1,4 +1,4 @@
-"""A match as arrays. Metres from the centre spot; teams are 0 and 1, the home team first."""
+"""A match is held as arrays, in metres from the centre spot. Its teams are 0 and 1, the home team first."""
 
 from dataclasses import dataclass, field
 
@@ -9,12 +9,14 @@ from pipeline.texts import folded
 NOBODY = -1
 SIDE = 11
 MAX_PLAYERS = 30
-"""Of one team in one frame."""
+"""This is the most players of one team in one frame."""
+PASS_LEFT, PASS_ARRIVED, PASSER = 0, 1, 2
+"""These are the first columns of `Period.passes`."""
 
 
 @dataclass(frozen=True)
 class Pitch:
-    """The size of the field of play."""
+    """A pitch gives the size of the field of play."""
 
     length_m: float = 105.0
     width_m: float = 68.0
@@ -24,13 +26,13 @@ class Pitch:
 
     @property
     def final_quarter_m(self) -> float:
-        """How far past the halfway line it begins."""
+        """Return how far past the halfway line it begins."""
         return self.length_m / 4
 
 
 @dataclass(frozen=True)
 class Player:
-    """A tracked person, under the id that the source gave."""
+    """A player is a tracked person, under the id that the source gave."""
 
     id: str
     team: int
@@ -53,7 +55,7 @@ class Positions:
 
 @dataclass(frozen=True, eq=False)
 class Period:
-    """A half, or a part of extra time, with all its arrays but the players' positions."""
+    """A period is a half, or a part of extra time, with all its arrays but the players' positions."""
 
     number: int
     times_s: np.ndarray
@@ -70,24 +72,24 @@ class Period:
 
 @dataclass(frozen=True)
 class PeriodQuality:
-    """What the import found out about one period."""
+    """A period's quality is what the import found out about one period."""
 
     number: int
     duration_s: float
     direction: int
-    """1 if team 0 attacks +x, else −1."""
+    """This is 1 if team 0 attacks +x, else −1."""
     direction_basis: str
     players_in_view: float
-    """The median, over frames that show any."""
+    """This is the median, over frames that show any."""
     ball_seen: float
-    """A share of the frames."""
+    """This is a share of the frames."""
     gaps: int
     gaps_s: float
 
 
 @dataclass(frozen=True)
 class MatchFacts:
-    """All of a match but its arrays."""
+    """The facts are all of a match but its arrays."""
 
     name: str
     source: str
@@ -102,27 +104,27 @@ class MatchFacts:
     simulated: bool = False
     credit: str = ""
     notes: tuple[str, ...] = ()
-    """What was left out, or looks wrong."""
+    """These are what was left out, or looks wrong."""
 
     @property
     def beyond_the_arrays(self) -> tuple[list[int], list[str]]:
-        """The directions and the line-up, in which two versions with the same arrays can still differ."""
+        """Return the directions and the line-up, in which two versions with the same arrays can still differ."""
         return [period.direction for period in self.periods], sorted(folded(str(player)) for player in self.players)
 
 
 @dataclass(frozen=True)
 class Match:
-    """A match as the project lists it, with what people can change about it."""
+    """This is a match as the project lists it, with what people can change about it."""
 
     id: str
-    """A digest of its arrays."""
+    """This is a digest of its arrays."""
     name: str
     simulated: bool
     directions: dict[int, int]
-    """By period: 1 if team 0 attacks +x, else −1. The analyst can correct it."""
+    """For each period, this is 1 if team 0 attacks +x, else −1. The analyst can correct it."""
     video: str = ""
     video_offsets_s: dict[int, float] = field(default_factory=dict)
-    """By period: the time in the video at which it starts."""
+    """For each period, this is the time in the video at which it starts."""
 
     def direction(self, period: int, team: int) -> int:
-        return self.directions[period] * (1 - 2 * team)
+        return self.directions[period] if team == 0 else -self.directions[period]

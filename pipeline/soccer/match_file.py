@@ -1,4 +1,4 @@
-"""One write-once HDF5 file a match. Positions are read a passage at a time."""
+"""Each match has one HDF5 file, which is written once. Positions are read a passage at a time."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -31,7 +31,7 @@ def write_match(path: Path, facts: MatchFacts, periods: Sequence[tuple[Period, P
 
 
 class MatchFile:
-    """Reads a match's file, and holds the small arrays of each period once they are read."""
+    """This reads a match's file, and holds the small arrays of each period once they are read."""
 
     def __init__(self, path: Path) -> None:
         self.path = path

@@ -1,4 +1,4 @@
-"""The eight measures of a player's place in the pass graph, in channel order."""
+"""Eight metrics measure a player's place in the pass graph, in channel order."""
 
 MEANINGS = {
     "betweenness": "How often the shortest passing route between two teammates runs through the player.",

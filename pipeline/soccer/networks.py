@@ -1,4 +1,4 @@
-"""Routes through the pass graph, and the network of passes that were played."""
+"""This module finds routes through the pass graph, and the network of passes that were played."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -17,10 +17,13 @@ if TYPE_CHECKING:  # slow to load, and seldom needed
     import networkx as nx
 
 _SAFE_LANE_M = 3.0
+_COST_OF_A_BLOCKED_LANE = 4
+"""A pass that a defender stands in costs so many times its length."""
+_LEAST_SQUARED_LENGTH = 1e-9
 
 
 def best_route(passage: Passage, frame: int) -> list[int]:
-    """Slots from the attacker nearest the ball to the most advanced teammate whom open passes reach.
+    """Return slots from the attacker nearest the ball to the most advanced teammate whom open passes reach.
 
     A pass costs its length, and up to four times that as a defender nears its lane.
     """
@@ -34,9 +37,10 @@ def best_route(passage: Passage, frame: int) -> list[int]:
     graph.add_node(carrier := int(np.nanargmin(to_ball)))
     for a, b in passage.graphs.edges(frame, passage.team):
         lane = xy[b] - xy[a]
-        along = np.clip((opponents - xy[a]) @ lane / max(lane @ lane, 1e-9), 0, 1)
+        along = np.clip((opponents - xy[a]) @ lane / max(lane @ lane, _LEAST_SQUARED_LENGTH), 0, 1)
         room_m = np.nanmin(np.linalg.norm(xy[a] + along[:, None] * lane - opponents, axis=1), initial=_SAFE_LANE_M)
-        graph.add_edge(a, b, weight=float(np.linalg.norm(lane) * (4 - 3 * room_m / _SAFE_LANE_M)))
+        cost_per_m = _COST_OF_A_BLOCKED_LANE - (_COST_OF_A_BLOCKED_LANE - 1) * room_m / _SAFE_LANE_M
+        graph.add_edge(a, b, weight=float(np.linalg.norm(lane) * cost_per_m))
     routes = nx.single_source_dijkstra_path(graph, carrier)
     return routes[max(routes, key=lambda slot: xy[slot, 0] * passage.possession.direction)]
 

@@ -1,4 +1,4 @@
-"""Finding the periods of different matches that show the same play.
+"""This module finds the periods of different matches that show the same play.
 
 Names, rates, clocks and the way round that the pitch lies all differ between sources, so only the ball's path is
 compared. Phrases that two periods share suggest how their clocks line up, and the paths then confirm or deny it.
@@ -15,7 +15,7 @@ _MIRRORS = np.array([(1, 1), (-1, -1), (1, -1), (-1, 1)], np.float32)
 _FEWEST_SHARED_PHRASES = 3
 _MOST_USES_OF_A_PHRASE = 64
 _MOST_SUGGESTIONS = 12
-"""For one period. Copies beyond these are still found from their own side, or through each other."""
+"""This is the limit for one period. Copies beyond these are still found from their own side, or through each other."""
 
 _CLOSE_M = 1.5
 _CLOSE_SHARE, _CLOSE_S = 0.8, 6.0
@@ -29,14 +29,14 @@ _SPLICED_S = 45.0
 
 @dataclass(frozen=True)
 class Overlap:
-    """Two periods that show the same play."""
+    """An overlap is two periods that show the same play."""
 
     ours: BallTrack
     theirs: BallTrack
     offset_s: float
     """Added to a time of ours, it gives theirs, to within a sample."""
     steady: bool
-    """Whether that holds throughout, as it does unless pieces were cut out and the clock closed up."""
+    """This says whether that holds throughout, as it does unless pieces were cut out and the clock closed up."""
 
     def reversed(self) -> "Overlap":
         return Overlap(self.theirs, self.ours, -self.offset_s, self.steady)
@@ -55,7 +55,7 @@ def find_overlaps(ours: Sequence[BallTrack], theirs: Sequence[BallTrack]) -> Ite
 
 
 class _PhraseIndex:
-    """Every phrase of many tracks, sorted so that one look-up finds all uses of a phrase."""
+    """The index holds every phrase of many tracks, sorted so that one look-up finds all uses of a phrase."""
 
     def __init__(self, tracks: Sequence[BallTrack]) -> None:
         codes = np.concatenate([track.phrases.codes for track in tracks])
@@ -65,7 +65,10 @@ class _PhraseIndex:
         self._track_of = np.arange(len(tracks)).repeat([len(track.phrases.codes) for track in tracks])[order]
 
     def suggestions(self, track: BallTrack) -> list[tuple[BallTrack, int]]:
-        """Tracks of other matches, each with the lag in samples at which it shares many phrases. The best is first."""
+        """Return tracks of other matches, each with the lag in samples at which it shares many phrases.
+
+        The best is first.
+        """
         sought = track.phrases_to_seek()
         codes, starts = sought.codes, sought.starts
         firsts = self._codes.searchsorted(codes)
@@ -98,7 +101,7 @@ def _confirm(ours: BallTrack, theirs: BallTrack, rough_lag: int) -> Overlap | No
 
 
 def _distances_m(ours: BallTrack, theirs: BallTrack, lag: int, mirror: np.ndarray) -> np.ndarray:
-    """Between the two balls, at the samples where both are moving."""
+    """Return the distances between the two balls, at the samples where both are moving."""
     samples = np.arange(max(0, -lag), min(len(ours.xy), len(theirs.xy) - lag))
     samples = samples[ours.moving[samples] & theirs.moving[samples + lag]]
     along, across = (ours.xy.take(samples, axis=0) * mirror - theirs.xy.take(samples + lag, axis=0)).T

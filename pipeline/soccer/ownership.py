@@ -1,11 +1,11 @@
-"""Who has the ball and who passes to whom, from positions alone."""
+"""This module infers who has the ball and who passes to whom, from positions alone."""
 
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from pipeline.soccer.match import NOBODY, Period, Positions
+from pipeline.soccer.match import NOBODY, PASS_ARRIVED, PASS_LEFT, Period, Positions
 
 REACH_M = 1.5
 HEAD_HEIGHT_M = 2.6
@@ -19,11 +19,12 @@ SHORTEST_PASS_M = 2.5
 LONGEST_GAP_S = 1.5
 """In a longer gap in the tracking, anyone may have played the ball, so no touch or pass reaches across it."""
 _FLIGHT_S = 0.2
+_SHORTEST_FLIGHT_S = 1e-3
 
 
 @dataclass(frozen=True)
 class Touch:
-    """A spell of one player at the ball, from its first frame to its last."""
+    """A touch is a spell of one player at the ball, from its first frame to its last."""
 
     first: int
     last: int
@@ -36,7 +37,7 @@ def _after_gap(times_s: np.ndarray) -> np.ndarray:
 
 
 def touches_from(times_s: np.ndarray, player: np.ndarray, team_of: np.ndarray) -> list[Touch]:
-    """Runs of one player in `player`, which is (frames,) with NOBODY between touches."""
+    """Return the runs of one player in `player`, which is (frames,) with NOBODY between touches."""
     firsts = np.flatnonzero((np.diff(player, prepend=NOBODY - 1) != 0) | _after_gap(times_s))
     lasts = np.r_[firsts[1:], len(player)] - 1
     runs = zip(firsts.tolist(), lasts.tolist(), player[firsts].tolist(), strict=True)
@@ -60,7 +61,9 @@ def find_touches(
     after = np.minimum(times_s.searchsorted(times_s[last] + _FLIGHT_S), len(frames) - 1)
 
     def velocity(start: np.ndarray, end: np.ndarray) -> np.ndarray:
-        return (ball[end, :2] - ball[start, :2]) / np.maximum(times_s[end] - times_s[start], 1e-3)[:, None]
+        return (ball[end, :2] - ball[start, :2]) / np.maximum(times_s[end] - times_s[start], _SHORTEST_FLIGHT_S)[
+            :, None
+        ]
 
     kicked = np.linalg.norm(velocity(last, after) - velocity(before, first), axis=1) >= KICK_M_S
     counts = kicked | (times_s[last] - times_s[first] >= CONTROL_S)
@@ -88,7 +91,7 @@ def infer_owner(times_s: np.ndarray, in_play: np.ndarray, touches: list[Touch]) 
 
 
 def touches_in_possession(touches: list[Touch], owner: np.ndarray) -> list[Touch]:
-    """Less the opponents' deflections, which do not break a pass."""
+    """Return the touches less the opponents' deflections, which do not break a pass."""
     return [touch for touch in touches if owner[touch.last] == touch.team]
 
 
@@ -111,7 +114,7 @@ def seen_throughout(period: Period, passes: np.ndarray, ball_from_events: bool) 
 
     A ball that is loose for too long was played by someone out of view. Events, though, list every touch.
     """
-    left_s, arrived_s = period.times_s[passes[:, 0]], period.times_s[passes[:, 1]]
+    left_s, arrived_s = period.times_s[passes[:, PASS_LEFT]], period.times_s[passes[:, PASS_ARRIVED]]
     seen_s = period.times_s[~np.isnan(period.ball[:, 0])]
     gap_ends_s = seen_s[_after_gap(seen_s)]
     unbroken = gap_ends_s.searchsorted(left_s, "right") == gap_ends_s.searchsorted(arrived_s, "right")

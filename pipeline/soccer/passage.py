@@ -1,4 +1,4 @@
-"""A stretch of play with its pass graphs, as replay, rhythms and models read it."""
+"""A passage is a stretch of play with its pass graphs, as replay, rhythms and models read it."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,15 +10,18 @@ from pipeline.soccer.match import NOBODY, MatchFacts, Positions
 from pipeline.soccer.match_file import MatchFile
 from pipeline.soccer.possessions import EPSILON_S, Possession
 
+_STALE_AFTER_FRAMES, _STALE_AFTER_S = 2, 0.2
+"""A frame stands for the moments after it until both of these have passed."""
+
 
 @dataclass(frozen=True, eq=False)
 class Passage:
-    """The frames of a stretch of play in or around one possession."""
+    """A passage holds the frames of a stretch of play in or around one possession."""
 
     facts: MatchFacts
     possession: Possession
     first: int
-    """The period's frame at which it starts."""
+    """This is the period's frame at which it starts."""
     times_s: np.ndarray
     ball: np.ndarray
     positions: Positions
@@ -30,22 +33,24 @@ class Passage:
 
     @property
     def team(self) -> int:
-        """The one that attacks."""
+        """Return the one that attacks."""
         return self.possession.span.team
 
     @property
     def teams(self) -> list[int]:
-        """Attackers, then defenders."""
+        """Return the attacking team, and then the defending one."""
         return [self.team, 1 - self.team]
 
     def frames_at(self, times_s: np.ndarray) -> np.ndarray:
-        """The latest frame at or before each time, or NOBODY where the data has a gap or has ended."""
+        """Return the latest frame at or before each time, or NOBODY where the data has a gap or has ended."""
         frames = self.times_s.searchsorted(times_s + EPSILON_S) - 1
-        stale = times_s - self.times_s[frames] > max(2 / self.facts.rate_hz, 0.2) + EPSILON_S
+        stale = (
+            times_s - self.times_s[frames] > max(_STALE_AFTER_FRAMES / self.facts.rate_hz, _STALE_AFTER_S) + EPSILON_S
+        )
         return np.where(stale | (frames < 0), NOBODY, frames)
 
     def track(self, player: int, values: np.ndarray) -> np.ndarray:
-        """One player's (frames, ...) of `values`, which is (frames, 2, slots, ...). NaN while unseen."""
+        """Return one player's (frames, ...) of `values`, which is (frames, 2, slots, ...). NaN while unseen."""
         frames, teams, slots = np.nonzero(self.positions.who == player)
         track = np.full((len(values), *values.shape[3:]), np.nan)
         track[frames] = values[frames, teams, slots]

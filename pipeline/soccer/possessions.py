@@ -1,4 +1,4 @@
-"""Possessions, their three parts, and their outcomes under both protocols."""
+"""This module finds possessions, their three parts, and their outcomes under both protocols."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -21,7 +21,7 @@ class RefusedCorrectionError(SidelineError):
 
 
 class Protocol(StrEnum):
-    """Which possessions count, and where their outcome is read."""
+    """A protocol says which possessions count, and where their outcome is read."""
 
     PAPER = "paper"
     FORECAST = "forecast"
@@ -29,7 +29,7 @@ class Protocol(StrEnum):
 
 @dataclass(frozen=True)
 class Rules:
-    """The numbers by which a project divides its matches into possessions and judges them."""
+    """The rules are the numbers by which a project divides its matches into possessions and judges them."""
 
     protocol: Protocol = Protocol.PAPER
     gap_s: float = 2.0
@@ -41,19 +41,22 @@ class Rules:
 
 @dataclass(frozen=True, slots=True)
 class Span:
-    """A possession as found, or as an analyst corrected it. A corrected one is kept whatever the rules become."""
+    """A span is a possession as found, or as an analyst corrected it.
+
+    A corrected one is kept whatever the rules become.
+    """
 
     match: str
     period: int
     found_first: int
     found_last: int
-    """Frames that were found to be this possession's. If it is shortened, they go to no other."""
+    """These are frames that were found to be this possession's. If it is shortened, they go to no other."""
     team: int
     first: int
     last: int
-    """Frames of the period, both included."""
+    """`first` and `last` are frames of the period, both included."""
     success: bool | None = None
-    """The analyst's word, over the ball's."""
+    """This is the analyst's word, over the ball's."""
     excluded: bool = False
     tags: tuple[str, ...] = ()
     note: str = ""
@@ -75,20 +78,20 @@ class Span:
 
 @dataclass(frozen=True, slots=True)
 class Possession:
-    """A span with its times, and its outcome under some rules."""
+    """A possession is a span with its times, and its outcome under some rules."""
 
     span: Span
     corrected: bool
     direction: int
-    """1 if its team attacks +x, else −1."""
+    """This is 1 if its team attacks +x, else −1."""
     start_s: float
     end_s: float
     success: bool | None
-    """None if it is not eligible."""
+    """This is None if it is not eligible."""
     why_unused: str
-    """Why no model trains on it, if none does."""
+    """This says why no model trains on it, if none does."""
     players_in_view: bool
-    """Whether its window shows enough of both teams for pass graphs."""
+    """This says whether its window shows enough of both teams for pass graphs."""
 
     @property
     def id(self) -> str:
@@ -99,7 +102,7 @@ class Possession:
         return self.end_s - self.start_s
 
     def parts_s(self, rules: Rules) -> dict[str, tuple[float, float]]:
-        """Those of the feature window, the lag and the target that it is long enough to have."""
+        """Return those of the feature window, the lag and the target that it is long enough to have."""
         window_end = min(self.start_s + rules.window_s, self.end_s)
         target = max(self.end_s - rules.target_s, window_end) if rules.protocol is Protocol.PAPER else window_end
         parts = {"window": (self.start_s, window_end), "lag": (window_end, target), "target": (target, self.end_s)}
@@ -111,7 +114,7 @@ def match_of(possession_id: str) -> str:
 
 
 def find_possessions(match: Match, file: MatchFile, rules: Rules, corrected: Sequence[Span]) -> list[Possession]:
-    """In order of time."""
+    """Return the match's possessions in order of time."""
     found = []
     for number in match.directions:
         own = [span for span in corrected if span.period == number]
@@ -140,7 +143,7 @@ def _runs(times_s: np.ndarray, owner: np.ndarray, longest_step_s: float) -> Iter
     breaks = np.flatnonzero((np.diff(owner[owned]) != 0) | (np.diff(times_s[owned]) > longest_step_s + EPSILON_S))
     firsts, lasts = owned[np.r_[0, breaks + 1]], owned[np.r_[breaks, -1]]
     runs = zip(owner[firsts].tolist(), firsts.tolist(), lasts.tolist(), strict=True)
-    return (run for run in runs if run[0] != _SETTLED)
+    return ((team, first, last) for team, first, last in runs if team != _SETTLED)
 
 
 def _judge(match: Match, facts: MatchFacts, period: Period, rules: Rules, span: Span) -> Possession:

@@ -1,4 +1,4 @@
-"""A match's quality report in words, for the window and the command line."""
+"""This module puts a match's quality report into words, for the window and the command line."""
 
 from pipeline.soccer.match import Match, MatchFacts, PeriodQuality
 

@@ -1,4 +1,4 @@
-"""Joining possessions into one, and splitting one into two."""
+"""An analyst can join possessions into one, and split one into two."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -9,7 +9,7 @@ from pipeline.texts import distinct
 
 
 def with_remarks_of(span: Span, other: Span) -> Span:
-    """With the other's tags and note as well as its own, and excluded if either is."""
+    """Return the span with the other's tags and note as well as its own, and excluded if either is."""
     tags, note = tuple(distinct([*span.tags, *other.tags])), "; ".join(distinct([span.note, other.note]))
     return replace(span, tags=tags, note=note, excluded=span.excluded or other.excluded)
 
@@ -28,7 +28,7 @@ def with_the_next(possessions: Sequence[Possession], possession: Possession) -> 
 
 
 def around_false_turnover(possessions: Sequence[Possession], turnover: Possession) -> list[Possession]:
-    """With the possession before it and the one after, which must be of one team."""
+    """Return it with the possession before it and the one after, which must be of one team."""
     before, after = _neighbour(possessions, turnover, -1), _neighbour(possessions, turnover, 1)
     if not (before and after and before.span.team == after.span.team):
         raise RefusedCorrectionError("A false turnover lies between two possessions of one team, and this does not")
@@ -36,7 +36,7 @@ def around_false_turnover(possessions: Sequence[Possession], turnover: Possessio
 
 
 def joined(spans: Sequence[Span]) -> Span:
-    """One possession, of the first one's team, out of several that follow each other."""
+    """Return one possession, of the first one's team, out of several that follow each other."""
     first, last = spans[0], spans[-1]
     return replace(
         reduce(with_remarks_of, spans),
@@ -50,7 +50,7 @@ def joined(spans: Sequence[Span]) -> Span:
 
 
 def split(span: Span, frame: int, taken_ids: Collection[str]) -> tuple[Span, Span]:
-    """The parts before `frame` and from it. Both keep the tags, and the first keeps the note."""
+    """Return the parts before `frame` and from it. Both keep the tags, and the first keeps the note."""
     if not span.first < frame <= span.last:
         raise RefusedCorrectionError("Move the playhead inside the possession, to where the second part starts")
     before = replace(span, last=frame - 1, found_last=min(span.found_last, frame - 1), success=None)

@@ -1,4 +1,4 @@
-"""Groups of possessions that keep the copies of a passage of play together, so that none leaks across a split."""
+"""Possessions are grouped to keep the copies of a passage of play together, so that none leaks across a split."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -12,18 +12,18 @@ _CLOCKS_AGREE_S = 2.0
 
 @dataclass(frozen=True)
 class _Clock:
-    """A period's place on the clock that it shares with its copies."""
+    """This is a period's place on the clock that it shares with its copies."""
 
     name: str
     offset_s: float
 
 
 class SharedPlay:
-    """Which matches are copies of each other, wholly or in part, and how their periods and times correspond."""
+    """Shared play says which matches are copies of each other, wholly or in part, and how their times correspond."""
 
     def __init__(self, match_ids: Sequence[str], overlaps: Iterable[Overlap]) -> None:
         self.matches = {id_: id_ for id_ in match_ids}
-        """Each match's id to that of the earliest of its copies, which may be its own."""
+        """This maps each match's id to that of the earliest of its copies, which may be its own."""
         self._clocks: dict[str, _Clock] = {}
         self._unsteady: set[str] = set()
         for overlap in overlaps:
@@ -34,11 +34,14 @@ class SharedPlay:
             self._link(overlap)
 
     def halves(self, possessions: Iterable[Possession]) -> list[str]:
-        """For each, a name for its period that the period's copies share, whatever their numbers."""
+        """Return, for each, a name for its period that the period's copies share, whatever their numbers."""
         return [self._clock(each.span.match, each.span.period).name for each in possessions]
 
     def blocks(self, possessions: Sequence[Possession], block_s: float) -> list[str]:
-        """For each, a name for its block of time. A block runs on while a copy of one of its possessions does."""
+        """Return, for each, a name for its block of time.
+
+        A block runs on while a copy of one of its possessions does.
+        """
         rows_by_clock: dict[str, list[int]] = defaultdict(list)
         clocks = [self._clock(each.span.match, each.span.period) for each in possessions]
         for row, clock in enumerate(clocks):

@@ -12,7 +12,10 @@ from pipeline.soccer.overlaps import Overlap
 from pipeline.texts import folded
 
 LARGELY = 2 / 3
-"""The share of each version's positions that the other must have. One half of a match is thus only a copy of it."""
+"""This is the share of each version's positions that the other must have.
+
+One half of a match is thus only a copy of it.
+"""
 _SAME_PLACE_M = 1.0
 _RUNNING_M_S = 4.0
 """Between frames of different rates, the allowance grows at this speed."""
@@ -23,7 +26,7 @@ _SAME_LENGTH_S = 5.0
 
 @dataclass(frozen=True)
 class PeriodLink:
-    """Where a period of the old version lies in the new one."""
+    """A link says where a period of the old version lies in the new one."""
 
     number: int
     shift_s: float
@@ -32,14 +35,14 @@ class PeriodLink:
 
 @dataclass(frozen=True)
 class Succession:
-    """How a match's old version corresponds to its new one."""
+    """A succession says how a match's old version corresponds to its new one."""
 
     periods: dict[int, PeriodLink]
-    """By the old period's number. One that the new version lacks is absent."""
+    """They are kept by the old period's number. One that the new version lacks is absent."""
     teams_swapped: bool
-    """Whether the new version lists the other team first."""
+    """This says whether the new version lists the other team first."""
     same_share: float
-    """Of the positions."""
+    """This is the share of the positions that both versions have."""
 
     def team(self, old_team: int) -> int:
         return 1 - old_team if self.teams_swapped else old_team
@@ -49,7 +52,7 @@ class Succession:
 
 
 def may_succeed(old: MatchFacts, new: MatchFacts, overlaps: Sequence[Overlap]) -> bool:
-    """A quick test, so that the positions of a whole season need not be read."""
+    """This is a quick test, so that the positions of a whole season need not be read."""
     if old.simulated != new.simulated or set(map(folded, old.teams)) != set(map(folded, new.teams)):
         return False
     as_long = any(abs(a.duration_s - b.duration_s) < _SAME_LENGTH_S for a in old.periods for b in new.periods)
@@ -57,7 +60,7 @@ def may_succeed(old: MatchFacts, new: MatchFacts, overlaps: Sequence[Overlap]) -
 
 
 def succession(old: MatchFile, new: MatchFile, overlaps: Sequence[Overlap]) -> Succession | None:
-    """None if `new` is not a version of `old`. In `overlaps`, ours are the new one's periods."""
+    """Return None if `new` is not a version of `old`. In `overlaps`, ours are the new one's periods."""
     links: dict[int, PeriodLink] = {}
     old_kept = new_kept = 0.0
     for number in (period.number for period in old.facts.periods):
@@ -102,7 +105,7 @@ def _positions_of(file: MatchFile) -> int:
 
 
 def _share_found(file: MatchFile, number: int, other: MatchFile, link: PeriodLink) -> float:
-    """The share of a period's positions at which the other match has someone, or the ball, at the same time."""
+    """Return the share of a period's positions at which the other match has someone, or the ball, at the same time."""
     times_s, other_times_s = file.period(number).times_s + link.shift_s, other.period(link.number).times_s
     frames = np.unique(np.linspace(0, len(times_s) - 1, _COMPARED_FRAMES).astype(int))
     nearest = np.interp(times_s[frames], other_times_s, np.arange(len(other_times_s))).round().astype(int)

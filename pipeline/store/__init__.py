@@ -1,1 +1,1 @@
-"""The project folder and its database."""
+"""The store keeps the project folder and its database."""

@@ -1,4 +1,4 @@
-"""Files on their way into `media/`. Whatever is never filed is deleted, so a kill leaves no stray video."""
+"""Files are listed on their way into `media/`. Whatever is never filed is deleted, so a kill leaves no stray video."""
 
 import uuid
 from pathlib import Path
@@ -10,7 +10,7 @@ _LIST_PREFIX = ".arriving-"
 
 
 class Arrivals:
-    """A list, kept on disk, of the files that one import or merge is about to copy in."""
+    """This is a list, kept on disk, of the files that one import or merge is about to copy in."""
 
     def __init__(self, project_root: Path) -> None:
         self._list = project_root / f"{_LIST_PREFIX}{uuid.uuid4().hex[:8]}"
@@ -27,7 +27,7 @@ class Arrivals:
 
 
 def settle_all_arrivals(database: Database) -> None:
-    """For the process that holds the project's lock, as it opens or closes it, when no copying is under way."""
+    """The process that holds the project's lock calls this on opening and closing, when no copying is under way."""
     if lists := list(database.path.parent.glob(f"{_LIST_PREFIX}*")):
         in_use = media_in_use(database)
         for each in lists:
@@ -35,7 +35,7 @@ def settle_all_arrivals(database: Database) -> None:
 
 
 def keep_all_arrivals(project_root: Path) -> None:
-    """For when the database goes back in time, and no longer says which of the files were filed."""
+    """Keep them when the database goes back in time, and no longer says which of the files were filed."""
     for each in project_root.glob(f"{_LIST_PREFIX}*"):
         each.unlink()
 

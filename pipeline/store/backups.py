@@ -1,4 +1,4 @@
-"""Rolling copies of the database, and going back to one."""
+"""The backups are rolling copies of the database, and a project can go back to one."""
 
 import shutil
 import sqlite3
@@ -16,17 +16,17 @@ _STAMP = "%Y%m%dT%H%M%S%fZ"
 
 
 def list_backups(database: Path) -> list[Path]:
-    """Oldest first."""
+    """Return them oldest first."""
     return sorted((database.parent / "backups").glob("project-*Z.db"))
 
 
 def taken_at(backup: Path) -> datetime:
-    """In local time."""
+    """Return the moment in local time."""
     return datetime.strptime(backup.stem, f"project-{_STAMP}").replace(tzinfo=UTC).astimezone()
 
 
 def back_up(database: Path) -> None:
-    """Safe from any thread while the project is being edited."""
+    """This is safe from any thread while the project is being edited."""
     target = database.parent / "backups" / f"project-{datetime.now(UTC):{_STAMP}}.db"
     with (
         replacing(target) as partial,
@@ -40,7 +40,7 @@ def back_up(database: Path) -> None:
 
 
 def older_databases(database: Path) -> list[Path]:
-    """The backups, and the databases that were set aside when one was restored."""
+    """Return the backups, and the databases that were set aside when one was restored."""
     return [*list_backups(database), *sorted(database.parent.glob("replaced-*.db"))]
 
 
@@ -50,7 +50,7 @@ def delete_older_databases(database: Path) -> None:
 
 
 def _content(database: Path) -> str | None:
-    """A hash of all its rows in today's format, or None if it is damaged."""
+    """Return a hash of all its rows in today's format, or None if it is damaged."""
     with suppress(SidelineError, sqlite3.Error, OSError), closing(Database(database, writable=False)) as opened:
         if database.stat().st_size and opened.rows("PRAGMA quick_check(1)") == [("ok",)]:
             tables = opened.rows("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY name")
@@ -59,7 +59,7 @@ def _content(database: Path) -> str | None:
 
 
 def latest_sound(database: Path) -> Path | None:
-    """The newest backup that is whole and differs from the database.
+    """Return the newest backup that is whole and differs from the database.
 
     What damaged the database may have reached its backups, and closing a project backs up its mistakes too.
     """
@@ -69,11 +69,11 @@ def latest_sound(database: Path) -> Path | None:
 
 @dataclass(frozen=True)
 class Restored:
-    """What going back to a backup did."""
+    """This says what going back to a backup did."""
 
     taken_at: datetime
     kept: Path
-    """Where the database that it replaced now is."""
+    """This is where the database that it replaced now is."""
 
     def __str__(self) -> str:
         when = f"{self.taken_at:%d %B %Y, %H:%M:%S}"

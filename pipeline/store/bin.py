@@ -22,11 +22,11 @@ from pipeline.store.retiming import on_its_frame
 from pipeline.texts import folded, now_text
 
 Tables = dict[str, list[Record]]
-"""The rows of one binned thing, by table."""
+"""These are the rows of one binned thing, by table."""
 
 
 class Kind(StrEnum):
-    """What can be deleted."""
+    """These are the kinds of thing that can be deleted."""
 
     RECORDING = "recording"
     MATCH = "match"
@@ -45,17 +45,27 @@ _OWNED = {
     Kind.MATCH: {"matches": "id", "video_indexes": "match", "corrections": "match"},
     Kind.RUN: {"runs": "id", "predictions": "run"},
 }
-"""For each kind, its tables and the column that names it. Its own table comes first."""
+"""This gives each kind its tables and the column that names it. Its own table comes first."""
 
 
 @dataclass(frozen=True)
 class Binned:
-    """One thing in the bin."""
+    """This is one thing in the bin."""
 
     id: str
     kind: Kind
     name: str
     at: str
+
+
+@dataclass(frozen=True)
+class Duplicates:
+    """This is what the bin held of recordings that had come into the project again."""
+
+    attempts: list[Attempt]
+    """The caller merges these old attempts into the new ones."""
+    files: list[Path]
+    """The caller deletes these second files once its transaction is stored."""
 
 
 def put_in_bin(project: Project, kind: Kind, things: dict[str, str]) -> None:
@@ -79,7 +89,7 @@ def _encoded(rows: Tables) -> str:
 
 
 def binned_rows(project: Project, kind: Kind) -> dict[str, Tables]:
-    """The rows of everything of one kind, by its id in the bin."""
+    """Return the rows of everything of one kind, by its id in the bin."""
     return {
         id_: json.loads(text, object_hook=lambda value: bytes.fromhex(value["hex"]) if "hex" in value else value)
         for id_, text in project.database.rows("SELECT id, rows FROM bin WHERE kind = ? ORDER BY rowid", kind)
@@ -107,7 +117,7 @@ def _restorable_attempts(project: Project) -> dict[str, Deletion]:
 
 
 def list_bin(project: Project) -> list[Binned]:
-    """Newest first."""
+    """Return its contents, newest first."""
     rows = project.database.rows("SELECT id, kind, name, at FROM bin")
     items = [Binned(id_, Kind(kind), name, at) for id_, kind, name, at in rows]
     for id_, deletion in _restorable_attempts(project).items():
@@ -118,11 +128,8 @@ def list_bin(project: Project) -> list[Binned]:
     return sorted(items, key=lambda item: item.at, reverse=True)
 
 
-def take_out_of_bin(project: Project, ids: Sequence[str], author: str) -> tuple[list[Attempt], list[Path]]:
-    """Put things back, in the caller's transaction. A recording that has come in again meanwhile stays as it is.
-
-    Returns the attempts of such recordings, for the caller to merge, and their second files, for it to delete.
-    """
+def take_out_of_bin(project: Project, ids: Sequence[str], author: str) -> Duplicates:
+    """Put things back, in the caller's transaction. A recording that has come in again meanwhile stays as it is."""
     attempts = _restorable_attempts(project)
     things = {id_: (kind, rows) for kind in _OWNED for id_, rows in binned_rows(project, kind).items()}
     if unknown := [id_ for id_ in ids if id_ not in attempts and id_ not in things]:
@@ -148,7 +155,7 @@ def take_out_of_bin(project: Project, ids: Sequence[str], author: str) -> tuple[
             connection.execute("DELETE FROM bin WHERE id = ?", (id_,))
         project.database.reload()
     in_use = media_in_use(project.database)
-    return to_merge, [file for file in files if file not in in_use]
+    return Duplicates(attempts=to_merge, files=[file for file in files if file not in in_use])
 
 
 def _insert_again(project: Project, kind: Kind, rows: Tables) -> None:

@@ -1,4 +1,4 @@
-"""Noticing that a recording's file has been replaced, without reading all of it each time."""
+"""These checks notice that a recording's file has been replaced, without reading all of it each time."""
 
 import hashlib
 from collections.abc import Callable
@@ -13,7 +13,7 @@ _PIECE_BYTES = 65_536
 
 
 def sample_hash(path: Path) -> str:
-    """A hash of the file's size and of 4 MB spread evenly through it. A smaller file is read whole."""
+    """Return a hash of the file's size and of 4 MB spread evenly through it. A smaller file is read whole."""
     size = path.stat().st_size
     if size <= _PIECES * _PIECE_BYTES:
         return content_hash(path)
@@ -26,7 +26,7 @@ def sample_hash(path: Path) -> str:
 
 
 class FileChecks:
-    """Remembers which files were found whole, until the system says that they have been touched.
+    """The checks remember which files were found whole, until the system says that they have been touched.
 
     The list is in the project's cache, so losing it only costs time.
     """

@@ -1,4 +1,4 @@
-"""The project's matches, the rules that divide them into possessions, and analysts' corrections."""
+"""This module stores the project's matches, the rules that divide them into possessions, and analysts' corrections."""
 
 import json
 from collections.abc import Sequence
@@ -31,6 +31,7 @@ from pipeline.store.settings import Settings
 from pipeline.texts import folded, now_text
 
 _CORRECTIONS = "SELECT span FROM corrections WHERE match = ?"
+_FILES_KEPT = 16
 
 
 def match_path(root: Path, match_id: str) -> Path:
@@ -38,14 +39,17 @@ def match_path(root: Path, match_id: str) -> Path:
 
 
 class Matches:
-    """The store of matches. Their possessions are not stored, but found from each match's file and corrections."""
+    """This store holds the matches.
+
+    Their possessions are not stored, but found from each match's file and corrections.
+    """
 
     def __init__(self, database: Database) -> None:
         self._database = database
         self._settings = Settings(database)
         self._root = database.path.parent
         self._mirror = Mirror(database, self._read)
-        self.file = lru_cache(maxsize=16)(lambda match_id: MatchFile(match_path(self._root, match_id)))
+        self.file = lru_cache(maxsize=_FILES_KEPT)(lambda match_id: MatchFile(match_path(self._root, match_id)))
         self._found: dict[str, dict[Rules, dict[str, Possession]]] = {}
         self._tracks: dict[str, list[BallTrack]] = {}
         self._shared_play = lru_cache(maxsize=2)(self._find_shared_play)
@@ -53,7 +57,7 @@ class Matches:
 
     @property
     def by_id(self) -> dict[str, Match]:
-        """In the order of import."""
+        """They come in the order of import."""
         return self._mirror.by_key
 
     def _read(self) -> dict[str, Match]:
@@ -96,12 +100,8 @@ class Matches:
         self.by_id[match.id] = match
         self._found.pop(match.id, None)
 
-    def same_play(self) -> dict[str, str]:
-        """Each match's id to an id that its copies share."""
-        return self.shared_play().matches
-
     def shared_play(self, also: Sequence[str] = ()) -> SharedPlay:
-        """Among the project's matches and those in `also`, which may be in the bin."""
+        """Find it among the project's matches and those in `also`, which may be in the bin."""
         return self._shared_play(tuple(dict.fromkeys([*self.by_id, *also])))
 
     def _find_shared_play(self, match_ids: Sequence[str]) -> SharedPlay:
@@ -109,7 +109,7 @@ class Matches:
         return SharedPlay(match_ids, find_overlaps(tracks, tracks))
 
     def overlaps(self, match_id: str) -> list[Overlap]:
-        """Where the project's other matches show the play of this one, of which only the file need be there."""
+        """Return where the project's other matches show the play of this one, of which only the file need be there."""
         theirs = self._ball_tracks([id_ for id_ in self.by_id if id_ != match_id])
         ours = self._ball_tracks([match_id]) if theirs else []
         clips = [track for track in theirs if track.is_short]  # these are found more surely from their own side
@@ -156,7 +156,7 @@ class Matches:
         self._settings.set("possession rules", asdict(rules))
 
     def possessions(self, match_id: str, rules: Rules | None = None) -> dict[str, Possession]:
-        """By id, in order of time."""
+        """Return them by id, in order of time."""
         rules, found = rules or self.rules, self._found.setdefault(match_id, {})
         if rules not in found:
             listed = find_possessions(self.by_id[match_id], self.file(match_id), rules, self.corrections(match_id))
@@ -168,7 +168,7 @@ class Matches:
         return self.possessions(match_id, rules).get(id_) if match_id in self.by_id else None
 
     def corrections(self, match_id: str) -> list[Span]:
-        """In order of time."""
+        """Return them in order of time."""
         stored = (json.loads(text) for (text,) in self._database.rows(_CORRECTIONS, match_id))
         spans = (Span(**values | {"tags": tuple(values["tags"])}) for values in stored)
         return sorted(spans, key=lambda span: (span.period, span.first))

@@ -1,4 +1,4 @@
-"""A table held in memory."""
+"""A mirror is a table held in memory."""
 
 from collections.abc import Callable
 from typing import Generic, TypeVar
@@ -9,7 +9,7 @@ Value = TypeVar("Value")
 
 
 class Mirror(Generic[Value]):
-    """A table's rows by key, read when they are first needed and again whenever the database reloads.
+    """A mirror holds a table's rows by key, read when they are first needed and again whenever the database reloads.
 
     It is always the same dictionary, so a view may keep hold of it.
     """

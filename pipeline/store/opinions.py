@@ -1,4 +1,4 @@
-"""Other annotators' labels, as they arrived, beside ours at that time."""
+"""Opinions are other annotators' labels, as they arrived, beside ours at that time."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -8,7 +8,8 @@ from pipeline.catch.attempts import Attempt
 from pipeline.store.attempt_fields import from_json
 from pipeline.store.database import Database
 
-_parsed = lru_cache(maxsize=25_000)(from_json)  # the queue of conflicts is checked again after every key
+_ATTEMPTS_KEPT = 25_000
+_parsed = lru_cache(maxsize=_ATTEMPTS_KEPT)(from_json)  # the queue of conflicts is checked again after every key
 
 _MEETINGS = """
     SELECT attempt,
@@ -21,7 +22,7 @@ _MEETINGS = """
 
 
 class Judgement(NamedTuple):
-    """What one annotator said of an attempt."""
+    """A judgement is what one annotator said of an attempt."""
 
     author: str
     outcome: str
@@ -29,7 +30,7 @@ class Judgement(NamedTuple):
 
 
 class Meeting(NamedTuple):
-    """Two annotators' judgements of one attempt."""
+    """A meeting is two annotators' judgements of one attempt."""
 
     attempt: str
     ours: Judgement
@@ -37,15 +38,18 @@ class Meeting(NamedTuple):
 
 
 class Opinion(NamedTuple):
-    """One revision from another project. Its attempts stay JSON, since a merge sends thousands between processes."""
+    """An opinion is one revision from another project.
+
+    Its attempts stay JSON, since a merge sends thousands between processes.
+    """
 
     id: str
     attempt: str
     ours_json: str | None
-    """None if there was no label of ours to compare it with."""
+    """This is None if there was no label of ours to compare it with."""
     theirs_json: str
     open: bool
-    """Whether it conflicts with ours, and has been neither settled nor withdrawn."""
+    """This says whether it conflicts with ours, and has been neither settled nor withdrawn."""
     revision: str
 
     @property
@@ -54,22 +58,25 @@ class Opinion(NamedTuple):
 
 
 class Opinions:
-    """The table of second opinions."""
+    """This store holds the second opinions."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def revisions(self) -> set[str]:
-        """The ids of all that have been merged."""
+        """Return the ids of all that have been merged."""
         return {revision for (revision,) in self._database.rows("SELECT revision FROM opinions")}
 
     def open(self) -> list[Opinion]:
-        """Oldest first."""
+        """Return the open conflicts, oldest first."""
         query = "SELECT id, attempt, ours, theirs, open, revision FROM opinions WHERE open ORDER BY rowid"
         return [Opinion(*row) for row in self._database.rows(query)]
 
     def meetings(self) -> list[Meeting]:
-        """Oldest first, where both had given an outcome. SQLite picks the fields: whole attempts take far longer."""
+        """Return those where both had given an outcome, oldest first.
+
+        SQLite picks the fields: whole attempts take far longer.
+        """
         meetings = []
         for attempt, we, our_outcome, our_frame, they, their_outcome, their_frame in self._database.rows(_MEETINGS):
             if our_outcome and their_outcome:

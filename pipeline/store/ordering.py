@@ -7,11 +7,11 @@ from pipeline.store.project import Project
 
 
 def in_order(project: Project, attempts: Iterable[Attempt]) -> list[Attempt]:
-    """By recording, as imported, then by key frame, marked or suggested."""
+    """Sort them by recording, as imported, then by key frame, marked or suggested."""
     position = {recording: n for n, recording in enumerate(project.recordings.by_id)}
     return sorted(attempts, key=lambda attempt: (position[attempt.recording], project.suggestions.order(attempt)))
 
 
 def confirmed(project: Project) -> list[Attempt]:
-    """In order, less the suggestions that nobody has touched."""
+    """Return the attempts in order, less the suggestions that nobody has touched."""
     return in_order(project, (a for a in project.attempts.by_id.values() if not project.suggestions.is_untouched(a)))

@@ -1,4 +1,4 @@
-"""The files in a project's folder that its database stands for, and deleting those that it no longer does."""
+"""This module knows which files in a project's folder its database stands for, and deletes the others."""
 
 import shutil
 from collections.abc import Iterable
@@ -22,12 +22,12 @@ def files_of(root: Path, recording: Recording) -> list[Path]:
 
 
 def media_in_use(database: Database) -> set[Path]:
-    """The files of all recordings, those in the bin included."""
+    """Return the files of all recordings, those in the bin included."""
     return {database.path.parent / path for paths in database.rows(_RECORDINGS_FILES) for path in paths if path}
 
 
 def is_own(root: Path, path: Path) -> bool:
-    """Whether it is the project's to delete, as against a linked file."""
+    """Say whether it is the project's to delete, as against a linked file."""
     return path.resolve().parent in [root / name for name in _OWN_FOLDERS]
 
 

@@ -1,4 +1,4 @@
-"""A project: one folder that can be moved, zipped or opened on another system."""
+"""A project is one folder that can be moved, zipped or opened on another system."""
 
 import logging
 import sqlite3

@@ -1,4 +1,4 @@
-"""The project's recordings and where their files are."""
+"""This module stores the project's recordings, and knows where their files are."""
 
 from dataclasses import fields
 from functools import lru_cache
@@ -28,7 +28,7 @@ def recording_from(record: Record) -> Recording:
 
 
 class Recordings:
-    """The table of recordings, with their frame indexes."""
+    """This store holds the recordings, with their frame indexes."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -40,7 +40,7 @@ class Recordings:
 
     @property
     def by_id(self) -> dict[str, Recording]:
-        """In the order of import."""
+        """They come in the order of import."""
         return self._mirror.by_key
 
     def _read(self) -> dict[str, Recording]:
@@ -74,7 +74,7 @@ class Recordings:
         return FrameIndex.from_bytes(arrays)
 
     def indexes(self) -> dict[str, bytes]:
-        """For `FrameIndex.from_bytes`. One query is far quicker than one for each recording."""
+        """Return them as bytes for `FrameIndex.from_bytes`. One query is far quicker than one for each recording."""
         return dict(self._database.rows("SELECT recording, arrays FROM frame_indexes"))
 
     def source(self, recording_id: str) -> Source:

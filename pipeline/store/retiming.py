@@ -1,4 +1,4 @@
-"""Gives a recording of format 1 the right timing, where its clock jumps or it is slow motion."""
+"""Retiming gives a recording of format 1 the right timing, where its clock jumps or it is slow motion."""
 
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ _SAME_TIME_S = 0.001
 
 
 def is_mistimed(stored: FrameIndex, fresh: FrameIndex) -> bool:
-    """Whether an index of format 1 times its file otherwise than importing does now."""
+    """Say whether an index of format 1 times its file otherwise than importing does now."""
     if stored.size is not None:
         return False
     if len(stored) != len(fresh) or stored.slowdown != fresh.slowdown:
@@ -21,13 +21,16 @@ def is_mistimed(stored: FrameIndex, fresh: FrameIndex) -> bool:
 
 
 def keeps_frame_numbers(stored: FrameIndex, fresh: FrameIndex) -> bool:
-    """Whether frame N is the same picture in both. Format 1 sorted frames by their stamps, unless it counted them."""
+    """Say whether frame N is the same picture in both.
+
+    Format 1 sorted frames by their stamps, unless it counted them.
+    """
     is_same_order = stored.counted or not fresh.picture_shifts
     return len(stored) == len(fresh) and stored.track == fresh.track and is_same_order
 
 
 def timed_like(recording: Recording, fresh: Recording) -> Recording:
-    """With all that was worked out from the index of `fresh`, which is the same file imported now."""
+    """Return it with all that was worked out from the index of `fresh`, which is the same file imported now."""
     return replace(
         recording,
         width=fresh.width,
@@ -39,14 +42,17 @@ def timed_like(recording: Recording, fresh: Recording) -> Recording:
 
 
 def on_its_frame(project: Project, attempt: Attempt) -> Attempt:
-    """With the time at which its key frame now shows. It may have been marked before its recording was retimed."""
+    """Return it with the time at which its key frame now shows.
+
+    It may have been marked before its recording was retimed.
+    """
     if attempt.key_frame is None:
         return attempt
     return replace(attempt, key_time_s=float(project.recordings.index(attempt.recording).times_s[attempt.key_frame]))
 
 
 def retime_marks(project: Project, recording_id: str) -> None:
-    """Gives each key frame, marked or suggested, the time at which it now shows."""
+    """Give each key frame, marked or suggested, the time at which it now shows."""
     times_s = project.recordings.index(recording_id).times_s.tolist()
     changes = [
         Change(attempt, on_its_frame(project, attempt))

@@ -1,4 +1,4 @@
-"""Choices that belong to the project rather than to one computer."""
+"""Settings are choices that belong to the project rather than to one computer."""
 
 import json
 from typing import Any
@@ -7,7 +7,7 @@ from pipeline.store.database import Database
 
 
 class Settings:
-    """Named values that JSON can hold."""
+    """The settings are named values that JSON can hold."""
 
     def __init__(self, database: Database) -> None:
         self._database = database

@@ -1,4 +1,7 @@
-"""Suggested key frames, kept apart from people's labels. One outlives its attempt, so a rejected one never returns."""
+"""Suggested key frames are kept apart from people's labels.
+
+One outlives its attempt, so a rejected one never returns.
+"""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -10,7 +13,7 @@ from pipeline.store.mirror import Mirror
 
 @dataclass(frozen=True, slots=True)
 class Suggestion:
-    """Where Sideline thinks that an attempt's key frame is."""
+    """A suggestion is where Sideline thinks that an attempt's key frame is."""
 
     attempt: str
     recording: str
@@ -19,7 +22,7 @@ class Suggestion:
 
 
 class Suggestions:
-    """The table of suggestions, and each attempt's key frame as marked or else suggested."""
+    """This store holds the suggestions, and gives each attempt's key frame as marked or else suggested."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -41,7 +44,7 @@ class Suggestions:
         return self.by_attempt.get(attempt.id) if attempt.key_frame is None else None
 
     def frame(self, attempt: Attempt) -> int | None:
-        """Its key frame, marked or else suggested."""
+        """Return its key frame, marked or else suggested."""
         return found.frame if (found := self.pending(attempt)) else attempt.key_frame
 
     def time_s(self, attempt: Attempt) -> float | None:

@@ -1,3 +1,3 @@
-"""Working with other people: bundles, merging, agreement, athletes' reports and their removal."""
+"""This package is for working with other people: bundles, merging, conflicts and agreement."""
 
 BUNDLE_SUFFIX = ".sideline"

@@ -1,4 +1,4 @@
-"""How far annotators agree."""
+"""Agreement measures how far annotators agree."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ HEADER = (
 
 
 def kappa(pairs: Sequence[tuple[object, object]]) -> float | None:
-    """None where chance alone would agree every time."""
+    """Return None where chance alone would agree every time."""
     first, second = Counter(a for a, _ in pairs), Counter(b for _, b in pairs)
     by_chance = sum(count * second[label] for label, count in first.items()) / max(len(pairs), 1) ** 2
     if not pairs or by_chance == 1:
@@ -28,23 +28,26 @@ def kappa(pairs: Sequence[tuple[object, object]]) -> float | None:
 
 
 def agreement_rows(project: Project) -> list[tuple[object, ...]]:
-    """Under HEADER. On the labels as they first met, before any conflict was settled."""
+    """Return the rows under HEADER. They count the labels as they first met, before any conflict was settled."""
     return [tuple(row) for row in project.settings.get("agreement", [])]
 
 
 def recount_agreement(project: Project) -> None:
-    """Whenever opinions come or go, since counting them as the page opens would hold the window up."""
+    """Call this whenever opinions come or go, since counting them as the page opens would hold the window up."""
     met: dict[tuple[str, str], dict[str, tuple[Judgement, Judgement]]] = defaultdict(dict)
-    for attempt, ours, theirs in project.opinions.meetings():
+    for meeting in project.opinions.meetings():
+        ours, theirs = meeting.ours, meeting.theirs
         first, second = (ours, theirs) if ours.author <= theirs.author else (theirs, ours)
-        met[first.author, second.author].setdefault(attempt, (first, second))
+        met[first.author, second.author].setdefault(meeting.attempt, (first, second))
     rows: list[tuple[object, ...]] = []
     for names, both in sorted(met.items()):
         outcomes = [(first.outcome, second.outcome) for first, second in both.values()]
         key_frames = [(first.key_frame, second.key_frame) for first, second in both.values()]
         apart = [abs(a - b) for a, b in key_frames if a is not None and b is not None]
         value, same = kappa(outcomes), sum(a == b for a, b in outcomes) / len(outcomes)
-        frames = (f"{median(apart):g}", f"{sum(n <= 1 for n in apart) / len(apart):.0%}") if apart else ("", "")
+        median_apart = f"{median(apart):g}" if apart else ""
+        within_one = f"{sum(n <= 1 for n in apart) / len(apart):.0%}" if apart else ""
+        kappa_text = "undefined" if value is None else f"{value:.2f}"
         who = " and ".join(name or "unnamed" for name in names)
-        rows.append((who, len(both), f"{same:.0%}", "undefined" if value is None else f"{value:.2f}", *frames))
+        rows.append((who, len(both), f"{same:.0%}", kappa_text, median_apart, within_one))
     project.settings.set("agreement", rows)

@@ -1,4 +1,4 @@
-"""The copy of a recording that goes into a bundle: its picture and sound, and nothing else.
+"""The copy of a recording that goes into a bundle has its picture and sound, and nothing else.
 
 One rule serves every container. The two tracks are copied, undecoded, into a new file without tags. If that file does
 not show the same frames at the same times, the recording is encoded afresh.
@@ -26,7 +26,7 @@ _SAME_TIME_S = 1e-4
 _HEARD_S = 4
 _HEARD_RATE = 8000
 _LOUDNESS_STEP = 160
-"""A fiftieth of a second."""
+"""This is a fiftieth of a second."""
 _SAME_LOUDNESS_WITHIN = 0.25
 _SOUND_PIECE_S = 60
 
@@ -63,7 +63,7 @@ def _is_faithful(copy: Path, source: Source) -> bool:
 
 
 def _loudness(source: Source) -> np.ndarray:
-    """Over the last seconds, where any shift between sound and picture has had its full effect."""
+    """Measure it over the last seconds, where any shift between sound and picture has had its full effect."""
     samples = read_sound(source, max(source.index.duration_s - _HEARD_S, 0), _HEARD_S, _HEARD_RATE)
     return np.abs(samples).reshape(-1, _LOUDNESS_STEP).mean(axis=1)
 

@@ -1,4 +1,4 @@
-"""A bundle: part of a project as one zip, written and read."""
+"""A bundle is part of a project as one zip. This module writes and reads it."""
 
 import json
 import math
@@ -36,7 +36,10 @@ _SHARED_FIELDS = (
     *("id", "name", "size_bytes", "sound_hash", "has_sound", "frames", "width", "height", "duration_s", "session"),
     *("dropped_frames", "simulated", "video_streams", "slowdown"),
 )
-"""Of a recording. Where its files are, and the folders that they came from, are no business of the receiver's."""
+"""These are the shared fields of a recording.
+
+Where its files are, and the folders that they came from, are no business of the receiver's.
+"""
 _texts = attrgetter("id", "recording", "author", "sheet_row", *TEXT_FIELDS)
 _pass_numbers = attrgetter("azimuth_deg", "elevation_deg", "speed_m_s", "spin_rpm", "distance_m")
 
@@ -64,7 +67,7 @@ def export_bundle(
             "attempts": [to_fields(attempt) for attempt in attempts],
             **_lineage_fields(project, attempts, labels),
         }
-        archive.writestr(_MANIFEST, json.dumps(manifest), zipfile.ZIP_DEFLATED, 1)
+        archive.writestr(_MANIFEST, json.dumps(manifest), zipfile.ZIP_DEFLATED, compresslevel=1)
     what = f"{counted(len(recordings), 'recording')}, {'with' if labels else 'without'} their labels,"
     return Written(what, passed_over)
 
@@ -113,7 +116,7 @@ def _member(recording: Recording, is_sound: bool) -> str:
 def _pack_all(
     project: Project, recordings: list[Recording], archive: zipfile.ZipFile, passed_over: list[str], progress: Progress
 ) -> Iterator[Recording]:
-    """Yields those that could be read."""
+    """Yield those that could be read."""
     with tempfile.TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=Path(archive.filename or "").parent) as folder:
         video, wav = Path(folder, "video"), Path(folder, "sound")
         for recording in progress.over(recordings, "Packing recording"):
@@ -132,15 +135,15 @@ def _pack_all(
 
 @dataclass(frozen=True)
 class Offer:
-    """What a bundle, or another project, has to give."""
+    """An offer is what a bundle, or another project, has to give."""
 
     recordings: list[Recording]
     attempts: list[Attempt]
     lineage: Lineage | None
-    """None in a bundle of format 1."""
+    """This is None in a bundle of format 1."""
     subclasses: list[str]
     open_media: Callable[[Recording, bool], IO[bytes]]
-    """Its video or, if true, its WAV file."""
+    """This opens a recording's video or, if true, its WAV file."""
     notes: Sequence[str] = ()
 
 
@@ -171,9 +174,11 @@ def read_bundle(path: Path) -> Iterator[Offer]:
     ):
         raise FileError(path, "is not a Sideline bundle or project, or is damaged") from None
 
+    members = set(archive.namelist())
+
     def open_media(recording: Recording, is_sound: bool) -> IO[bytes]:
         name = _member(recording, is_sound)
-        if name not in archive.NameToInfo or archive.getinfo(name).compress_type != zipfile.ZIP_STORED:
+        if name not in members or archive.getinfo(name).compress_type != zipfile.ZIP_STORED:
             raise FileError(Path(safe_name(recording.name)), "is in neither the project nor the bundle")
         return archive.open(name)
 
@@ -182,7 +187,7 @@ def read_bundle(path: Path) -> Iterator[Offer]:
 
 
 def _check_kinds(recordings: list[Recording], attempts: list[Attempt], subclasses: list[str]) -> None:
-    """Raises ValueError or TypeError for a value that would break whatever reads it later."""
+    """Raise ValueError or TypeError for a value that would break whatever reads it later."""
     texts = [*subclasses, *(recording.name + recording.video_streams + recording.origin for recording in recordings)]
     numbers: list[Any] = [recording.slowdown for recording in recordings]
     for recording in recordings:

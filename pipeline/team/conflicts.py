@@ -1,4 +1,4 @@
-"""The differences between annotators that wait to be settled, and settling them."""
+"""A conflict is a difference between annotators that waits to be settled."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from pipeline.team.merging import differences, taking
 
 
 def conflicts(project: Project) -> list[Opinion]:
-    """Less those that a later edit has ended."""
+    """Return the open ones, less those that a later edit has ended."""
     attempts = project.attempts.by_id
     return [o for o in project.opinions.open() if o.attempt in attempts and differences(attempts[o.attempt], o.theirs)]
 
@@ -27,7 +27,7 @@ def describe(attempt: Attempt, fields: Sequence[str]) -> str:
 
 @dataclass(frozen=True)
 class Settlement:
-    """A choice between our label and theirs.
+    """A settlement is a choice between our label and theirs.
 
     Even keeping ours makes a revision, so that the choice reaches the other project when it merges this one.
     """

@@ -1,4 +1,4 @@
-"""Taking in a bundle or a whole project."""
+"""This module takes in a bundle or a whole project."""
 
 import shutil
 import zipfile
@@ -79,14 +79,14 @@ def _less_the_forgotten(project: Project, offer: Offer, source: Path) -> Offer:
 
 
 class _Receiver:
-    """Finds each of an offer's recordings in the project, or copies it in."""
+    """The receiver finds each of an offer's recordings in the project, or copies it in."""
 
     def __init__(self, project: Project, offer: Offer, source: Path) -> None:
         self._project, self._offer, self._source = project, offer, source
         self._known = KnownRecordings(project)
         self._arrivals = Arrivals(project.root)
         self._ours: dict[str, Recording] = {}
-        """Our recording for each of their ids."""
+        """This gives our recording for each of their ids."""
         self._clips: list[Clip] = []
         self._problems = list(offer.notes)
 
@@ -141,7 +141,7 @@ class _Receiver:
         )
 
     def _placed(self, attempt: Attempt) -> Attempt | None:
-        """Their attempt in our recording, or None if it has no place there."""
+        """Return their attempt in our recording, or None if it has no place there."""
         if (recording := self._ours.get(attempt.recording)) is None:
             return None
         if attempt.recording != recording.id:

@@ -1,1 +1,1 @@
-"""From tracking files to a match: one module a format, each giving the same rows."""
+"""This package reads tracking files. Each format has one module, and all give the same rows."""

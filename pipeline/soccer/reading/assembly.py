@@ -1,4 +1,4 @@
-"""From a reader's rows to a match's arrays and quality report."""
+"""Assembly turns a reader's rows into a match's arrays and quality report."""
 
 import hashlib
 from collections import Counter
@@ -16,11 +16,14 @@ from pipeline.soccer.reading.cleaning import LeftOut, Sightings, clean, without_
 from pipeline.soccer.reading.tracking import BALL, Tracking, typed
 
 MAX_PERIODS = 20
+_LONGEST_SHIRT_NUMBER = 2
+_GAP_FROM_STEPS = 1.5
+"""A step that is so many times as long as the usual one has skipped a frame."""
 
 
 @dataclass(frozen=True)
 class Assembled:
-    """A match that is ready to be written to its file."""
+    """An assembled match is one that is ready to be written to its file."""
 
     facts: MatchFacts
     periods: list[tuple[Period, Positions]]
@@ -36,7 +39,7 @@ class Assembled:
 
     @property
     def id_as_version(self) -> str:
-        """For a match that has the arrays of another, but not its directions or line-up."""
+        """This is the id of a match that has the arrays of another, but not its directions or line-up."""
         return hashlib.sha256(repr((self.id, self.facts.beyond_the_arrays)).encode()).hexdigest()[:16]
 
 
@@ -51,13 +54,14 @@ def assemble(tracking: Tracking) -> Assembled:
         raise SidelineError(f"{tracking.name} has more than the limit of {MAX_PERIODS} periods")
     players, ever_moves, rows = _identify(timed, tracking)
     assembler = _Assembler(tracking, players, ever_moves, rows, left_out)
-    periods = [assembler.period(number) for number in rows["period"].unique().sort()]
-    rate_hz = _rate_hz([period.times_s for period, _, _ in periods])
+    assembled = [assembler.period(number) for number in rows["period"].unique().sort()]
+    periods = [each.period for each in assembled]
+    rate_hz = _rate_hz([period.times_s for period in periods])
     notes = [*tracking.notes, *(f"Left out: {n:,} positions {why}." for why, n in left_out.items() if n)]
-    for period, _, _ in periods:
+    for period in periods:
         if crowded := int((period.in_view > SIDE).any(axis=1).sum()):
             notes.append(f"Period {period.number} has more than {SIDE} a side in {crowded:,} frames.")
-    if all((period.owner == NOBODY).all() for period, _, _ in periods):
+    if all((period.owner == NOBODY).all() for period in periods):
         notes.append("No possession is named, and none can be inferred: no player is seen at the ball.")
     facts = MatchFacts(
         name=tracking.name,
@@ -66,18 +70,18 @@ def assemble(tracking: Tracking) -> Assembled:
         pitch=tracking.pitch,
         rate_hz=rate_hz,
         players=tuple(players),
-        periods=tuple(_quality(period, rate_hz, *direction) for period, _, direction in periods),
+        periods=tuple(_quality(each.period, rate_hz, each.direction, each.direction_basis) for each in assembled),
         owner_inferred=not assembler.names_owner,
         ball_from_events=assembler.has_events,
         simulated=tracking.simulated,
         credit=tracking.credit,
         notes=tuple(notes),
     )
-    return Assembled(facts, [(period, positions) for period, positions, _ in periods])
+    return Assembled(facts, [(each.period, each.positions) for each in assembled])
 
 
 def _identify(rows: pl.DataFrame, tracking: Tracking) -> tuple[list[Player], np.ndarray, pl.DataFrame]:
-    """The players, whether each ever moves, and the rows with their index as `who`."""
+    """Return the players, whether each ever moves, and the rows with their index as `who`."""
     table = (
         rows.filter(pl.col("team") != BALL, pl.col("x").is_finite())
         .group_by("team", "player")
@@ -89,14 +93,27 @@ def _identify(rows: pl.DataFrame, tracking: Tracking) -> tuple[list[Player], np.
     ranks = table.select("team", "player", rank=pl.int_range(1, pl.len() + 1).over("team"))
     for team, id_, rank in ranks.iter_rows():
         made_up = "" if tracking.roster else str(rank)
-        number = id_ if len(id_) <= 2 else made_up
-        players.append(Player(id_, team, *tracking.roster.get(id_, ("", number))))
+        number = id_ if len(id_) <= _LONGEST_SHIRT_NUMBER else made_up
+        name, number = tracking.roster.get(id_, ("", number))
+        players.append(Player(id_, team, name, number))
     rows = rows.join(table.drop("moves"), on=["team", "player"], how="left")
     who = pl.when(pl.col("team") == BALL).then(len(players)).otherwise(pl.col("who")).cast(pl.Int32).fill_null(NOBODY)
     return players, table["moves"].to_numpy(), rows.with_columns(who=who)
 
 
+@dataclass(frozen=True)
+class _AssembledPeriod:
+    """This is one period's arrays, with the way that team 0 attacks and what that rests on."""
+
+    period: Period
+    positions: Positions
+    direction: int
+    direction_basis: str
+
+
 class _Assembler:
+    """The assembler turns a match's rows into arrays, a period at a time."""
+
     def __init__(
         self, tracking: Tracking, players: list[Player], ever_moves: np.ndarray, rows: pl.DataFrame, left_out: LeftOut
     ) -> None:
@@ -106,7 +123,7 @@ class _Assembler:
         self.names_owner = rows["owner"].null_count() < rows.height
         self.has_events = rows["toucher"].null_count() < rows.height
 
-    def period(self, number: int) -> tuple[Period, Positions, tuple[int, str]]:
+    def period(self, number: int) -> _AssembledPeriod:
         rows = self._rows.filter(pl.col("period") == number)
         frames = _frame_states(rows)
         times_s, in_play = frames["time_s"].to_numpy(), frames["in_play"].to_numpy()
@@ -132,7 +149,8 @@ class _Assembler:
         in_view = (positions.who != NOBODY).sum(axis=2, dtype=np.uint8)
         period = Period(number, times_s, ball, owner, in_view, find_passes(ball, owner, in_play, touches))
         stated = int(np.sign(frames["direction"].fill_null(0).to_numpy().sum(dtype=int)))
-        return period, positions, find_direction(positions.xy[..., 0], ball[:, 0], owner, stated)
+        direction, basis = find_direction(positions.xy[..., 0], ball[:, 0], owner, stated)
+        return _AssembledPeriod(period, positions, direction, basis)
 
     def _in_slots(self, players: Sightings, frames: int) -> Positions:
         side = players.frame * 2 + self._team_of[players.who]
@@ -148,7 +166,7 @@ class _Assembler:
 
 
 def _frame_states(rows: pl.DataFrame) -> pl.DataFrame:
-    """A row a frame. Any of a frame's rows may state these; where they name both teams, neither has the ball."""
+    """Return one row for each frame. Any of its rows may state these; if they name both teams, neither has the ball."""
     owner = pl.col("owner")
     return (
         rows.group_by("time_s")
@@ -163,16 +181,16 @@ def _frame_states(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _rate_hz(times_s: list[np.ndarray]) -> float:
-    """From the mean of the ordinary steps, since single steps are rounded."""
+    """Work it out from the mean of the ordinary steps, since single steps are rounded."""
     steps = np.concatenate([np.diff(times) for times in times_s])
-    return round(float(1 / steps[steps < 1.5 * np.median(steps)].mean()), 3) if len(steps) else 1.0
+    return round(float(1 / steps[steps < _GAP_FROM_STEPS * np.median(steps)].mean()), 3) if len(steps) else 1.0
 
 
 def _quality(period: Period, rate_hz: float, direction: int, basis: str) -> PeriodQuality:
     ball_seen = ~np.isnan(period.ball[:, 0])
     steps = np.diff(period.times_s[ball_seen | period.in_view.any(axis=1)])
     players = period.in_view.sum(axis=1)
-    gaps = steps[steps > 1.5 / rate_hz] - 1 / rate_hz
+    gaps = steps[steps > _GAP_FROM_STEPS / rate_hz] - 1 / rate_hz
     return PeriodQuality(
         number=period.number,
         duration_s=float(period.times_s[-1] - period.times_s[0]),

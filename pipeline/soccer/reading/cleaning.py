@@ -1,4 +1,4 @@
-"""Taking the faults out of a period's positions, and counting them."""
+"""Cleaning takes the faults out of a period's positions, and counts them."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -10,9 +10,11 @@ from pipeline.soccer.match import SIDE, Pitch
 OFF_PITCH_M = 20.0
 FROZEN_S = 20.0
 FROZEN_TO_THE_END_S = 8.0
+_UNDERGROUND_M = -5
+_MOSTLY_STILL = 0.5
 
 LeftOut = Counter[str]
-"""How many positions, by cause."""
+"""This counts the positions that were left out, by cause."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +36,8 @@ class Sightings:
 
 
 def clean(who: np.ndarray, frame: np.ndarray, xyz: np.ndarray, pitch: Pitch, left_out: LeftOut) -> Sightings:
-    """The same whatever the order of the rows, and however often one is repeated."""
-    seen = np.isfinite(xyz[:, :2]).all(axis=1) & ~(xyz[:, 2] < -5)  # some providers park a lost ball underground
+    """The result is the same whatever the order of the rows, and however often one is repeated."""
+    seen = np.isfinite(xyz[:, :2]).all(axis=1) & ~(xyz[:, 2] < _UNDERGROUND_M)  # some providers park a lost ball there
     near = (np.abs(xyz[:, :2]) <= np.array([pitch.length_m, pitch.width_m]) / 2 + OFF_PITCH_M).all(axis=1)
     left_out["far off the pitch"] += int((seen & ~near).sum())
     rows = np.flatnonzero(seen & near)
@@ -53,12 +55,13 @@ def without_frozen(
 ) -> Sightings:
     """Some systems go on reporting a player where he left the pitch, or before he came on."""
     still = players.still
-    if not len(still) or still.mean() > 0.5:  # a drill or a diagram, in which standing still means nothing
+    if not len(still) or still.mean() > _MOSTLY_STILL:  # a drill or a diagram, in which standing still means nothing
         return players
     firsts = np.flatnonzero(~still)
     lasts = np.r_[firsts[1:], len(still)] - 1
     limit_s = np.where(players.frame[lasts] == len(times_s) - 1, FROZEN_TO_THE_END_S, FROZEN_S)
-    frozen = (times_s[players.frame[lasts]] - times_s[players.frame[firsts]] >= limit_s)[np.cumsum(~still) - 1]
+    stood_s, spell_of = times_s[players.frame[lasts]] - times_s[players.frame[firsts]], np.cumsum(~still) - 1
+    frozen = (stood_s >= limit_s)[spell_of]
     side = players.frame * 2 + team_of[players.who]
     frozen &= (ever_moves[players.who] & still) | (np.bincount(side)[side] > SIDE)
     left_out["of players frozen in place"] += int(frozen.sum())

@@ -1,4 +1,4 @@
-"""DVideo, the soccer paper's format: a `.2d` file of positions and an `.ant` file of events for each half."""
+"""DVideo, the soccer paper's format, has a `.2d` file of positions and an `.ant` file of events for each half."""
 
 import re
 import warnings
@@ -19,6 +19,11 @@ _MOST_SLOTS = 30
 _STOPPAGES = (12, 13, 14)  # offside, foul, goal
 _RESTARTS = (9, 10, 11)  # goal kick, throw-in, corner
 _CENTRE = np.array([PITCH.length_m, PITCH.width_m]) / 2
+_ABSENT_AT_OR_BELOW = -100
+"""Such a coordinate stands for a player who is not on the pitch."""
+_EVENT_COLUMNS = 6
+_FRAME, _PLAYER, _X, _Y, _ACTION = 0, 1, 2, 3, 4
+"""These are the first columns of an `.ant` file. A `.2d` file also begins with the frame."""
 
 
 def read_dvideo(positions: Sequence[Path], events: Sequence[Path]) -> Tracking:
@@ -38,7 +43,7 @@ def read_dvideo(positions: Sequence[Path], events: Sequence[Path]) -> Tracking:
 
 
 def _named_half(path: Path) -> int:
-    """The paper's files carry T1 or T2 in their names. 0 for other names."""
+    """The paper's files carry T1 or T2 in their names. Other names give 0."""
     found = re.search(r"T([1-4])(?!\d)", path.stem)
     return int(found[1]) if found else 0
 
@@ -55,7 +60,7 @@ def _numbers(path: Path) -> np.ndarray:
 
 
 def _in_play_after(actions: np.ndarray) -> np.ndarray:
-    """For each event. The files do not say when the ball went out, so all the wait before a restart is dead."""
+    """Say it for each event. The files do not say when the ball went out, so all the wait before a restart is dead."""
     before_restart = np.append(np.isin(actions[1:], _RESTARTS), False)
     return ~np.isin(actions, _STOPPAGES) & ~before_restart
 
@@ -63,14 +68,14 @@ def _in_play_after(actions: np.ndarray) -> np.ndarray:
 def _half(period: int, positions: Path, events: Path) -> pl.DataFrame:
     table, log = _numbers(positions), _numbers(events)
     slots, spare = divmod(table.shape[1] - 1, 2)
-    if spare or not 0 < slots <= _MOST_SLOTS or not np.isfinite(table[:, 0]).all():
+    if spare or not 0 < slots <= _MOST_SLOTS or not np.isfinite(table[:, _FRAME]).all():
         raise FileError(positions, f"needs a frame number, then x and y for up to {_MOST_SLOTS} players, in each row")
-    if log.shape[1] != 6 or not ((log[:, 1] >= 1) & (log[:, 1] <= slots)).all():
+    if log.shape[1] != _EVENT_COLUMNS or not ((log[:, _PLAYER] >= 1) & (log[:, _PLAYER] <= slots)).all():
         raise FileError(events, f"needs frame, player (1 to {slots}), x, y, action and success in each row")
-    frames, log = table[:, 0], log[np.argsort(log[:, 0], kind="stable")]
+    frames, log = table[:, _FRAME], log[np.argsort(log[:, _FRAME], kind="stable")]
     times_s = (frames - frames.min()) / _RATE_HZ
     xy = table[:, 1:].reshape(-1, 2)
-    xy = np.where((xy <= -100).any(axis=1, keepdims=True), np.nan, xy - _CENTRE)
+    xy = np.where((xy <= _ABSENT_AT_OR_BELOW).any(axis=1, keepdims=True), np.nan, xy - _CENTRE)
     slot = np.tile(np.arange(1, slots + 1), len(frames))
     players = pl.DataFrame(
         {
@@ -81,15 +86,15 @@ def _half(period: int, positions: Path, events: Path) -> pl.DataFrame:
             "y": xy[:, 1],
         }
     ).with_columns(pl.col("player").cast(pl.String))
-    latest = log[:, 0].searchsorted(frames, "right") - 1
+    latest = log[:, _FRAME].searchsorted(frames, "right") - 1
     begun, event = latest >= 0, log[latest[latest >= 0]]
-    in_play, player = _in_play_after(log[:, 4])[latest[begun]], event[:, 1].astype(int)
-    is_touch = (event[:, 0] == frames[begun]) & ~np.isin(event[:, 4], _STOPPAGES)
+    in_play, player = _in_play_after(log[:, _ACTION])[latest[begun]], event[:, _PLAYER].astype(int)
+    is_touch = (event[:, _FRAME] == frames[begun]) & ~np.isin(event[:, _ACTION], _STOPPAGES)
     ball = pl.DataFrame(
         {
             "time_s": times_s[begun],
-            "x": event[:, 2] - _CENTRE[0],
-            "y": event[:, 3] - _CENTRE[1],
+            "x": event[:, _X] - _CENTRE[0],
+            "y": event[:, _Y] - _CENTRE[1],
             "in_play": in_play,
             "owner": player > _FIRST_TEAM_SLOTS,
             "toucher": pl.Series(player.astype(str)).set(pl.Series(~is_touch), None),

@@ -13,13 +13,15 @@ from pipeline.soccer.reading.tracking import Tracking, unmarked_bytes
 _NAMED_MINUTE = re.compile(
     r"(?:^|_)(?P<period>[1-5])_(?:(?P<full_time>45|90|105|120)_(?P<added>\d{1,2})|(?P<minute>\d{1,3}))\.\D"
 )
-"""The end of `2024_288226_142925_2_46.football…`, or of `…_2_90_1.football…` in the first minute of stoppage time."""
+"""It fits `2024_288226_142925_2_46.football…`, or `…_2_90_1.football…` in the first minute of stoppage time."""
 
 
 class _Minute(NamedTuple):
+    """This is the minute of a match that one file covers."""
+
     period: int
     minute: int
-    """Counted from 1 at kick-off. Stoppage time runs on, so 45 + 1 is minute 46 of the first period."""
+    """It is counted from 1 at kick-off. Stoppage time runs on, so 45 + 1 is minute 46 of the first period."""
 
 
 def read_hawkeye(ball: Sequence[Path], centroids: Sequence[Path], metadata: Path) -> Tracking:
@@ -43,7 +45,7 @@ def _by_minute(paths: Sequence[Path]) -> dict[_Minute, Path]:
 
 
 def _minute_of(path: Path) -> _Minute:
-    """From the name, which is quick, or from the contents if the file has been renamed."""
+    """Read it from the name, which is quick, or from the contents if the file has been renamed."""
     if named := _NAMED_MINUTE.search(path.name):
         minute = int(named["minute"]) if named["minute"] else int(named["full_time"]) + int(named["added"])
         return _Minute(int(named["period"]), minute)

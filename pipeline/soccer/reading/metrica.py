@@ -1,4 +1,4 @@
-"""Metrica's CSV and EPTS files, through kloppy."""
+"""Metrica's CSV and EPTS files are read through kloppy."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -35,7 +35,10 @@ def _convert(dataset: "TrackingDataset", name: str) -> Tracking:
     rows = []
     for frame in (frame for frame in dataset.frames if frame.period):
         moment = frame.period.id, frame.timestamp.total_seconds()
-        seen = [(int(p.team is away), str(p.player_id), data.coordinates) for p, data in frame.players_data.items()]
+        seen = [
+            (1 if player.team is away else 0, str(player.player_id), data.coordinates)
+            for player, data in frame.players_data.items()
+        ]
         for team, player, at in (*seen, (BALL, "", frame.ball_coordinates)):
             rows.append((*moment, team, player, at and at.x, at and at.y))
     table = pl.DataFrame(rows, _SCHEMA, orient="row").with_columns(

@@ -15,7 +15,7 @@ _BLOCK_BYTES = 1 << 24
 
 
 def plain_name(path: Path) -> str:
-    """The name that the file has once it is unpacked."""
+    """Return the name that the file has once it is unpacked."""
     return path.stem if path.suffix.lower() in (".gz", ".bz2") else path.name
 
 
@@ -31,7 +31,7 @@ def first_bytes(path: Path, most: int) -> bytes:
 
 
 def unpacked(path: Path, scratch: Path) -> Path:
-    """The file itself if it is not compressed, or else a plain copy of it under `scratch`."""
+    """Return the file itself if it is not compressed, or else a plain copy of it under `scratch`."""
     if plain_name(path) == path.name:
         return path
     plain = Path(tempfile.mkdtemp(dir=scratch), plain_name(path))

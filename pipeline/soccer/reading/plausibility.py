@@ -13,7 +13,7 @@ from pipeline.soccer.table_units import TableUnits
 
 
 def in_metres_and_seconds(path: Path, rows: pl.DataFrame, units: TableUnits) -> tuple[pl.DataFrame, list[str]]:
-    """The converted rows, and notes on what was read differently from how it was stated."""
+    """Return the converted rows, and notes on what was read differently from how it was stated."""
     rows, on_pitch = in_metres(path, rows, units)
     rows, on_clock = in_seconds(path, rows, units.tick_s)
     return rows, [*on_pitch, *on_clock]

@@ -1,4 +1,4 @@
-"""The providers that fast-forward-football reads."""
+"""This module converts the matches of the providers that fast-forward-football reads."""
 
 import html
 import re
@@ -60,7 +60,7 @@ def read_stats_perform(tracking: Path, metadata: Path, pitch: Pitch) -> Tracking
 
 
 def line_up_notes(rows: pl.DataFrame, roster: Collection[str]) -> tuple[str, ...]:
-    """On people who have no team, such as referees, and on a line-up that seems to be another match's."""
+    """Return notes on people who have no team, such as referees, and on a line-up that seems to be another match's."""
     notes = []
     if others := rows["team"].null_count():
         notes.append(f"Left out: {others:,} positions of people in neither team.")

@@ -1,4 +1,4 @@
-"""Telling from its first lines what each file is, and so which reader the set needs."""
+"""Recognition tells from its first lines what each file is, and so which reader the set needs."""
 
 import re
 import tempfile
@@ -25,27 +25,30 @@ from pipeline.soccer.table_units import TableUnits
 from pipeline.tables import HEADER_WITHIN_ROWS, find_header
 
 _HEAD_BYTES = 200_000
+_LONGEST_HEADER = 2000
+_DIGITS_SORTED = 9
+_FILES_NAMED, _LONGEST_CAUSE = 4, 200
 
 
 @dataclass(frozen=True)
 class Part:
-    """One kind of file among those of a format."""
+    """A part is one kind of file among those of a format."""
 
     name: str
     pattern: str
-    """Found in the file's name, a line break and its first bytes."""
+    """It is sought in the file's name, a line break and its first bytes."""
     several: bool = False
 
 
 @dataclass(frozen=True)
 class Format:
-    """A way of storing a match, with the reader that takes its parts in order."""
+    """A format is a way of storing a match, with the reader that takes its parts in order."""
 
     name: str
     parts: tuple[Part, ...]
     read: Callable[..., Tracking]
     needs_pitch: bool = False
-    """Whether the reader takes the pitch that the user states, since the files lack it."""
+    """This says whether the reader takes the pitch that the user states, since the files lack it."""
 
 
 FORMATS = (
@@ -119,7 +122,7 @@ FORMATS = (
 
 def read_match(paths: Sequence[Path], units: TableUnits) -> Tracking:
     """Files beside a match that it does not need, such as its events, are passed over and named."""
-    paths = sorted(set(paths), key=lambda path: [part.zfill(9) for part in re.split(r"(\d+)", path.name.casefold())])
+    paths = sorted(set(paths), key=_natural_order)
     heads = {path: _head(path) for path in paths}
     found = {form: _sorted_into_parts(form, heads) for form in FORMATS}
     form = max(FORMATS, key=lambda form: (all(found[form]), sum(map(bool, found[form]))))
@@ -141,10 +144,16 @@ def read_match(paths: Sequence[Path], units: TableUnits) -> Tracking:
     except (SidelineError, OSError, MemoryError):
         raise
     except Exception as error:  # the libraries raise whatever a damaged file leads them into
-        cause = f"{type(error).__name__}: {str(error).strip().splitlines()[0] if str(error).strip() else ''}"
-        names = ", ".join(path.name for path in used[:4])
-        raise SidelineError(f"{names} cannot be read as {form.name} ({cause[:200]})") from None
+        first_line = next(iter(str(error).strip().splitlines()), "")
+        cause = f"{type(error).__name__}: {first_line}"
+        names = ", ".join(path.name for path in used[:_FILES_NAMED])
+        raise SidelineError(f"{names} cannot be read as {form.name} ({cause[:_LONGEST_CAUSE]})") from None
     return tracking.passing_over(set(paths) - set(used))
+
+
+def _natural_order(path: Path) -> list[str]:
+    """Return a key by which minute 9 sorts before minute 10."""
+    return [part.zfill(_DIGITS_SORTED) for part in re.split(r"(\d+)", path.name.casefold())]
 
 
 def _read_parts(form: Format, files: list[list[Path]], pitch: Pitch) -> Tracking:
@@ -189,7 +198,7 @@ def _one_form_of(part: Part, paths: list[Path]) -> list[Path]:
 
 
 def _is_table(path: Path, head: str) -> bool:
-    lines = [line[:2000] for line in head.splitlines()[1:HEADER_WITHIN_ROWS]]
+    lines = [line[:_LONGEST_HEADER] for line in head.splitlines()[1:HEADER_WITHIN_ROWS]]
     return bool(find_header(lines, table.is_header)) or path.suffix.lower() == ".parquet"
 
 

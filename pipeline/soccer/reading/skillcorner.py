@@ -1,4 +1,7 @@
-"""SkillCorner, in its 2020 and current layouts. The libraries drop its unnamed players or fail on older files."""
+"""SkillCorner is read here, in its 2020 and current layouts.
+
+The libraries drop its unnamed players or fail on older files.
+"""
 
 import json
 from collections.abc import Iterator
@@ -27,17 +30,17 @@ _SCHEMA = {
 
 def read_skillcorner(tracking: Path, metadata: Path) -> Tracking:
     match = json.loads(metadata.read_bytes())
-    sides = match["home_team"], match["away_team"]
+    home_team, away_team = match["home_team"], match["away_team"]
     known: dict[tuple[str, int], tuple[int, str]] = {
         ("trackable_object", match["ball"]["trackable_object"]): (BALL, "")
     }
     roster = {}
     for player in match["players"]:
-        identity = int(player["team_id"] == sides[1]["id"]), str(player["id"])
-        known["trackable_object", player["trackable_object"]] = known["player_id", player["id"]] = identity
-        roster[identity[1]] = f"{player['first_name']} {player['last_name']}".strip(), str(player["number"] or "")
+        team, player_id = 1 if player["team_id"] == away_team["id"] else 0, str(player["id"])
+        known["trackable_object", player["trackable_object"]] = known["player_id", player["id"]] = team, player_id
+        roster[player_id] = f"{player['first_name']} {player['last_name']}".strip(), str(player["number"] or "")
     rows = pl.DataFrame(list(_rows(tracking, known)), _SCHEMA, orient="row")
-    home, away = (side.get("short_name") or side["name"] for side in sides)
+    home, away = (side.get("short_name") or side["name"] for side in (home_team, away_team))
     name = fixture_name((home, away), match.get("date_time"))
     pitch = Pitch(match["pitch_length"], match["pitch_width"])
     return Tracking(

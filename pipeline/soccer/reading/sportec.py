@@ -1,4 +1,4 @@
-"""Sportec/DFL, read a player at a time. The libraries need over 1.4 GB for a match, and accept a cut file."""
+"""Sportec/DFL is read a player at a time. The libraries need over 1.4 GB for a match, and accept a cut file."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,7 +18,7 @@ _SECTIONS = {
     "firstHalfExtra": (3, 200_000),
     "secondHalfExtra": (4, 250_000),
 }
-"""The period, and the number of its first frame."""
+"""Each section gives its period, and the number of its first frame."""
 _BLOCK_BYTES = 1 << 24
 
 
@@ -41,12 +41,13 @@ def read_sportec(positions: Path, information: Path) -> Tracking:
         for player in root.iterfind(".//Player")
     }
     teams = home.attrib["TeamName"], away.attrib["TeamName"]
-    name, pitch = fixture_name(teams, general.get("KickoffTime")), Pitch(*(float(ground[f"Pitch{a}"]) for a in "XY"))
+    name = fixture_name(teams, general.get("KickoffTime"))
+    pitch = Pitch(float(ground["PitchX"]), float(ground["PitchY"]))
     return Tracking(name, "Sportec", teams, pitch, rows.drop_nulls("team"), roster, line_up_notes(rows, roster))
 
 
 def _frame_sets(path: Path) -> Iterator[tuple[dict[str, str], str]]:
-    """The attributes and the text of each: one object in one period."""
+    """Yield the attributes and the text of each: one object in one period."""
     rest = b""
     with path.open("rb") as file:
         while block := file.read(_BLOCK_BYTES):

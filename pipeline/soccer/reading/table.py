@@ -1,4 +1,4 @@
-"""The plain tracking table: CSV, gzipped CSV or Parquet."""
+"""This module reads the plain tracking table, as CSV, gzipped CSV or Parquet."""
 
 import re
 from pathlib import Path
@@ -15,6 +15,11 @@ from pipeline.tables import HEADER_WITHIN_ROWS, NOT_UTF8, check_columns, column_
 NEEDED = ("period", "time_s", "team", "player", "x", "y")
 MAX_TEXT_BYTES = 1_000_000_000
 MAX_ROWS = 20_000_000
+_HEAD_BYTES = 65_536
+_FEWEST_HEADER_COLUMNS = 4
+"""A row with so many of the needed columns is the header, so that a message can name the others."""
+_LAST_PERIOD = 999
+_LONGEST_VALUE_SHOWN, _TEAMS_NAMED = 30, 6
 _NUMBERS = ("period", "time_s", "x", "y", "z", "direction")
 _KNOWN = (*NEEDED, "z", "in_play", "possession", "direction", "simulated")
 _EMPTY = ("", "na", "n/a", "nan", "null", "none", "#n/a")
@@ -24,7 +29,7 @@ _TRUTH |= {"0": False, "0.0": False, "0,0": False, "false": False, "no": False}
 
 
 def is_header(columns: set[str]) -> bool:
-    return len(columns.intersection(NEEDED)) >= 4
+    return len(columns.intersection(NEEDED)) >= _FEWEST_HEADER_COLUMNS
 
 
 def read_table(path: Path, units: TableUnits) -> Tracking:
@@ -61,8 +66,8 @@ def _csv(path: Path) -> tuple[pl.DataFrame, int]:
             raise FileError(path, f"holds more than the limit of {MAX_TEXT_BYTES // 10**9} GB of text")
         file.seek(0)
         data = file.read()
-    line_end = "\n" if b"\n" in data[:65536] else "\r"
-    lines = data[:65536].decode("utf-8-sig", "replace").split(line_end)[:HEADER_WITHIN_ROWS]
+    line_end = "\n" if b"\n" in data[:_HEAD_BYTES] else "\r"
+    lines = data[:_HEAD_BYTES].decode("utf-8-sig", "replace").split(line_end)[:HEADER_WITHIN_ROWS]
     header = find_header(lines, is_header)
     if header is None:
         raise FileError(path, f"has no header row with {', '.join(NEEDED)}")
@@ -102,7 +107,7 @@ def _check(path: Path, columns: list[str]) -> None:
 
 
 def _values(path: Path, cells: pl.DataFrame) -> pl.DataFrame:
-    """Numbers as numbers, less empty rows and repeats of the header."""
+    """Return the cells with numbers as numbers, less empty rows and repeats of the header."""
     cells = cells.with_columns(pl.lit(None, pl.String).alias(name) for name in _KNOWN if name not in cells.columns)
     cells = cells.with_columns(pl.col(_KNOWN).str.strip_chars().replace("", None))
     cells = cells.with_columns(_composed(cells[name]) for name in ("team", "player", "possession"))
@@ -121,7 +126,9 @@ def _values(path: Path, cells: pl.DataFrame) -> pl.DataFrame:
     for name in ("period", "time_s", "team"):
         _refuse(path, cells, pl.col(name).is_null(), f"no {name}")
     period = pl.col("period")
-    _refuse(path, cells, (period != period.round()) | ~period.is_between(1, 999), "a period that is not 1, 2, …")
+    _refuse(
+        path, cells, (period != period.round()) | ~period.is_between(1, _LAST_PERIOD), "a period that is not 1, 2, …"
+    )
     in_play = pl.col("in_play").str.to_lowercase()
     _refuse(path, cells, ~in_play.is_in([*_TRUTH, *_EMPTY]), "an in_play other than 1 or 0", "in_play")
     possession = pl.col("possession").str.to_lowercase()
@@ -141,20 +148,20 @@ def _composed(names: pl.Series) -> pl.Series:
 
 def _refuse(path: Path, rows: pl.DataFrame, is_bad: pl.Expr, fault: str, shown: str | None = None) -> None:
     if (bad := rows.filter(is_bad)).height:
-        value = f" ({bad[shown][0][:30]})" if shown else ""
+        value = f" ({bad[shown][0][:_LONGEST_VALUE_SHOWN]})" if shown else ""
         more = f", as have {bad.height - 1:,} more" if bad.height > 1 else ""
         raise FileError(path, f"row {bad['line'][0]} has {fault}{value}{more}")
 
 
 def _teams(path: Path, rows: pl.DataFrame) -> dict[str, str]:
-    """Two names by their lower case, the home team first."""
+    """Return two names by their lower case, the home team first."""
     names: dict[str, str] = {}
     for column in ("possession", "team"):
         spellings = rows.select(column, f"{column}_key").filter(pl.col(column).is_first_distinct())
         names |= dict(spellings.group_by(f"{column}_key").agg(pl.col(column).min()).drop_nulls().iter_rows())
     names.pop("ball", None)
     if len(names) > 2:
-        found = ", ".join(sorted(names.values())[:6])
+        found = ", ".join(sorted(names.values())[:_TEAMS_NAMED])
         raise FileError(path, f"names more than two teams in its team and possession columns: {found}")
     spare = [name for name in ("home", "away") if name not in names][: 2 - len(names)]
     names |= {name: name for name in spare}

@@ -15,11 +15,11 @@ _FOLLOWED_PLAYERS = 8
 _FEWEST_STEPS = 20
 _CERTAIN_STEPS = 200
 _BRISK = 0.9
-"""The quantile of speed that is judged. Lower ones depend on how long the ball is dead."""
+"""This is the quantile of speed that is judged. Lower ones depend on how long the ball is dead."""
 _PLAYER_M_S, _BALL_M_S = 4.0, 13.0
-"""That quantile in real matches."""
+"""This is that quantile in real matches."""
 _TOO_SLOW, _TOO_FAST = 0.3, 8.0
-"""As multiples of real pace."""
+"""These are multiples of real pace."""
 _SURELY_SOCCER = (0.5, 2.0)
 _SLOW_STEP_S = 1.0
 """Frame numbers and milliseconds make steps at least this long."""
@@ -37,15 +37,15 @@ _FIX = "Give --time-unit (s, ms or min) or --frame-rate, or use File ▸ Import 
 
 @dataclass(frozen=True)
 class _Motion:
-    """How a few objects move from each of their rows to the next, on the table's own clock."""
+    """The motion says how a few objects move from each of their rows to the next, on the table's own clock."""
 
     steps: int
     step: float
-    """The median time between rows."""
+    """This is the median time between rows."""
     pace: float | None
-    """Their speed as a multiple of that in a real match, or None if they hardly move."""
+    """This is their speed as a multiple of that in a real match, or None if they hardly move."""
     shared_times: float
-    """The share of steps that move without any time passing."""
+    """This is the share of steps that move without any time passing."""
 
 
 def in_seconds(path: Path, rows: pl.DataFrame, tick_s: float | None) -> tuple[pl.DataFrame, list[str]]:
@@ -92,7 +92,7 @@ def _motion(rows: pl.DataFrame) -> _Motion:
 
 
 def _problem(motion: _Motion, longest_period: float) -> str:
-    """Why the times cannot be seconds, if they cannot."""
+    """Return why the times cannot be seconds, if they cannot."""
     if longest_period > _LONGEST_PERIOD_S:
         return f"a period would last {longest_period / 3600:,.1f} hours"
     if motion.pace is None:

@@ -16,30 +16,36 @@ _MOST_JUDGED = 200_000
 _FEWEST_PLACES = 10
 """With fewer distinct ones, the table is a diagram, whose extent says nothing."""
 _STRAYS = 0.005
-"""The share of positions at each end of an axis that is left out of its range."""
+"""This is the share of positions at each end of an axis that is left out of its range."""
 
 _WELL_OUTSIDE_M, _MOST_WELL_OUTSIDE = 8.0, 0.15
 """There is room here for substitutes, and for a stand-in value such as −9999."""
 _PAST_THE_LINE_M = 2.0
 _QUICK = 0.6
-"""The quantile of its steps above which a ball is quick. A dead ball, which often lies outside, is slow."""
+"""This is the quantile of its steps above which a ball is quick. A dead ball, which often lies outside, is slow."""
 _LONGEST_STEP_M = 15.0
 _BOTH_TEAMS = 21
 _A_SIDE = 11
 _CLEARLY_LONGER, _NEARLY_ALL = 1.2, 0.9
 _LEAST_STRETCH = 0.5
-"""The share of the pitch's length that both teams span, keepers included. Real clips of 30 s have 0.68 or more."""
+"""This is the share of the pitch's length that both teams span, keepers included.
+
+Real clips of 30 s have 0.68 or more.
+"""
 _OFF_THE_PITCH_M = 1.0
 _EXCUSED_PLAYERS = 2
 """So many may be off the pitch for any length of time: to take a corner, to be treated, or on their way out."""
 _SOME_PLAY_M = 60.0
 """The ball must have travelled so far for the players' places to say anything."""
 _MOST_PLAYERS_OFF = 0.1
-"""On average while the ball moves. Eight real matches have at most 0.03, and 12 minutes in yards have 0.4."""
+"""This is the limit on average, while the ball moves.
+
+Eight real matches have at most 0.03, and 12 minutes in yards have 0.4.
+"""
 _LONG_FRAMES = 2500
 _WHOLE_HALF_FRAMES = 15_000
 _LEAST_REACH = 0.65
-"""The share of the pitch's length, or of its width, that a long spell of play must cover."""
+"""This is the share of the pitch's length, or of its width, that a long spell of play must cover."""
 _DEGREES_ACROSS = 0.01
 _SPOT_M = 2.5
 _CLEARLY_CENTRED_M = 10.0
@@ -70,7 +76,7 @@ _BALL_LIMITS = (
 
 @dataclass(frozen=True, eq=False)
 class _Play:
-    """Where the players stand in an even sample of the ball's steps, in the table's own numbers."""
+    """The play is where the players stand in an even sample of the ball's steps, in the table's own numbers."""
 
     ball_steps: np.ndarray
     """(steps, 2)"""
@@ -84,7 +90,7 @@ class _Play:
 
 @dataclass(frozen=True, eq=False)
 class _Sample:
-    """An even sample of a table's positions, in its own numbers."""
+    """This is an even sample of a table's positions, in its own numbers."""
 
     xy: np.ndarray
     """(n, 2)"""
@@ -95,7 +101,7 @@ class _Sample:
     team_extent: np.ndarray | None
     """(2,) how far the players usually stretch in x and in y, if nearly all of both teams are seen."""
     frames: int
-    """In the longest period."""
+    """This is the number of frames in the longest period."""
 
 
 def in_metres(path: Path, rows: pl.DataFrame, units: TableUnits) -> tuple[pl.DataFrame, list[str]]:
@@ -165,7 +171,7 @@ def _metres(xy: np.ndarray, units: TableUnits) -> np.ndarray:
 
 
 def _range(xy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The least and the greatest x and y, less strays."""
+    """Return the least and the greatest x and y, less strays."""
     return np.quantile(xy, _STRAYS, axis=0), np.quantile(xy, 1 - _STRAYS, axis=0)
 
 
@@ -186,7 +192,7 @@ def _outside_m(xy: np.ndarray, pitch: Pitch) -> np.ndarray:
 
 
 def _lies_across(sample: _Sample, units: TableUnits) -> bool:
-    """Whether the teams, keepers included, stretch from touchline to touchline rather than from goal to goal."""
+    """Say whether the teams, keepers included, stretch from touchline to touchline rather than from goal to goal."""
     if sample.team_extent is None:
         return False
     along_m, across_m = _lengths_m(sample.team_extent, units)
@@ -194,7 +200,7 @@ def _lies_across(sample: _Sample, units: TableUnits) -> bool:
 
 
 def _are_axes_swapped(sample: _Sample, units: TableUnits) -> bool:
-    """Whether that is certain. Positions on one side of zero could as well be measured from a corner."""
+    """Say whether that is certain. Positions on one side of zero could as well be measured from a corner."""
     turned = replace(units, swap_axes=True)
     least, most = _range(_metres(sample.xy, turned))
     surrounds_the_centre = (least < -_CLEARLY_CENTRED_M).all() and (most > _CLEARLY_CENTRED_M).all()
@@ -204,7 +210,7 @@ def _are_axes_swapped(sample: _Sample, units: TableUnits) -> bool:
 
 
 def _runs_past_the_lines(ball: np.ndarray, pitch: Pitch) -> bool:
-    """Whether the ball is played outside so often that the pitch must be larger, or the unit smaller, than stated."""
+    """Say whether the ball is played outside too often for the stated pitch and unit to be right."""
     ball = ball[_outside_m(ball, pitch) < OFF_PITCH_M]
     steps_m = np.linalg.norm(np.diff(ball, axis=0), axis=1)
     travelled_m = steps_m[steps_m < _LONGEST_STEP_M].sum()
@@ -215,7 +221,10 @@ def _runs_past_the_lines(ball: np.ndarray, pitch: Pitch) -> bool:
 
 
 def _is_played_off_the_pitch(play: _Play, units: TableUnits) -> bool:
-    """Whether several players are outside while the ball moves. Breaks and celebrations count for little that way."""
+    """Say whether several players are outside while the ball moves.
+
+    Breaks and celebrations count for little that way.
+    """
     steps_m = np.linalg.norm(_lengths_m(play.ball_steps, units), axis=1)
     steps_m[steps_m >= _LONGEST_STEP_M] = 0
     if steps_m.sum() < _SOME_PLAY_M:
@@ -227,7 +236,7 @@ def _is_played_off_the_pitch(play: _Play, units: TableUnits) -> bool:
 
 
 def _is_shrunken(sample: _Sample, xy: np.ndarray, units: TableUnits) -> bool:
-    """Whether two whole teams keep to the middle of the pitch, with no keeper ever near a goal."""
+    """Say whether two whole teams keep to the middle of the pitch, with no keeper ever near a goal."""
     if sample.team_extent is None or len(np.unique(xy[:, 0])) < _FEWEST_PLACES:
         return False
     along_m, _ = _lengths_m(sample.team_extent, units)
@@ -246,7 +255,7 @@ def _is_too_small(sample: _Sample, xy: np.ndarray, pitch: Pitch) -> bool:
 
 
 def _has_no_metres(xy: np.ndarray) -> bool:
-    """Whether the numbers look like degrees, or like shares of the pitch."""
+    """Say whether the numbers look like degrees, or like shares of the pitch."""
     least, most = _range(xy)
     return _are_degrees(xy) or bool((np.abs([least, most]) < _SPOT_M / 2).all())
 
@@ -270,7 +279,7 @@ def _what_is_wrong(sample: _Sample, units: TableUnits) -> str:
 
 
 def _likeliest(sample: _Sample, stated: TableUnits) -> list[TableUnits]:
-    """The usual way to measure a pitch under which play fills it best, with any that are too like it to tell apart."""
+    """Return the usual units under which play fills the pitch best, with any that are too like them to tell apart."""
     plain = TableUnits(stated.pitch, "centre" if _straddles_zero(sample.xy) else "corner")
     usual = [*(replace(plain, unit=unit) for unit in UNITS_M), *(replace(plain, grid=grid) for grid in GRIDS)]
     fitting = [units for units in usual if _fits(sample, units)]

@@ -1,4 +1,4 @@
-"""Tracab. The library takes a period that starts at frame 0 for one that was never played."""
+"""This module reads Tracab. The library takes a period that starts at frame 0 for one that was never played."""
 
 import re
 from io import BytesIO

@@ -11,7 +11,7 @@ import polars as pl
 from pipeline.soccer.match import Pitch
 
 BALL = 2
-"""Its value in `team`."""
+"""This is its value in `team`."""
 
 COLUMNS = {
     "period": pl.Int16,
@@ -31,16 +31,16 @@ COLUMNS = {
 
 @dataclass(frozen=True)
 class Tracking:
-    """A match as it was read, before its faults are taken out."""
+    """This is a match as it was read, before its faults are taken out."""
 
     name: str
     source: str
     teams: tuple[str, str]
     pitch: Pitch
     rows: pl.DataFrame
-    """A row an object and frame, in any order and with any faults. Columns after `y` are optional."""
+    """There is a row for each object and frame, in any order and with any faults. Columns after `y` are optional."""
     roster: Mapping[str, tuple[str, str]] = field(default_factory=dict)
-    """By player: name and shirt number."""
+    """This gives each player's name and shirt number."""
     notes: tuple[str, ...] = ()
     credit: str = ""
     simulated: bool = False
@@ -51,7 +51,7 @@ class Tracking:
 
 
 def typed(rows: pl.DataFrame) -> pl.DataFrame:
-    """With every column, in its type."""
+    """Return the rows with every column, in its type."""
     return rows.select(
         (pl.col(name) if name in rows.columns else pl.lit(None)).cast(kind).alias(name)
         for name, kind in COLUMNS.items()
@@ -63,6 +63,6 @@ def unmarked_bytes(path: Path) -> bytes:
 
 
 def unmarked(path: Path) -> Path | BytesIO:
-    """For a library that would take the byte order mark, which Excel and Notepad write, for data."""
+    """Drop the mark for a library that would take a byte order mark for data. Excel and Notepad write one."""
     with path.open("rb") as file:
-        return BytesIO(file.read()) if file.read(3) == BOM_UTF8 else path
+        return BytesIO(file.read()) if file.read(len(BOM_UTF8)) == BOM_UTF8 else path

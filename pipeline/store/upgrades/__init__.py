@@ -1,4 +1,4 @@
-"""The steps that bring a database from nothing to today's format. A released step never changes."""
+"""These steps bring a database from nothing to today's format. A released step never changes."""
 
 from collections.abc import Callable
 from sqlite3 import Connection

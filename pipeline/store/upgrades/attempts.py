@@ -1,4 +1,4 @@
-"""What format 2 changes about attempts: their fields have names wherever they are kept, and edits have ids."""
+"""Format 2 changes attempts: their fields have names wherever they are kept, and edits have ids."""
 
 import json
 from sqlite3 import Connection

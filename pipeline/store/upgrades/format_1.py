@@ -1,4 +1,4 @@
-"""Format 1, as it was released: its tables, and how to read the attempts that it kept as bare lists."""
+"""This module has format 1's tables as they were released, and reads the attempts that it kept as bare lists."""
 
 import json
 from collections.abc import Sequence
@@ -81,7 +81,7 @@ def create_tables(connection: Connection) -> None:
 
 
 def named_fields(values: Sequence[Any]) -> dict[str, Any]:
-    """An attempt from format 1's history, opinions or bundles, as the fields that are filled in."""
+    """Return an attempt from format 1's history, opinions or bundles, as the fields that are filled in."""
     fields = dict(zip(_ATTEMPT_COLUMNS, values, strict=True))
     fields["subclasses"] = fields["subclasses"].split("+") if fields["subclasses"] else None
     fields["flagged"] = True if fields["flagged"] else None

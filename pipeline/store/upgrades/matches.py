@@ -1,4 +1,4 @@
-"""What format 2 changes about matches."""
+"""This step makes the changes that format 2 brings to matches."""
 
 from sqlite3 import Connection
 

@@ -1,4 +1,4 @@
-"""What format 2 changes about recordings."""
+"""This step makes the changes that format 2 brings to recordings."""
 
 from pathlib import PureWindowsPath
 from sqlite3 import Connection

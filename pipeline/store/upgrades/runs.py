@@ -1,4 +1,4 @@
-"""What format 2 changes about runs: predictions say more of themselves, and no run's id is used twice."""
+"""Format 2 changes runs: predictions say more of themselves, and no run's id is used twice."""
 
 import json
 import zipfile
@@ -55,11 +55,11 @@ def upgrade_runs(connection: Connection) -> None:
 
 @dataclass
 class Format1Thresholds:
-    """A run's thresholds, which format 1 kept in the run's files and not beside its predictions."""
+    """These are a run's thresholds, which format 1 kept in the run's files and not beside its predictions."""
 
     final: float | None = None
     held_out: dict[str, float] = field(default_factory=dict)
-    """By item: that of the first round that held it out."""
+    """For each item, this is that of the first round that held it out."""
 
     @classmethod
     def read(cls, folder: Path) -> "Format1Thresholds":

@@ -34,7 +34,7 @@ def test_a_copy_is_named_at_import_and_shares_an_id_with_the_original(project, k
     other, first = add_table(project, ball(seed=2), "other"), add_table(project, tables[copy_first], "first")
     second = arrival_of(project, tables[not copy_first], "second")
     assert "same play as first." in second.news[0]
-    assert project.matches.same_play() == {other.id: other.id, first.id: first.id, second.match.id: first.id}
+    assert project.matches.shared_play().matches == {other.id: other.id, first.id: first.id, second.match.id: first.id}
 
 
 def test_copies_are_known_in_a_read_only_project_after_one_comes_back_from_the_bin(project):
@@ -44,7 +44,7 @@ def test_copies_are_known_in_a_read_only_project_after_one_comes_back_from_the_b
     assert len(set(project.matches.shared_play(also=[first.id]).matches.values())) == 1
     undelete(project, [list_bin(project)[0].id], "tester")
     with Project(project.root, writable=False) as reader:
-        assert reader.matches.same_play() == {first.id: second.id, second.id: second.id}
+        assert reader.matches.shared_play().matches == {first.id: second.id, second.id: second.id}
 
 
 @pytest.mark.parametrize("block_s", [20, 45, 100])
@@ -71,4 +71,4 @@ def test_real_matches_are_told_apart_and_two_exports_of_one_are_not(project, sha
     soccer = shared_data / "soccer"
     paths = [*sorted(soccer.glob("aleague-ball/*")), soccer / "koeln-bayern-12min.csv.gz", soccer / "sportec-30s"]
     ids = [add_match(project, path).id for path in paths]
-    assert list(project.matches.same_play().values()) == [*ids[:-1], ids[-2]]
+    assert list(project.matches.shared_play().matches.values()) == [*ids[:-1], ids[-2]]
