@@ -1,4 +1,4 @@
-"""Starts the window or the command line."""
+"""This script starts the window or the command line."""
 
 import os
 import sys

@@ -1,1 +1,1 @@
-"""The window, the command line, and the jobs that both of them run."""
+"""This package holds the window, the command line, and the operations and jobs that both of them run."""

@@ -1,4 +1,4 @@
-"""The keymap as live actions, sent to whichever part of the window handles them now."""
+"""The keymap becomes live actions here, which go to whichever part of the window handles them now."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -32,7 +32,7 @@ _HELD = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | 
 
 
 def why_refused(name: str, key: QKeySequence) -> str:
-    """Why a command cannot have a key, if it cannot."""
+    """Say why a command cannot have a key, if it cannot."""
     pressed = None if key.isEmpty() else key[0].key()  # type: ignore[index]
     if name in LAUNCHING and pressed in HABITUAL_KEYS:
         return "Space and Enter cannot arm, throw or run a drill."
@@ -50,7 +50,7 @@ def _belongs_to(control: QObject, key: int) -> bool:
 
 
 class Actions(QObject):
-    """The window's menus and shortcuts."""
+    """The actions are the window's menus and shortcuts."""
 
     keys_changed = Signal()
     field_left = Signal()

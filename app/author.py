@@ -1,4 +1,4 @@
-"""Whose name goes on an edit."""
+"""An edit is signed with the login name, unless the user has given another."""
 
 import getpass
 

@@ -1,4 +1,4 @@
-"""Making the demo in the background, so that each workspace fills while the user looks around."""
+"""The demo is made in the background, so that each workspace fills while the user looks around."""
 
 from collections.abc import Callable
 
@@ -16,7 +16,7 @@ def is_demo(shell: Shell) -> bool:
 
 
 def complete_demo(shell: Shell, model_jobs: ModelJobs) -> str | None:
-    """Goes on from wherever an earlier start was closed. Returns the workspace that fills first, if any does."""
+    """Go on from wherever an earlier start was closed. Return the workspace that fills first, if any does."""
     project = shell.document.project
     if project.settings.get(_MADE):
         return None

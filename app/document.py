@@ -17,14 +17,14 @@ _BACKUP_EVERY_MS = 5 * 60_000
 
 
 class Document(QObject, Observer):
-    """This turns what operations report into signals and undo steps. Views also reach each other through it."""
+    """A document turns what operations report into signals and undo steps. Views also meet through it."""
 
     attempts_changed = Signal(object)
-    """With the list of changes, which is empty if only a conflict or a throw's early label has changed."""
+    """It carries the list of changes, which is empty if only a conflict or a throw's early label has changed."""
     recordings_changed = Signal()
     subclasses_changed = Signal()
     suggestions_changed = Signal(object)
-    """With their attempts' ids."""
+    """It carries the ids of the suggestions' attempts."""
     matches_changed = Signal()
     runs_changed = Signal()
     attempt_revisited = Signal(str)
@@ -33,13 +33,13 @@ class Document(QObject, Observer):
     reveal_attempts = Signal(object, str)
     """Show these attempts in Label. With a title, the list holds them alone."""
     reveal_possessions = Signal(object, str)
-    """The same, in Replay."""
+    """Show these possessions in Replay. With a title, the list holds them alone."""
     open_scored_possessions = Signal(object, str, str)
-    """The same, with the id of the run whose predictions and outcomes they are to be listed with."""
+    """Show them under a title, with the predictions and outcomes of the run whose id comes last."""
     explain_possession = Signal(object, str)
-    """With the prediction that was opened, and its possession's id."""
+    """It carries the prediction that was opened, and its possession's id."""
     plan_drill = Signal(str, str)
-    """For this athlete, at this quadrant."""
+    """Plan a drill for this athlete, at this quadrant."""
 
     def __init__(
         self, project: Project, preferences: Preferences, views_down: Callable[[], AbstractContextManager[None]]

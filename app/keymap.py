@@ -1,18 +1,18 @@
-"""Every action, with its menu and default key."""
+"""The keymap lists every action, with its menu and default key."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Command:
-    """Something that the user can ask for, by a menu or a key."""
+    """A command is something that the user can ask for, by a menu or a key."""
 
     name: str
     text: str
     key: str = ""
     icon: str = ""
     repeats: bool = False
-    """Whether holding the key repeats it."""
+    """If this is set, holding the key repeats the command."""
     checkable: bool = False
 
 

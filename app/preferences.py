@@ -1,4 +1,4 @@
-"""What this user, on this computer, chose last time."""
+"""Preferences keep what this user, on this computer, chose last time."""
 
 from pathlib import Path
 
@@ -13,6 +13,8 @@ _RECENT_KEPT = 8
 
 
 class Preferences(QSettings):
+    """The preferences live in an INI file in the user's folder of settings, apart from any project."""
+
     def __init__(self) -> None:
         folder = platformdirs.user_config_path("Sideline", appauthor=False)
         super().__init__(str(folder / "sideline.ini"), QSettings.Format.IniFormat)
@@ -34,7 +36,7 @@ class Preferences(QSettings):
 
     @property
     def recent_projects(self) -> list[Path]:
-        """Newest first, less those that have gone."""
+        """The newest comes first, and those that have gone are left out."""
         paths = [Path(line) for line in self.text("recent").splitlines()]
         return [path for path in paths if is_project(path)]
 

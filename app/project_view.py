@@ -1,4 +1,4 @@
-"""An open project's workspaces, each built when it is first shown."""
+"""An open project has five workspaces, each built when it is first shown."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -31,7 +31,7 @@ WORKSPACES = ("record", "label", "replay", "train", "review")
 
 
 class ProjectView(QWidget):
-    """The rail, and the workspace that is chosen on it."""
+    """The project view holds the rail, and the workspace that is chosen on it."""
 
     handlers_changed = Signal()
 
@@ -135,7 +135,7 @@ class ProjectView(QWidget):
         return self._label
 
     def import_paths(self, paths: Sequence[Path]) -> None:
-        """Whatever was dropped on the window."""
+        """Import whatever was dropped on the window."""
         if len(paths) == 1 and paths[0].suffix.lower() == BUNDLE_SUFFIX:
             self.merging.merge(paths[0])
         elif len(paths) == 1 and paths[0].suffix.lower() == ".zip":

@@ -1,4 +1,4 @@
-"""Starting the window."""
+"""The window starts here, and errors that nothing else has caught end here."""
 
 import gc
 import logging
@@ -22,6 +22,9 @@ from pipeline.errors import SidelineError, describe
 from resources import RESOURCES
 from widgets.theme import apply_theme
 
+_SIGNALS_EVERY_MS = 250
+_THREAD_TURN_S = 0.001
+
 
 def run_window(project: Path | None) -> int:
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
@@ -32,7 +35,7 @@ def run_window(project: Path | None) -> int:
     sys.excepthook = lambda _, error, trace: report_error(window, error, trace)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: _quit(window))
-    pulse = QTimer(interval=250)  # Python handles signals only while it runs
+    pulse = QTimer(interval=_SIGNALS_EVERY_MS)  # Python handles signals only while it runs
     pulse.timeout.connect(lambda: None)
     pulse.start()
     return application.exec()
@@ -44,9 +47,9 @@ def _quit(window: Window) -> None:
 
 
 def open_window(project: Path | None) -> Window:
-    """With the given project, else the last one, else the demo."""
+    """Open the window on the given project, else the last one, else the demo."""
     gc.disable()
-    sys.setswitchinterval(0.001)  # so that a decoding thread never keeps the window waiting for long
+    sys.setswitchinterval(_THREAD_TURN_S)  # so that a decoding thread never keeps the window waiting for long
     preferences = Preferences()
     QApplication.setApplicationName("Sideline")
     QApplication.setDesktopFileName("sideline")

@@ -1,4 +1,4 @@
-"""Playback buttons and keys for a playhead."""
+"""Label and Replay share their playback buttons and keys."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -7,14 +7,18 @@ from widgets.parts import label, row, tool_button
 from widgets.playhead import Playhead, clock_text
 from widgets.theme import set_icon
 
+_LEAP_FRAMES = 10
+
 
 class Transport(QWidget):
+    """The transport is a row of buttons that move a playhead, with its clock and speed."""
+
     def __init__(self, playhead: Playhead, actions: Actions, extras: tuple[str, ...]) -> None:
         """`extras` names further actions to show at the right."""
         super().__init__()
         self._playhead, self._actions = playhead, actions
         self.first_frame = 0
-        """The number to show for the playhead's frame 0."""
+        """This number is shown for the playhead's frame 0."""
         self._clock, self._speed = label(), label()
         self._clock.setFixedWidth(190)  # a changing size would lay the window out again at every frame
 
@@ -34,8 +38,8 @@ class Transport(QWidget):
             "play": playhead.toggle,
             "step_back": lambda: playhead.step(-1),
             "step_on": lambda: playhead.step(1),
-            "leap_back": lambda: playhead.step(-10),
-            "leap_on": lambda: playhead.step(10),
+            "leap_back": lambda: playhead.step(-_LEAP_FRAMES),
+            "leap_on": lambda: playhead.step(_LEAP_FRAMES),
             "to_start": lambda: playhead.seek(0),
             "to_end": lambda: playhead.step(len(playhead.times_s)),
             "faster": lambda: playhead.change_speed(1),

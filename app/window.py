@@ -1,4 +1,4 @@
-"""The window: menus, the open project or the welcome page, and the jobs strip."""
+"""The window holds the menus, the open project or the welcome page, and the jobs strip."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -35,8 +35,13 @@ from widgets.parts import button, column, holder, no_mnemonic
 from widgets.tab_order import step_focus
 from widgets.theme import apply_theme
 
+_FIRST_SIZE = (1366, 768)
+_RECENT_ON_WELCOME = 5
+
 
 class Window(QMainWindow):
+    """The window shows at most one project, and owns the jobs and the actions."""
+
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
         self.setWindowTitle("Sideline")
@@ -52,13 +57,15 @@ class Window(QMainWindow):
         self._recent = QMenu("Open recent", self)
         self._recent.aboutToShow.connect(self._list_recent)
         file_menu = self.commands.menus["&File"]
-        file_menu.insertMenu(file_menu.actions()[2], self._recent)
+        file_menu.insertMenu(
+            file_menu.actions()[file_menu.actions().index(self.commands["open_project"]) + 1], self._recent
+        )
         self.strip = JobsStrip(self.jobs)
         self._pages = QStackedWidget()
         self._pages.addWidget(self._welcome())
         self._content = holder(column(self._pages, self.strip, spacing=0))
         self.setCentralWidget(self._content)
-        self.resize(1366, 768)
+        self.resize(*_FIRST_SIZE)
         if not self.restoreGeometry(preferences.state("geometry")):
             self.setWindowState(Qt.WindowState.WindowMaximized)
         self._bind_actions()
@@ -69,7 +76,7 @@ class Window(QMainWindow):
         view = EmptyView(
             "football", "Welcome to Sideline", advice, new, button("Open…", self._ask_open, "folder-outline")
         )
-        for root in self.preferences.recent_projects[:5]:
+        for root in self.preferences.recent_projects[:_RECENT_ON_WELCOME]:
             view.extra.addWidget(button(root.name, partial(self.open_project, root), "history", "choice"))
         return view
 
@@ -150,7 +157,7 @@ class Window(QMainWindow):
         return is_closed
 
     def _close_view(self, go_ahead: str) -> bool:
-        """Returns False if the user would rather let a job finish. `go_ahead` is the other button's text."""
+        """Return False if the user would rather let a job finish. `go_ahead` is the other button's text."""
         assert self.view
         if (active := [job for job in self.jobs.active if not job.expendable]) and not confirm(
             self, f"“{active[0].title}” is still running.", go_ahead

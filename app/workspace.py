@@ -1,4 +1,4 @@
-"""What a workspace is given, and what the window asks of it."""
+"""A workspace is given a shell, and answers the window through a few methods."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -20,14 +20,14 @@ from widgets.empty_view import EmptyView
 
 @dataclass(frozen=True)
 class Shell:
-    """The parts of the window that every workspace shares."""
+    """The shell holds the parts of the window that every workspace shares."""
 
     window: QWidget
     document: Document
     jobs: JobQueue
     actions: Actions
     say: Callable[[str], None]
-    """Shows a line in the strip."""
+    """It shows a line in the strip."""
 
     @property
     def editor(self) -> Editor:
@@ -52,7 +52,7 @@ class Shell:
 
 
 class Workspace(QStackedWidget):
-    """One of the window's five views. Its pages are its content and, while it has none, advice on what to do."""
+    """A workspace is one of five views. Its pages are its content and, while it has none, advice on what to do."""
 
     handlers_changed = Signal()
 
@@ -64,7 +64,7 @@ class Workspace(QStackedWidget):
         self.setContentsMargins(8, 8, 8, 8)
 
     def handlers(self) -> Handlers:
-        """The actions that it answers to now."""
+        """Return the actions that it answers to now."""
         return {}
 
     def take_keyboard(self) -> None:
@@ -74,7 +74,7 @@ class Workspace(QStackedWidget):
         (buttons[0] if buttons else self.home()).setFocus()
 
     def home(self) -> QWidget:
-        """Where the keyboard rests."""
+        """Return the widget on which the keyboard rests."""
         return self
 
     def leave(self) -> None:

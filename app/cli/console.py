@@ -1,4 +1,4 @@
-"""Progress and problems on standard error."""
+"""Commands run their work here, and show its progress and problems on standard error."""
 
 import shutil
 import signal
@@ -18,9 +18,12 @@ from pipeline.errors import SidelineError
 from pipeline.progress import Progress
 from pipeline.store.project import Project
 
+_TERMINAL_EVERY_S = 0.1
+_ELSEWHERE_EVERY_S = 3
+
 
 class ConsoleProgress(Progress):
-    """One line that updates on a terminal, and a line every few seconds elsewhere."""
+    """Progress shows as one line that updates on a terminal, and as a line every few seconds elsewhere."""
 
     def __init__(self) -> None:
         self._live = sys.stderr.isatty()
@@ -34,7 +37,7 @@ class ConsoleProgress(Progress):
         self._clear()
 
     def report(self, fraction: float, text: str) -> None:
-        if time.monotonic() - self._shown > (0.1 if self._live else 3):
+        if time.monotonic() - self._shown > (_TERMINAL_EVERY_S if self._live else _ELSEWHERE_EVERY_S):
             self._shown = time.monotonic()
             self._clear()
             line = f"{fraction:4.0%} {text}  {self._time_left.text(fraction)}".rstrip()
@@ -101,6 +104,6 @@ def exit_status(problems: Sequence[str]) -> int:
 
 
 def print_summary(summary: Summary) -> int:
-    """Returns the exit status."""
+    """Print it with its problems, and return the exit status."""
     print(summary)
     return exit_status(summary.problems)

@@ -1,4 +1,4 @@
-"""`sideline desktop`: a menu entry and an icon, for this user."""
+"""`sideline desktop` installs a menu entry and an icon for this user."""
 
 import re
 import shutil

@@ -1,4 +1,4 @@
-"""Running one command, and turning its failure into one line."""
+"""The dispatcher runs one command, and turns its failure into one line."""
 
 import gc
 import io
@@ -14,6 +14,7 @@ from pipeline.errors import SidelineError, describe
 from pipeline.installation import describe_missing
 from pipeline.store.database import DamagedDatabaseError
 
+_STATUS_AFTER_CTRL_C = 130
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 """A season's many small objects would otherwise be searched for cycles again and again."""
 
@@ -31,7 +32,7 @@ def run_command(arguments: Namespace) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except KeyboardInterrupt:
-        cause, status = "cancelled", 130
+        cause, status = "cancelled", _STATUS_AFTER_CTRL_C
     except DamagedDatabaseError as error:
         cause, status = f"{error}; `sideline restore PROJECT` goes back to the last backup", 1
     except (SidelineError, OSError) as error:

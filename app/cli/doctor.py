@@ -1,4 +1,4 @@
-"""`sideline doctor`: tries each part in a process of its own, since a broken one may crash."""
+"""`sideline doctor` tries each part in a process of its own, since a broken one may crash."""
 
 import os
 import platform
@@ -16,7 +16,7 @@ from pipeline.installation import is_recorder_install
 
 @dataclass(frozen=True)
 class Check:
-    """One part of Sideline, and a little program that prints a line if that part works."""
+    """A check is a little program that prints a line if one part of Sideline works."""
 
     name: str
     code: str
@@ -88,13 +88,16 @@ def doctor(_: Namespace) -> int:
     failed = False
     with ThreadPoolExecutor() as pool:
         for check, (passed, detail) in zip(checks, pool.map(_try, checks), strict=True):
-            verdict = "ok" if passed else "FAILED" if check.required else "absent"
-            print(f"{verdict:<7}{check.name:<11}{detail if passed else f'{check.without_it} ({detail})'}")
-            failed |= check.required and not passed
+            if passed:
+                word, remark = "ok", detail
+            else:
+                word, remark = "FAILED" if check.required else "absent", f"{check.without_it} ({detail})"
+                failed = failed or check.required
+            print(f"{word:<7}{check.name:<11}{remark}")
     if is_recorder_install():
         print("This install is for recording only. The window, soccer and training need the full one.")
     print(f"Log: {log_path()}")
-    return int(failed)
+    return 1 if failed else 0
 
 
 def _try(check: Check) -> tuple[bool, str]:

@@ -1,4 +1,4 @@
-"""The commands on models: training, predicting, suggesting, explaining and comparing."""
+"""These commands train, predict, suggest, explain and compare."""
 
 from argparse import Namespace
 

@@ -1,4 +1,4 @@
-"""`sideline list`."""
+"""`sideline list` prints what a project holds, as a table or as JSON."""
 
 import json
 from argparse import Namespace

@@ -1,4 +1,4 @@
-"""`sideline record`."""
+"""`sideline record` runs a drill without the window."""
 
 import signal
 import sys
@@ -53,14 +53,15 @@ def _plan(project: Project, setup: RigSetup, arguments: Namespace) -> DrillPlan:
     if aimed is None:
         raise SidelineError(f"There is no preset {arguments.preset}; there are {', '.join(p.name for p in saved)}")
     interval_s = setup.timing.interval_s if arguments.interval is None else arguments.interval
-    if not INTERVALS_S[0] <= interval_s <= INTERVALS_S[1]:
-        raise SidelineError("--interval takes {} to {} seconds".format(*INTERVALS_S))
+    shortest_s, longest_s = INTERVALS_S
+    if not shortest_s <= interval_s <= longest_s:
+        raise SidelineError(f"--interval takes {shortest_s} to {longest_s} seconds")
     athletes, quadrants = arguments.athlete or [""], QUADRANTS if arguments.quadrants else ()
     return DrillPlan(aimed, arguments.passes, interval_s, athletes, arguments.turn, quadrants)
 
 
 class _Operator:
-    """It runs one drill, with the terminal in place of the window."""
+    """The operator runs one drill, with the terminal in place of the window."""
 
     def __init__(self, editor: Editor, session: Session) -> None:
         self._editor, self._session = editor, session
@@ -111,7 +112,7 @@ class _Operator:
         self._warned = warning
 
     def _read_lines(self) -> None:
-        """Unbuffered, so that this thread holds no lock when the program ends. An empty line marks the end."""
+        """Read unbuffered, so that this thread holds no lock when the program ends. An empty line marks the end."""
         with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as lines:
             for line in lines:
                 self._typed.append(line.decode(errors="replace"))

@@ -1,1 +1,1 @@
-"""Asking the user, kept apart from doing."""
+"""Dialogs ask the user, and leave the doing to operations."""

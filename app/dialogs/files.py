@@ -1,4 +1,4 @@
-"""Choosing files and folders, starting where the user last was."""
+"""These dialogs choose files and folders, starting where the user last was."""
 
 from pathlib import Path
 

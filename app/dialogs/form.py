@@ -1,4 +1,4 @@
-"""A dialog of labelled fields."""
+"""Most of the window's questions are asked with a form."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon, QShowEvent
@@ -9,6 +9,8 @@ from widgets.tab_order import step_focus, tab_stops
 
 
 class FormDialog(QDialog):
+    """A form dialog has a line of advice, labelled fields, and a button that says what it does."""
+
     def __init__(self, parent: QWidget, title: str, advice: str = "", accept: str = "OK") -> None:
         super().__init__(parent)
         self.setWindowTitle(title)

@@ -1,4 +1,4 @@
-"""The questions that an import of videos raises."""
+"""This dialog asks the questions that an import of videos raises."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ _USUAL_RATE = 30
 
 @dataclass(frozen=True)
 class ClipChoices:
-    """The user's answers."""
+    """The choices say how the user wants some videos imported."""
 
     link: bool
     sheet: Path | None

@@ -1,4 +1,4 @@
-"""The list of keys, where any can be changed."""
+"""The user looks keys up and changes them here."""
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
@@ -11,6 +11,8 @@ from widgets.text_table import TextTable
 
 
 class KeysDialog(QDialog):
+    """The dialog lists every action with its key, and takes a new key for the chosen one."""
+
     def __init__(self, parent: QWidget, actions: Actions) -> None:
         super().__init__(parent)
         self.setWindowTitle("Keys")

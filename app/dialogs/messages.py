@@ -1,4 +1,4 @@
-"""Messages and questions, always as plain text."""
+"""Messages and questions are always shown as plain text."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ def _box(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMessageB
 
 
 def tell(parent: QWidget | None, text: str, details: str = "", warning: bool = True) -> None:
-    """Takes no keys, so that it can appear in the middle of labelling without eating one."""
+    """The message takes no keys, so that it can appear in the middle of labelling without eating one."""
     box = _box(parent, QMessageBox.Icon.Warning if warning else QMessageBox.Icon.Information, text)
     box.setDetailedText(details)
     box.setStandardButtons(QMessageBox.StandardButton.Ok)

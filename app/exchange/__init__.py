@@ -1,1 +1,1 @@
-"""What goes out to other tools and people, and what comes back."""
+"""These dialogs handle what goes out to other tools and people, and what comes back."""

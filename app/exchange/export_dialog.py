@@ -26,7 +26,7 @@ def keep_template(project: Project, field: QLineEdit) -> str:
 
 
 class ExportDialog(FormDialog):
-    """It shows a field for each option of the chosen format."""
+    """The dialog shows a field for each option of the chosen format."""
 
     def __init__(self, parent: QWidget, project: Project) -> None:
         advice = "Sportscode, the paper's set and TFRecord are written as a folder of files."

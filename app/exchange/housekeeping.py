@@ -1,4 +1,4 @@
-"""Deleting into the bin, restoring from it, and removing an athlete."""
+"""These dialogs delete into the bin, restore from it, and remove an athlete."""
 
 from collections.abc import Callable
 from datetime import datetime

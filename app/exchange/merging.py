@@ -13,7 +13,7 @@ from pipeline.team.merging import Merge
 
 
 class Merging:
-    """This asks what to merge, plans it in a job, and stores it once the user agrees."""
+    """Merging asks what to merge, plans it in a job, and stores it once the user agrees."""
 
     def __init__(self, shell: Shell) -> None:
         self._shell, self._window = shell, shell.window

@@ -29,7 +29,7 @@ _MEANINGS: dict[str, object] = {
 
 
 class PreviewDialog(FormDialog):
-    """Its summary follows the user's answers, so it always says what the Import button would do."""
+    """The preview's summary follows the user's answers, so it always says what the Import button would do."""
 
     def __init__(self, parent: QWidget, title: str, preview: Preview, how: Translation, recordings: list[str]) -> None:
         super().__init__(parent, f"Import {title}", accept="Import")

@@ -12,7 +12,7 @@ from widgets.parts import combo
 
 
 class Sharing:
-    """This asks what to export, and hands it to the shell."""
+    """Sharing asks what to export, and hands it to the shell."""
 
     def __init__(self, shell: Shell, selection: Callable[[], list[str]]) -> None:
         """`selection` gives the rows chosen in Label."""

@@ -1,1 +1,1 @@
-"""Long work, in processes of its own."""
+"""Jobs do long work in processes of their own."""

@@ -1,4 +1,4 @@
-"""A process that keeps its models loaded, so that it answers each question quickly."""
+"""An inference worker keeps its models loaded, so that it answers each question quickly."""
 
 import logging
 import multiprocessing
@@ -41,7 +41,7 @@ class _Question:
 
 
 class InferenceWorker(QObject):
-    """It answers questions one at a time, in a process that starts with the first of them.
+    """The worker answers questions one at a time, in a process that starts with the first of them.
 
     Live verdicts have an `urgent` worker to themselves. Explanations can take minutes, so they go to another,
     which yields the processor to it.

@@ -1,4 +1,4 @@
-"""The parent's side of a job: starting a worker, following it and ending it."""
+"""The parent's side of a job starts a worker, follows it and ends it."""
 
 import logging
 import multiprocessing
@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from app.jobs.worker import Delivery, Done, Failed, Status, work
@@ -14,13 +15,19 @@ from pipeline.progress import Progress
 
 _LOG_TAIL_BYTES = 6000
 _LEAP = 0.15  # over a stage that was cached, which says nothing of the pace
+_POLL_S = 0.05
+_KILLED = -9  # the exit code after SIGKILL, which the system sends when memory runs out
+_PACE_OVER_S = 30
+_PACE_NEEDS_S = 2
+_MINUTES_FROM_S = 90
+_ROUNDED_TO_S = 5
 log = logging.getLogger(__name__)
 
 Event = Status | Delivery | Done | Failed
 
 
 class JobProcess:
-    """This runs `task(progress)` in a spawned process of low priority."""
+    """A job process runs `task(progress)` in a spawned process of low priority."""
 
     def __init__(self, task: Callable[[Progress], object], title: str = "A job") -> None:
         self._task, self._title = task, title
@@ -53,7 +60,7 @@ class JobProcess:
                         stop_sent = True
                         with suppress(OSError):
                             ours.send("stop")
-                    if not ours.poll(0.05):
+                    if not ours.poll(_POLL_S):
                         continue
                     try:
                         event = ours.recv()
@@ -73,23 +80,32 @@ class JobProcess:
 
 
 def _death(code: int | None) -> str:
-    hint = "; the computer may have run out of memory" if code == -9 else ""
+    hint = "; the computer may have run out of memory" if code == _KILLED else ""
     return f"The worker process died (exit code {code}){hint}"
 
 
+@dataclass(frozen=True)
+class _Reading:
+    at_s: float
+    fraction: float
+
+
 class TimeLeft:
-    """An estimate from the pace of the last half minute, since a job's stages differ in pace."""
+    """The time left is estimated from the pace of the last half minute, since a job's stages differ in pace."""
 
     def __init__(self) -> None:
-        self._seen: list[tuple[float, float]] = []
+        self._seen: list[_Reading] = []
 
     def text(self, fraction: float) -> str:
         now = time.monotonic()
-        if self._seen and fraction - self._seen[-1][1] > _LEAP:
+        if self._seen and fraction - self._seen[-1].fraction > _LEAP:
             self._seen = []
-        self._seen = [*((at, done) for at, done in self._seen if now - at < 30), (now, fraction)]
-        since, done = self._seen[0]
-        if now - since < 2 or fraction <= done:
+        self._seen = [seen for seen in self._seen if now - seen.at_s < _PACE_OVER_S]
+        self._seen.append(_Reading(now, fraction))
+        oldest = self._seen[0]
+        if now - oldest.at_s < _PACE_NEEDS_S or fraction <= oldest.fraction:
             return ""
-        left_s = (1 - fraction) * (now - since) / (fraction - done)
-        return f"about {left_s / 60:.0f} min left" if left_s > 90 else f"about {max(round(left_s / 5), 1) * 5} s left"
+        left_s = (1 - fraction) * (now - oldest.at_s) / (fraction - oldest.fraction)
+        if left_s > _MINUTES_FROM_S:
+            return f"about {left_s / 60:.0f} min left"
+        return f"about {max(round(left_s / _ROUNDED_TO_S), 1) * _ROUNDED_TO_S} s left"

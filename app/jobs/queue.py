@@ -1,4 +1,4 @@
-"""Jobs in the window: each followed by a thread, one at a time in each lane."""
+"""The window runs one job at a time in each lane, and follows each with a thread."""
 
 import threading
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from pipeline.errors import SidelineError, describe
 
 
 class State(Enum):
-    """Where a job stands, in the words that the window shows."""
+    """The state says where a job stands, in the words that the window shows."""
 
     WAITING = "Waiting"
     RUNNING = "Running"
@@ -23,7 +23,7 @@ class State(Enum):
 
 
 class Job(QObject):
-    """One piece of long work, as the window follows it."""
+    """A job is one piece of long work, as the window follows it."""
 
     changed = Signal()
     ended = Signal()
@@ -37,7 +37,7 @@ class Job(QObject):
         self.title, self.lane, self.stoppable = work.title, work.lane, work.can_stop_early
         self.process = JobProcess(work.task, work.title)
         self.expendable = expendable
-        """Whether closing the project may end it without asking."""
+        """Closing the project may end an expendable job without asking."""
         self.state = State.WAITING
         self.fraction = 0.0
         self.status = "Waiting"
@@ -109,11 +109,11 @@ class Job(QObject):
 
 
 class JobQueue(QObject):
-    """It runs the jobs of each lane one after another."""
+    """The queue runs the jobs of each lane one after another."""
 
     changed = Signal()
     failed = Signal(object)
-    """With the job."""
+    """It carries the job."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -136,7 +136,7 @@ class JobQueue(QObject):
             job.cancel()
 
     def cancel_all(self) -> None:
-        """Returns once no worker is left."""
+        """Cancel every job, and return once no worker is left."""
         for job in reversed(self.jobs):
             job.cancel()
         for job in self.jobs:

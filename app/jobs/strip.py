@@ -1,4 +1,4 @@
-"""The strip along the window's foot: what just happened, and the jobs under way."""
+"""The strip along the window's foot shows what just happened, and the jobs under way."""
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QToolButton, QWidget
@@ -9,6 +9,7 @@ from widgets.parts import ElidedLabel, label, progress_bar, row
 from widgets.theme import set_icon
 
 _MESSAGE_MS = 8000
+_TITLE_LETTERS = 40
 
 
 class _JobChip(QWidget):
@@ -30,12 +31,12 @@ class _JobChip(QWidget):
         self._job = jobs[0] if jobs else None
         if self._job:
             waiting = f" (+{len(jobs) - 1} waiting)" if len(jobs) > 1 else ""
-            self._text.setText(f"{self._job.title[:40]}: {self._job.status}{waiting}")
-            self._bar.setValue(round(self._job.fraction * 1000))
+            self._text.setText(f"{self._job.title[:_TITLE_LETTERS]}: {self._job.status}{waiting}")
+            self._bar.setValue(round(self._job.fraction * self._bar.maximum()))
 
 
 class JobsStrip(QFrame):
-    """The strip at the window's foot, with the latest message and each lane's running job."""
+    """The strip holds the latest message and each lane's running job."""
 
     def __init__(self, queue: JobQueue) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""The child's side of a job."""
+"""The child's side of a job runs its task, and reports to the parent through a pipe."""
 
 import multiprocessing
 import os
@@ -19,6 +19,7 @@ from pipeline.installation import describe_missing
 from pipeline.progress import Progress
 
 _REPORT_EVERY_S = 0.1
+_LOWEST_NICENESS = 19
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Failed:
 
     cause: str
     log: str = ""
-    """The end of the worker's output, where the cause was not expected."""
+    """The log is the end of the worker's output, where the cause was not expected."""
 
     @classmethod
     def unexpectedly(cls, error: Exception) -> "Failed":
@@ -83,7 +84,7 @@ def become_child() -> None:
 
 def lower_priority() -> None:
     """Use only the processor time that the window, the recording and live verdicts leave over."""
-    psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))  # Windows has classes, not numbers
+    psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", _LOWEST_NICENESS))  # Windows has classes
 
 
 def _exit_with_parent() -> None:

@@ -1,1 +1,1 @@
-"""The Label workspace."""
+"""Label is the workspace in which attempts are marked and labelled."""

@@ -1,4 +1,4 @@
-"""The list of attempts, with its search, filters and progress."""
+"""Label lists attempts here, with a search, filters and the progress so far."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -24,12 +24,13 @@ LOOKS: dict[Outcome | None, tuple[str, Tone]] = {
     Outcome.UNCLEAR: ("help-circle", "warning"),
     None: ("circle-outline", "muted"),
 }
-"""Icon and tone. The shapes differ, so that nothing rests on colour."""
+"""Each outcome has an icon and a tone. The shapes differ, so that nothing rests on colour."""
 SUGGESTED: tuple[str, Tone] = ("auto-fix", "model")
+_REBUILD_AFTER_MS = 100  # an import adds many recordings a second
 
 
 class AttemptList(QFrame):
-    """The rows that Label works through.
+    """The attempt list holds the rows that Label works through.
 
     A row's key is its attempt's id or, for a recording with no attempt yet, the recording's.
     """
@@ -51,11 +52,11 @@ class AttemptList(QFrame):
         self._pinned: list[str] | None = None
         self._words: list[str] = []
         self._passes: dict[str, bool] = {}
-        """Whether each row gets through the search and the filter, as far as that has been worked out."""
+        """It says whether each row gets through the search and the filter, as far as that has been worked out."""
         self._kept: set[str] = set()
-        """Rows that the user has edited. One that vanished when labelled would take the next key with it."""
+        """The user has edited these rows. One that vanished when labelled would take the next key with it."""
         self._guest: str | None = None
-        """The row of the attempt on screen, which is listed for so long even if the filter hides it."""
+        """The guest is the attempt on screen, which is listed for so long even if the filter hides it."""
 
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.setAccessibleName("Search")
@@ -69,7 +70,7 @@ class AttemptList(QFrame):
         self.progress_text, self._progress = label(role="muted"), progress_bar()
         top = row(self.search, self.filter, tool_button(suggest), grow=self.search, spacing=6)
         self.setLayout(column(top, self._pin, self.rows, self.progress_text, self._progress, grow=self.rows, margin=8))
-        self._soon = QTimer(self, singleShot=True, interval=100)  # an import adds many recordings a second
+        self._soon = QTimer(self, singleShot=True, interval=_REBUILD_AFTER_MS)
         self._soon.timeout.connect(self._rebuild)
         self.rows.chosen.connect(self._see_guest_out, Qt.ConnectionType.QueuedConnection)
         document.attempts_changed.connect(self._follow)
@@ -89,12 +90,12 @@ class AttemptList(QFrame):
         return CATCHES.standing(self._project, attempt, self._predictions.get(attempt.id))
 
     def sure_prediction(self, attempt: Attempt) -> Prediction | None:
-        """The one that Enter may accept."""
+        """Return the prediction that Enter may accept."""
         prediction = self.prediction(attempt)
         return None if prediction is None or prediction.unsure else prediction
 
     def awaits_outcome(self, attempt: Attempt) -> bool:
-        """Whether the model is unsure of it, so that a person has to say."""
+        """Tell whether the model is unsure of it, so that a person has to say."""
         prediction = self.prediction(attempt)
         return attempt.outcome is None and prediction is not None and prediction.unsure
 
@@ -111,7 +112,7 @@ class AttemptList(QFrame):
             self.rows.choose(key)
 
     def select_all(self) -> None:
-        """All that match, which a guest does not."""
+        """Select all rows that match, which a guest does not."""
         if self._guest:
             self._guest = None
             self._rebuild()
@@ -123,7 +124,7 @@ class AttemptList(QFrame):
             self._rebuild()
 
     def next_unlabelled(self) -> str | None:
-        """Onwards from the current row, then round from the top."""
+        """Search onwards from the current row, and then round from the top."""
         keys, at = self.rows.keys, self.rows.currentIndex().row()
         return next((key for key in keys[at + 1 :] + keys[: max(at, 0)] if key not in self._labelled), None)
 
@@ -219,7 +220,7 @@ class AttemptList(QFrame):
         done, total = len(self._labelled), len(self._all)
         shown = f" · {len(self.rows.keys):,} shown" if len(self.rows.keys) != total else ""
         self.progress_text.setText(f"{done:,} of {total:,} labelled{shown}")
-        self._progress.setValue(1000 * done // max(total, 1))
+        self._progress.setValue(self._progress.maximum() * done // max(total, 1))
 
     def _load_predictions(self) -> None:
         self._run = self._project.runs.shown(CATCHES.sport)

@@ -1,4 +1,4 @@
-"""An attempt's history, and the project's list of subclasses."""
+"""These dialogs show an attempt's history, and edit the project's list of subclasses."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""The label keys: each turns the selection and the playhead into one undoable edit."""
+"""Each label key turns the selection and the playhead into one undoable edit."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -19,7 +19,7 @@ Planner = Callable[[list[Attempt]], list[Change]]
 
 
 class Editing:
-    """Handles the keys that change attempts."""
+    """Editing handles the keys that change attempts."""
 
     def __init__(self, shell: Shell, attempts: AttemptList, moment: Callable[[], Moment | None]) -> None:
         """`moment` is what the video shows, if it shows anything."""

@@ -1,4 +1,4 @@
-"""What the search and the filters in Label let through."""
+"""The search and the filters decide which rows Label lists."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,21 +12,21 @@ _typed_texts = attrgetter(*TEXT_FIELDS)
 
 @dataclass(frozen=True)
 class Candidate:
-    """A row as a filter sees it."""
+    """A candidate is a row as a filter sees it."""
 
     attempt: Attempt
     has_key_frame: bool
-    """Marked or suggested."""
+    """A suggested key frame counts as well as a marked one."""
     prediction: Prediction | None
 
 
 @dataclass(frozen=True)
 class Filter:
-    """One entry in the menu beside the search."""
+    """A filter is one entry in the menu beside the search."""
 
     keeps: Callable[[Candidate], bool]
     rank: Callable[[Prediction], float] | None = None
-    """Makes the list a queue, with the lowest rank on top."""
+    """A rank makes the list a queue, with the lowest on top."""
 
 
 def _is_disputed(row: Candidate) -> bool:

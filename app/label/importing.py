@@ -1,4 +1,4 @@
-"""Importing videos and label sheets in the window, and relinking them."""
+"""The window imports videos and label sheets here, and relinks them."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -22,7 +22,7 @@ _LABELS = f"Labels (*{' *'.join(LABEL_SUFFIXES)})"
 
 
 class CatchFiles:
-    """The File menu's commands on videos and label sheets."""
+    """These are the File menu's commands on videos and label sheets."""
 
     def __init__(self, shell: Shell) -> None:
         self._shell = shell
@@ -49,7 +49,7 @@ class CatchFiles:
             self.relink(path)
 
     def import_paths(self, paths: Sequence[Path]) -> None:
-        """Videos, folders and label sheets, in any mix."""
+        """Import videos, folders and label sheets, in any mix."""
         sheets = [path for path in paths if path.suffix.lower() in LABEL_SUFFIXES and path.is_file()]
         media = [path for path in paths if path not in sheets]
         if not media:

@@ -1,4 +1,4 @@
-"""The labels of the selected attempts."""
+"""The inspector shows and edits the labels of the selected attempts."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -18,9 +18,11 @@ from widgets.parts import ElidedLabel, clear, column, label, row, scrolling, too
 from widgets.playhead import clock_text
 from widgets.saving_field import SavingField
 
+_AUTHOR_LETTERS = 24
+
 
 class Inspector(QFrame):
-    """The panel beside the picture, with a button for every label key."""
+    """The inspector is the panel beside the picture, with a button for every label key."""
 
     def __init__(self, shell: Shell) -> None:
         super().__init__()
@@ -85,7 +87,7 @@ class Inspector(QFrame):
         single = attempts[0] if len(attempts) == 1 else None
         name, session = (recording.name, f"Session {recording.session}") if recording else ("No attempt", "")
         self.title.setText(f"{len(attempts):,} attempts" if len(attempts) > 1 else name)
-        by = f"by {single.author[:24]}" if single and single.author else ""
+        by = f"by {single.author[:_AUTHOR_LETTERS]}" if single and single.author else ""
         about = " · ".join(filter(None, (session, by)))
         self._where.setText("Edits apply to all of them" if len(attempts) > 1 else about)
         if single and single.key_time_s is not None:
@@ -130,7 +132,7 @@ class Inspector(QFrame):
 
 
 def _mark_suggested(choice: KeyButton, offered: bool) -> None:
-    """Dashed and italic, until a person accepts it."""
+    """A suggested choice is dashed and italic, until a person accepts it."""
     if bool(choice.property("suggested")) != (suggested := offered and not choice.isChecked()):
         choice.setProperty("suggested", suggested)
         choice.style().polish(choice)

@@ -1,4 +1,4 @@
-"""Wires the attempt list, the player, the timeline and the inspector together."""
+"""Label wires the attempt list, the player, the timeline and the inspector together."""
 
 from contextlib import suppress
 from functools import partial
@@ -32,10 +32,12 @@ from widgets.timeline import Mark
 from widgets.video_player import VideoPlayer
 
 _FIRST_SPAN_S = 6.0
+_PICTURE_ZOOM_STEP = 1.25
+_TIME_ZOOM_STEP = 1.5
 
 
 class LabelWorkspace(Workspace):
-    """The workspace in which annotators mark and label attempts."""
+    """Annotators mark and label attempts in this workspace."""
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
@@ -87,11 +89,11 @@ class LabelWorkspace(Workspace):
             "to_key_frame": self._go_to_key_frame,
             "loop": self._toggle_loop,
             "mute": self._follow_mute,
-            "zoom_in": lambda: player.zoom_by(1.25),
-            "zoom_out": lambda: player.zoom_by(0.8),
+            "zoom_in": lambda: player.zoom_by(_PICTURE_ZOOM_STEP),
+            "zoom_out": lambda: player.zoom_by(1 / _PICTURE_ZOOM_STEP),
             "zoom_fit": player.fit,
-            "time_in": lambda: timeline.zoom_by(1.5),
-            "time_out": lambda: timeline.zoom_by(1 / 1.5),
+            "time_in": lambda: timeline.zoom_by(_TIME_ZOOM_STEP),
+            "time_out": lambda: timeline.zoom_by(1 / _TIME_ZOOM_STEP),
             "history": self._show_history,
             "edit_subclasses": self._edit_subclasses,
             "export_frame": self._export_frame,
@@ -150,7 +152,7 @@ class LabelWorkspace(Workspace):
         recording = self.project.recordings.by_id[self.list.recording_of(key)]
         same_recording, self._recording = recording == self._recording, recording
         try:
-            address = self._place(key)
+            address = self._address(key)
         except SidelineError as error:
             self.player.unload(f"{error}.\nChoose File ▸ Relink missing media. Its labels are safe.")
             self.timeline.set_source(None)
@@ -163,31 +165,29 @@ class LabelWorkspace(Workspace):
             return  # it was made here, or has nowhere to go: the picture stays
         if not same_recording:
             timeline.set_source(source, recording.width * source.index.pixel_aspect / recording.height)
-        time_s, span_s = (
-            source.index.times_s[frame],
-            timeline.span_s if same_recording else _FIRST_SPAN_S * recording.slowdown,
-        )
+        time_s = source.index.times_s[frame]
+        span_s = timeline.span_s if same_recording else _FIRST_SPAN_S * recording.slowdown
+        view_start_s, view_end_s = timeline.view_s
         start_s, end_s = recording.window_s(time_s)
-        if not (same_recording and timeline.view_s[0] <= start_s and end_s <= timeline.view_s[1]):
+        if not (same_recording and view_start_s <= start_s and end_s <= view_end_s):
             timeline.show_span(time_s - span_s / 4, span_s)
         self.player.upcoming = self._upcoming()
         if not self.shell.actions["loop"].isChecked():
             self.playhead.pause()
         self.player.load(source, frame)
 
-    def _place(self, key: str) -> FrameAddress:
+    def _address(self, key: str) -> FrameAddress:
         attempt = self.project.attempts.by_id.get(key)
         frame = self._suggestions.frame(attempt) if attempt else None
         return FrameAddress(self.project.recordings.source(self.list.recording_of(key)), frame or 0)
 
     def _upcoming(self) -> list[FrameAddress]:
-        rows, places = self.list.rows, []
-        for key in dict.fromkeys(
-            (rows.neighbour(1), rows.neighbour(2), self.list.next_unlabelled(), rows.neighbour(-1))
-        ):
+        rows, addresses = self.list.rows, []
+        likely_next = (rows.neighbour(1), rows.neighbour(2), self.list.next_unlabelled(), rows.neighbour(-1))
+        for key in filter(None, dict.fromkeys(likely_next)):
             with suppress(SidelineError):
-                places += [self._place(key)] if key else []
-        return places
+                addresses.append(self._address(key))
+        return addresses
 
     def _show_labels(self) -> None:
         attempt = self._editing.current()

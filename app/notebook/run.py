@@ -1,4 +1,4 @@
-"""A run, as a notebook sees it."""
+"""This module offers a run as a notebook sees it."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ class Run:
         self.model = stored.model
         self.simulated = stored.simulated
         self.balanced_accuracy = stored.balanced_accuracy
-        """On held-out data. It is None for a model that came from another project."""
+        """It is measured on held-out data, and is None for a model that came from another project."""
 
     def __repr__(self) -> str:
         return f"<Sideline run {self._stored.title}>"

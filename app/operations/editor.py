@@ -17,14 +17,14 @@ class Changed:
     recordings: bool = False
     subclasses: bool = False
     suggestions: Sequence[str] = ()
-    """The ids of the attempts that have a new suggestion or prediction."""
+    """These attempts have a new suggestion or prediction."""
     conflicts: bool = False
     throws: bool = False
-    """Whether a throw's label has changed, which can be before it has an attempt."""
+    """A throw's label can change before it has an attempt."""
     matches: bool = False
     runs: bool = False
     attempt_to_show: str = ""
-    """Where to look after an undo or a redo: an attempt's id or, if the attempt is gone, its recording's."""
+    """An undo or a redo goes to the attempt with this id or, if the attempt is gone, to its recording."""
     possession_to_show: str = ""
 
 

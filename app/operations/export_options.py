@@ -33,9 +33,9 @@ class ExportOptions:
     no_labels: bool = False
     no_media: bool = False
     keys: Sequence[str] | None = None
-    """Attempts that were picked one by one, or recordings that have none."""
+    """The keys are attempts that were picked one by one, or recordings that have none."""
     look: Look | None = None
-    """How the window is drawing the pitch."""
+    """The look is how the window is drawing the pitch."""
 
     def __post_init__(self) -> None:
         for name in self.given:
@@ -100,13 +100,13 @@ class ExportRequest:
 
     @property
     def match_ids(self) -> list[str]:
-        """The chosen match, or else all."""
+        """Return the chosen match, or else all."""
         matches = self.project.matches
         return [matches.named(self.options.match).id] if self.options.match else list(matches.by_id)
 
     @property
     def attempt_ids(self) -> list[str]:
-        """The attempts that were picked, or else those that the options let through."""
+        """Return the attempts that were picked, or else those that the options let through."""
         if self.options.keys is not None:
             return list(self.options.keys)
         return [attempt.id for attempt in self.options.selection.attempts(self.project)]

@@ -31,14 +31,14 @@ class Export:
     name: str
     title: str
     file_name: str
-    """What the window proposes."""
+    """The window proposes this name."""
     file_kinds: str
-    """For the window's file dialog. It is empty where a folder is written."""
+    """The window's file dialog offers these. It is empty where a folder is written."""
     obeys: tuple[str, ...]
     """Any other option is refused, so that none is silently ignored."""
     write: Writer
     has_own_command: bool
-    """Whether the window offers it in a place of its own, rather than under “Export for another tool”."""
+    """The window offers such an export in a place of its own, rather than under “Export for another tool”."""
     is_noisy: bool
 
 

@@ -60,7 +60,7 @@ def delete_named(editor: Editor, kind: Kind, name: str) -> None:
 
 
 def undelete(editor: Editor, ids: Sequence[str]) -> int:
-    """Returns how many old labels conflict with newer ones, and wait to be settled."""
+    """Restore them, and return how many old labels conflict with newer ones and wait to be settled."""
     with editor.observer.stepping_aside():
         return undeleting.undelete(editor.project, ids, editor.author)
 

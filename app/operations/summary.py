@@ -9,7 +9,7 @@ class Summary:
 
     lines: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
-    """A line for each file or row that could not be used. The others were."""
+    """Each line names a file or row that could not be used. The others were."""
 
     def __str__(self) -> str:
         return "\n".join(self.lines)

@@ -26,7 +26,7 @@ def import_videos(
 
 
 def look_for_repeats(editor: Editor, new_ids: Collection[str]) -> Work[list[str]]:
-    """Gives a sentence for each of the new recordings that repeats the footage of an earlier one."""
+    """The result has a sentence for each of the new recordings that repeats the footage of an earlier one."""
     task = partial(repeated_footage, editor.project.root, set(new_ids))
     return Work("Look for repeated footage", task, as_it_is, lane=Lane.CHECKS)
 

@@ -16,7 +16,7 @@ class Lane(Enum):
     FILES = "files"
     MODELS = "models"
     CHECKS = "checks"
-    """For looks in the background, which nothing should wait for."""
+    """This lane is for looks in the background, which nothing should wait for."""
 
 
 def as_it_is(found: Found) -> Found:
@@ -47,7 +47,7 @@ class Work(Generic[Result]):
         self.finish: Callable[[Any], Result] = finish
         self.take_part = take_part
         self.is_noisy = is_noisy or lane is Lane.MODELS
-        """Whether it may load TensorFlow, which writes to the terminal and does not heed Ctrl+C."""
+        """Noisy work may load TensorFlow, which writes to the terminal and does not heed Ctrl+C."""
 
     def run_here(self, progress: Progress) -> Result:
         """Run both halves in this process."""

@@ -1,1 +1,1 @@
-"""The Record workspace."""
+"""Record is the workspace in which throws are made and filmed."""

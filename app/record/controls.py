@@ -1,4 +1,4 @@
-"""The state of the rig in one word, and the large buttons."""
+"""Record shows the state of the rig in one word, above its large buttons."""
 
 import time
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ class _Banner:
     word: str
     look: str
     detail: str
-    """What to do or know."""
+    """The detail says what to do or know."""
 
 
 def _progress(drill: Drill | None) -> str:
@@ -68,7 +68,7 @@ def _drill_step(drill: Drill | None) -> str:
 
 
 class Controls(QWidget):
-    """The banner and the rig's buttons. No button takes the keyboard, so Space and Enter can never press one."""
+    """The controls are a banner and buttons. No button takes the keyboard, so Space and Enter never press one."""
 
     def __init__(self, actions: Actions) -> None:
         super().__init__()
@@ -87,7 +87,7 @@ class Controls(QWidget):
         self.setLayout(column(self._banner, *lines, spacing=6))
 
     def stop_is_in_reach(self) -> bool:
-        """Whether the operator can see the Stop button and click it."""
+        """Tell whether the operator can see the Stop button and click it."""
         stop, window = self.buttons["stop"], self.window()
         if not stop.isVisible() or window.isMinimized() or QApplication.activeModalWidget():
             return False

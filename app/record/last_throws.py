@@ -1,4 +1,4 @@
-"""This session's throws: instant replay, the model's verdict, and a label by one key."""
+"""Each of this session's throws gets an instant replay, the model's verdict, and a label by one key."""
 
 from dataclasses import replace
 from functools import partial
@@ -28,7 +28,7 @@ _REPLAY_LEAD_S = 0.7  # before the ball should arrive
 
 
 class LastThrows(QWidget):
-    """A view of a `ThrowLog`. The chosen row, the headline, the replay and the keys all follow its watched throw."""
+    """The panel shows a `ThrowLog`. Its chosen row, headline, replay and keys all follow the watched throw."""
 
     def __init__(self, shell: Shell) -> None:
         super().__init__()

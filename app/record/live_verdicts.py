@@ -1,4 +1,4 @@
-"""Asking the inference worker about each throw: once while it is recorded, and once when it is filed."""
+"""The inference worker is asked about each throw: once while it is recorded, and once when it is filed."""
 
 from functools import partial
 
@@ -15,7 +15,7 @@ from pipeline.tasks import CATCHES
 
 
 class LiveVerdicts(QObject):
-    """It writes the answers into the log of throws, and then emits `heard`."""
+    """Live verdicts are written into the log of throws, and then `heard` is emitted."""
 
     heard = Signal()
 

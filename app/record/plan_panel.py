@@ -1,4 +1,4 @@
-"""Who is catching, which pass they get, and the drill."""
+"""The plan says who is catching, which pass they get, and what the drill is."""
 
 from dataclasses import replace
 from typing import Any
@@ -35,7 +35,7 @@ def _form(fields: dict[str, QWidget]) -> QFormLayout:
 
 
 class PlanPanel(QWidget):
-    """The fields from which the next take's details and the next drill's plan are read."""
+    """The panel holds the fields from which the next take's details and the next drill's plan are read."""
 
     def __init__(self, project: Project) -> None:
         super().__init__()
@@ -63,7 +63,7 @@ class PlanPanel(QWidget):
         who = _form({name.capitalize(): field for name, field in self._places.items()})
         roster = button("Roster…", self.edit_roster)
         who.insertRow(0, row(self.athlete, roster, grow=self.athlete))
-        passes = _form({_PASS_FIELDS[name][0]: field for name, field in self.pass_fields.items()})
+        passes = _form({text: self.pass_fields[name] for name, (text, _) in _PASS_FIELDS.items()})
         passes.insertRow(0, row(self.preset, button("Save…", self.save_preset), grow=self.preset))
         drill = {"Throws": self.throws, "Every": self.interval, "For": self.who, "A turn is": self.turn}
         drill |= {"Aim at": self.target, "Reach": self.reach}
@@ -101,7 +101,7 @@ class PlanPanel(QWidget):
 
     @property
     def _athlete_name(self) -> str:
-        """As typed or, for someone on the roster, as it is spelt there."""
+        """Return the name as typed or, for someone on the roster, as it is spelt there."""
         typed = self.athlete.currentText().strip()
         return typed if self.athlete.findText(typed) >= 0 else self._spellings.get(folded(typed), typed)
 
@@ -127,11 +127,13 @@ class PlanPanel(QWidget):
         return Pass(self.preset.currentText(), **values)
 
     def next_take(self, simulated: bool) -> PendingTake:
-        location, background = (field.text().strip() for field in self._places.values())
+        location = self._places["location"].text().strip()
+        background = self._places["background"].text().strip()
         return PendingTake(self.aimed, self._athlete_name, location, background, simulated)
 
     def drill(self) -> DrillPlan:
-        athletes = (self.who.currentData() and self._roster) or [self._athlete_name]
+        takes_turns = self.who.currentData() and self._roster
+        athletes = self._roster if takes_turns else [self._athlete_name]
         quadrants = list(filter(None, self.target.currentData().split("+")))
         throws, turn = round(self.throws.value()), round(self.turn.value())
         return DrillPlan(self.aimed, throws, self.interval.value(), athletes, turn, quadrants, self.reach.value())

@@ -1,4 +1,4 @@
-"""The form for a rig's set-up, made from its settings."""
+"""The form for a rig's set-up is made from its settings."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -35,7 +35,7 @@ _FOUND: dict[tuple[str, str], Callable[[], list[str]]] = {
 
 
 class RigDialog(FormDialog):
-    """It has a tab for each section of the rig file, and a field for each setting."""
+    """The dialog has a tab for each section of the rig file, and a field for each setting."""
 
     def __init__(self, parent: QWidget, setup: RigSetup) -> None:
         super().__init__(parent, "Rig set-up", "Devices are found by name, so a replug never swaps them.", "Connect")
@@ -122,5 +122,7 @@ def _field(section: str, setting: Field) -> QWidget:
         return QCheckBox()
     if isinstance(setting.default, str):
         return combo(name, {text: text for text in limits}) if limits else QLineEdit()
-    decimals = 0 if isinstance(setting.default, int) else 3 if unit == "s" else 2
-    return number_field(name, 0, limits[0], limits[1], unit, decimals)
+    least, most = limits
+    if isinstance(setting.default, int):
+        return number_field(name, 0, least, most, unit, decimals=0)
+    return number_field(name, 0, least, most, unit, decimals=3 if unit == "s" else 2)

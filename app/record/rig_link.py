@@ -1,4 +1,4 @@
-"""A session in the window: its heartbeat comes from the event loop, and Esc or losing focus stops it."""
+"""In the window, a session's heartbeat comes from the event loop, and Esc or losing focus stops it."""
 
 import time
 
@@ -20,18 +20,18 @@ _HANDOVER_S = 0.3  # no window has the focus while it passes from a dialog to it
 
 
 class RigLink(QObject):
-    """It ticks the session, files its takes, and passes on what happens as signals."""
+    """The link ticks the session, files its takes, and passes on what happens as signals."""
 
     ticking = Signal()
-    """Just before each tick, and so before each heartbeat."""
+    """It is emitted just before each tick, and so before each heartbeat."""
     ticked = Signal()
     take_begun = Signal(object)
-    """With its `PendingTake`."""
+    """It carries the `PendingTake`."""
     take_lost = Signal(str, str)
-    """With its attempt's id and the cause."""
+    """It carries the attempt's id and the cause."""
     take_withdrawn = Signal(str)
     take_filed = Signal(str)
-    """With its attempt's id."""
+    """It carries the attempt's id."""
     calibrated = Signal(object)
 
     def __init__(self, shell: Shell, parent: QObject) -> None:
@@ -60,7 +60,7 @@ class RigLink(QObject):
             self._watch_keys(True)
 
     def _watch_keys(self, on: bool) -> None:
-        """Only while armed, since every event of the program then passes through Python."""
+        """Keys are watched only while armed, since every event of the program then passes through Python."""
         if on != self._watching_keys and (application := QApplication.instance()):
             if on:
                 application.installEventFilter(self)

@@ -1,4 +1,4 @@
-"""Wires the rig to its live view, its controls and the last throws."""
+"""Record wires the rig to its live view, its controls and the last throws."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -28,10 +28,12 @@ from widgets.theme import set_icon
 from widgets.video_view import VideoView
 
 _TOOLS = {"calibrate": "Calibrate", "rig_setup": "Set up", "disconnect": "Disconnect"}
+_RATE_TOLERANCE = 0.1
+"""A camera whose rate is off by more than this share is in another mode than it was asked for."""
 
 
 class RecordWorkspace(Workspace):
-    """The workspace in which throws are made and recorded. Balls fly only while it is on screen."""
+    """Throws are made and recorded in this workspace. Balls fly only while it is on screen."""
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
@@ -190,7 +192,7 @@ class RecordWorkspace(Workspace):
         self.shell.say(f"The sound is {result.late_s * 1000:.0f} ms late. New takes are corrected for that.")
 
     def _show_armed(self, armed: bool) -> None:
-        """On the rail, where it shows from every workspace."""
+        """Mark the rail, where it shows from every workspace."""
         if armed != self._was_armed:
             self._was_armed, action = armed, self.shell.actions["show_record"]
             set_icon(action, "alert" if armed else "record-circle-outline", "negative" if armed else "text")
@@ -215,7 +217,7 @@ class RecordWorkspace(Workspace):
             self.handlers_changed.emit()
 
     def _sound_alarm(self, session: Session) -> None:
-        """Armed or not, and from any workspace."""
+        """An alarm sounds whether or not the rig is armed, and in any workspace."""
         failing = "" if session.starting else session.problem or session.warning
         alarm = f"Stopped: {session.alarm}" if session.alarm else failing
         if alarm not in ("", self._alarm):
@@ -232,15 +234,26 @@ class RecordWorkspace(Workspace):
             self.live.show_picture(preview.picture())
         state = "● Recording" if session.recording else "Live"
         self.live.set_overlays([Badge(state), *marking(setup.simulated)])
-        silent = "No sound" if health.microphone_problem else "" if setup.microphone.source else "No microphone"
-        self.level.show_peaks(health.peaks, silent)
-        mode = f"{health.size[0]}×{health.size[1]} · {health.rate:.1f} fps · {health.dropped} dropped"
-        machine = "no machine" if not session.machine else "machine lost" if session.machine.problem else "machine OK"
-        self.health.setText(f"{mode}\n{session.free_bytes / 1e9:.1f} GB free · {machine}")
+        self.level.show_peaks(health.peaks, _why_silent(session))
+        width, height = health.size
+        mode = f"{width}×{height} · {health.rate:.1f} fps · {health.dropped} dropped"
+        self.health.setText(f"{mode}\n{session.free_bytes / 1e9:.1f} GB free · {_machine_text(session)}")
         asked = setup.camera
         differs = health.rate and (
-            health.size != (asked.width, asked.height) or abs(health.rate / asked.rate - 1) > 0.1
+            health.size != (asked.width, asked.height) or abs(health.rate / asked.rate - 1) > _RATE_TOLERANCE
         )
         other_mode = f"The camera was asked for {asked.width}×{asked.height} at {asked.rate:g} fps" if differs else ""
         self.warning.setText(session.warning or session.advice or other_mode)
         self.warning.setVisible(bool(self.warning.text()))
+
+
+def _why_silent(session: Session) -> str:
+    if session.health.microphone_problem:
+        return "No sound"
+    return "" if session.setup.microphone.source else "No microphone"
+
+
+def _machine_text(session: Session) -> str:
+    if not session.machine:
+        return "no machine"
+    return "machine lost" if session.machine.problem else "machine OK"

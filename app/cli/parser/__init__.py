@@ -1,4 +1,4 @@
-"""The commands and their arguments. A command's code is imported only when it runs."""
+"""The parser defines the commands and their arguments. A command's code is imported only when it runs."""
 
 from argparse import ArgumentParser
 from pathlib import Path
@@ -21,7 +21,7 @@ class _Parser(ArgumentParser):
 
 
 def build_parser() -> tuple[ArgumentParser, list[str]]:
-    """The parser, and the names of its commands."""
+    """Return the parser, and the names of its commands."""
     parser = _Parser(
         prog="sideline",
         usage="sideline [PROJECT]\n       sideline COMMAND ...",

@@ -1,4 +1,4 @@
-"""What the definitions of all commands share."""
+"""The definitions of all commands are built from these parts."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""The arguments of `sideline import clips`."""
+"""These are the arguments of `sideline import clips`."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""The arguments of the commands on models."""
+"""These are the arguments of the commands on models."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""The arguments of the commands that import and check matches."""
+"""These are the arguments of the commands that import and check matches."""
 
 import re
 from argparse import ArgumentTypeError
@@ -6,6 +6,10 @@ from pathlib import Path
 
 from app import cli
 from app.cli.parser.building import Commands, add_command
+
+_PITCH_SIDES_M = (10, 200)
+_GRID_SIDES = (1, 100_000)
+_SLOWEST_HZ, _FASTEST_HZ = 0.1, 1000
 
 
 def _sides(text: str, least: float, most: float, example: str) -> tuple[float, float]:
@@ -16,16 +20,16 @@ def _sides(text: str, least: float, most: float, example: str) -> tuple[float, f
 
 
 def _pitch(text: str) -> tuple[float, float]:
-    return _sides(text, 10, 200, "105x68")
+    return _sides(text, *_PITCH_SIDES_M, "105x68")
 
 
 def _grid(text: str) -> tuple[float, float]:
-    return _sides(text, 1, 100_000, "120x80")
+    return _sides(text, *_GRID_SIDES, "120x80")
 
 
 def _frame_rate(text: str) -> float:
-    if not (re.fullmatch(r"\d+\.?\d*", text) and 0.1 <= float(text) <= 1000):
-        raise ArgumentTypeError(f"{text} is not a number from 0.1 to 1000")
+    if not (re.fullmatch(r"\d+\.?\d*", text) and _SLOWEST_HZ <= float(text) <= _FASTEST_HZ):
+        raise ArgumentTypeError(f"{text} is not a number from {_SLOWEST_HZ} to {_FASTEST_HZ}")
     return float(text)
 
 

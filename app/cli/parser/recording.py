@@ -1,4 +1,4 @@
-"""The arguments of `sideline record`."""
+"""These are the arguments of `sideline record`."""
 
 from app import cli
 from app.cli.parser.building import Commands, add_command

@@ -1,4 +1,4 @@
-"""The arguments of the commands that merge, delete and remove."""
+"""These are the arguments of the commands that merge, delete and remove."""
 
 from pathlib import Path
 
