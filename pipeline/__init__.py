@@ -1,1 +1,1 @@
-"""Everything that needs neither a window nor a neural network."""
+"""The pipeline holds everything that needs neither a window nor a neural network."""

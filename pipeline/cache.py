@@ -1,4 +1,4 @@
-"""Arrays that are slow to compute, kept by content and settings. Deleting any of it is safe.
+"""The cache keeps arrays that are slow to compute, by content and settings. Deleting any of it is safe.
 
 Every file is written once, so several workers can share a cache without locks.
 """
@@ -15,7 +15,7 @@ import numpy as np
 from pipeline.files import digest, replacing
 
 Features = dict[str, np.ndarray]
-"""Arrays by name: one example's, or many examples' stacked along the first axis."""
+"""Features are arrays by name: one example's, or many examples' stacked along the first axis."""
 
 _SAVE_EVERY_S = 5
 _MOST_FILES = 16
@@ -32,7 +32,7 @@ def _write(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
 
 
 class Cache:
-    """It keeps a file for each entry, for arrays too large to hold all at once."""
+    """A cache keeps a file for each entry, for arrays too large to hold all at once."""
 
     def __init__(self, project_root: Path, kind: str, *settings: object) -> None:
         self._folder = _folder(project_root, kind, settings)
@@ -56,13 +56,13 @@ def stacked(features: Sequence[Features]) -> Features:
 
 
 class FeatureCache:
-    """It keeps many entries to a file, since opening one takes longer than reading a thousand small arrays."""
+    """A feature cache keeps many entries to a file, since opening one takes longer than reading a thousand arrays."""
 
     def __init__(self, project_root: Path, kind: str, *settings: object) -> None:
         self._folder = _folder(project_root, kind, settings)
 
     def gather(self, keys: Sequence[str], compute: Callable[[list[int]], Iterable[tuple[int, Features]]]) -> Features:
-        """Stacked in the order of `keys`. `compute` gets the positions that are lacking, and yields in any order."""
+        """Stack the features in the order of `keys`. `compute` gets the lacking positions, and yields in any order."""
         found, fresh, saved_s = self._read(self._files(), set(keys)), {}, time.monotonic()
         try:
             for row, features in compute([row for row, key in enumerate(keys) if key not in found]):

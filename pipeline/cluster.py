@@ -1,4 +1,4 @@
-"""Running one function over many items: here, or on a Dask cluster if one is named."""
+"""One function is run over many items: here, or on a Dask cluster if one is named."""
 
 import os
 import threading
@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 def spread(
     function: Callable[[Item, Progress], Result], items: Sequence[Item], progress: Progress, threaded: str = ""
 ) -> Iterator[tuple[Item, Result]]:
-    """Each item with its result, in any order. `function` must write nothing: only its caller owns the project.
+    """Yield each item with its result, in any order. `function` must write nothing: its caller owns the project.
 
     `threaded` lets a local run use threads, and says what to call an item in their progress.
     """

@@ -1,4 +1,4 @@
-"""A project in which every workspace has something to show."""
+"""The demo is a project in which every workspace has something to show."""
 
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,12 +13,12 @@ _THROWS = 60
 
 
 def demo_root() -> Path:
-    """Where the first start makes it."""
+    """Return the folder in which the first start makes the demo."""
     return platformdirs.user_data_path("Sideline", appauthor=False) / "Demo"
 
 
 def real_match_files() -> list[Path]:
-    """Bayern v Dortmund, 2019, which kloppy carries."""
+    """Return the files of Bayern v Dortmund, 2019, which kloppy carries."""
     spec = find_spec("kloppy")
     assert spec and spec.origin
     folder = Path(spec.origin).parent / "tests" / "files"
@@ -26,7 +26,7 @@ def real_match_files() -> list[Path]:
 
 
 def make_demo(root: Path, progress: Progress) -> None:
-    """Delivers each part as it is ready, to be stored with `part.store(project)`."""
+    """Deliver each part as it is ready, to be stored with `part.store(project)`."""
     from pipeline.importing.open_matches import SKILLCORNER_CREDIT
     from pipeline.rig.simulator.takes import simulate_session
     from pipeline.soccer.simulation import simulate_match

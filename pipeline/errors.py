@@ -1,4 +1,4 @@
-"""Failures that a user can act on. Anything else is a bug and is reported as one."""
+"""These errors are failures that a user can act on. Anything else is a bug and is reported as one."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ class SidelineError(Exception):
 
 
 class FileError(SidelineError):
-    """A file that cannot be used."""
+    """A file cannot be used, and the message says which one and why."""
 
     def __init__(self, path: Path, cause: str) -> None:
         super().__init__(path, cause)
@@ -20,7 +20,7 @@ class FileError(SidelineError):
 
 
 def describe(error: Exception) -> str:
-    """One line for an expected failure, the system's own included."""
+    """Describe an expected failure in one line, the system's own included."""
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     return str(error)

@@ -1,4 +1,4 @@
-"""Writing files so that a crash leaves either the old one or the new one, and naming them safely."""
+"""Files are written so that a crash leaves either the old one or the new one, and are given safe names."""
 
 import hashlib
 import os
@@ -54,18 +54,18 @@ def content_hash(path: Path) -> str:
 
 
 def digest(*values: object) -> str:
-    """A short, stable key for plain values."""
+    """Return a short, stable key for plain values."""
     return hashlib.sha256(repr(values).encode()).hexdigest()[:20]
 
 
 def safe_name(text: str) -> str:
-    """A file name that stays inside its folder and is valid on every system."""
+    """Return a file name that stays inside its folder and is valid on every system."""
     name = _UNSAFE.sub("_", unicodedata.normalize("NFC", text)).strip(" .") or "_"
     return f"_{name}" if _WINDOWS_DEVICE.match(name) else name
 
 
 def free_name(name: str, is_taken: Callable[[str], bool]) -> str:
-    """`name`, or the first of `stem (2).ext`, `stem (3).ext`, ... that is not taken."""
+    """Return `name`, or the first of `stem (2).ext`, `stem (3).ext`, ... that is not taken."""
     stem, suffix = os.path.splitext(name)  # noqa: PTH122 - a name need not be a valid path
     candidates = (name if n == 1 else f"{stem} ({n}){suffix}" for n in count(1))
     return next(candidate for candidate in candidates if not is_taken(candidate))

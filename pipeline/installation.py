@@ -1,4 +1,4 @@
-"""Telling the full install from the recorder install, which is for a small computer and has no Qt or TensorFlow."""
+"""The recorder install is for a small computer and, unlike the full install, has no Qt or TensorFlow."""
 
 from importlib.util import find_spec
 
@@ -13,7 +13,7 @@ def is_recorder_install() -> bool:
 
 
 def describe_missing(error: ModuleNotFoundError) -> str:
-    """One line on what to do about a package that is not there."""
+    """Say in one line what to do about a package that is not there."""
     if is_recorder_install():
         return f"This {NEEDS_FULL_INSTALL}"
     return f"The package {error.name} is missing; install Sideline again"

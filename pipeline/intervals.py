@@ -1,4 +1,4 @@
-"""The 95 % interval of a share, as catch rates and a model's scores both need it."""
+"""Wilson's formula gives the 95 % interval of a share, which catch rates and a model's scores both need."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""A background thread on which the newest request wins."""
+"""Background work runs on a thread on which the newest request wins."""
 
 import logging
 import threading
@@ -10,7 +10,7 @@ log = logging.getLogger(__name__)
 
 
 class LatestWorker:
-    """Advances one generator at a time, and drops it at its next `yield` when another arrives."""
+    """The worker advances one generator at a time, and drops it at its next `yield` when another arrives."""
 
     def __init__(self, name: str, on_error: Callable[[str], None]) -> None:
         self._on_error = on_error

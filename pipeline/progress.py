@@ -1,4 +1,4 @@
-"""How long work tells its caller where it stands."""
+"""Long work tells its caller where it stands through a `Progress`."""
 
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
@@ -7,7 +7,7 @@ T = TypeVar("T")
 
 
 class Progress:
-    """Reports to nobody. Jobs and the command line pass subclasses."""
+    """A plain progress reports to nobody. Jobs and the command line pass subclasses."""
 
     def report(self, fraction: float, text: str) -> None:
         """Say how much of the work is done, from 0 to 1, and what is happening."""
@@ -17,11 +17,11 @@ class Progress:
 
     @property
     def stop_requested(self) -> bool:
-        """Whether the user asked to finish with what there is."""
+        """Return whether the user asked to finish with what there is."""
         return False
 
     def part(self, start: float, end: float) -> "Progress":
-        """A progress whose 0 to 1 spans `start` to `end` of this one."""
+        """Return a progress whose 0 to 1 spans `start` to `end` of this one."""
         return _Part(self, start, end)
 
     def over(self, items: Sequence[T], text: str) -> Iterator[T]:

@@ -1,4 +1,4 @@
-"""This module reads and writes tables as people save them: CSV with any usual separator, TSV and workbooks."""
+"""Tables are read and written as people save them: CSV with any usual separator, TSV and workbooks."""
 
 import csv
 import re
@@ -35,7 +35,7 @@ class Row:
     line: int
     cells: dict[str, str]
     overflows: bool
-    """Whether it has more cells than the header, as after an unquoted decimal comma."""
+    """It says whether it has more cells than the header, as after an unquoted decimal comma."""
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
@@ -48,7 +48,7 @@ def column_name(heading: str) -> str:
 
 
 def find_header(lines: Sequence[str], is_header: IsHeader) -> tuple[int, str] | None:
-    """The index of the header among a text table's first lines, and the separator it uses."""
+    """Return the index of the header among a text table's first lines, and the separator it uses."""
     for index, line in enumerate(lines):
         for separator in SEPARATORS:
             if is_header({column_name(cell) for cell in line.split(separator)}):
@@ -67,7 +67,7 @@ def check_size(path: Path) -> None:
 
 
 def read_table(path: Path, is_header: IsHeader, needs: str) -> list[Row]:
-    """The rows under the first line that `is_header` accepts. `needs` says what that takes."""
+    """Return the rows under the first line that `is_header` accepts. `needs` says what that takes."""
     check_size(path)
     sheets = _workbook_sheets(path) if path.suffix.lower() in WORKBOOKS else [_text_rows(path, is_header)]
     tables = [rows for sheet in sheets if (rows := _under_header(path, sheet, is_header)) is not None]
@@ -119,7 +119,7 @@ def _workbook_sheets(path: Path) -> list[list[list[str]]]:
 
 
 def escape(text: str) -> str:
-    """Text that a spreadsheet will not take for a formula."""
+    """Return text that a spreadsheet will not take for a formula."""
     return f"'{text}" if _FORMULA.match(text) else text
 
 

@@ -1,4 +1,4 @@
-"""Users' text, and ours about it."""
+"""These functions compare and clean users' text, and word counts, lists and times."""
 
 import re
 import unicodedata
@@ -7,22 +7,22 @@ from datetime import UTC, datetime
 
 
 def folded(text: str) -> str:
-    """The form in which names compare equal across letter case and across systems' accents."""
+    """Return the form in which names compare equal across letter case and across systems' accents."""
     return unicodedata.normalize("NFC", text).strip().casefold()
 
 
 def distinct(texts: Iterable[str]) -> list[str]:
-    """Trimmed, less the empty and the repeated."""
+    """Return the texts trimmed, without the empty and the repeated ones."""
     return list(dict.fromkeys(filter(None, map(str.strip, texts))))
 
 
 def xml_text(text: str) -> str:
-    """Less the control characters that XML cannot hold."""
+    """Replace the control characters that XML cannot hold with spaces."""
     return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", text)
 
 
 def counted(count: int, noun: str) -> str:
-    """`1 attempt`, `2,276 attempts`"""
+    """Put a count before its noun, as in `1 attempt` or `2,276 attempts`."""
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}{'es' if noun.endswith(('ch', 's')) else 's'}"
 
 
@@ -32,5 +32,5 @@ def first_few(lines: Sequence[str], most: int) -> str:
 
 
 def now_text() -> str:
-    """As times are stored."""
+    """Return the present time in the form in which times are stored."""
     return datetime.now(UTC).isoformat(timespec="seconds")

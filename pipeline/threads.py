@@ -1,4 +1,4 @@
-"""Using every core for work that is mostly decoding, which Python's threads can do side by side."""
+"""Threads use every core for work that is mostly decoding, which Python can do side by side."""
 
 import os
 from collections import deque
@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 def in_threads(
     function: Callable[[Item], Result], items: Sequence[Item], progress: Progress, text: str
 ) -> Iterator[tuple[Item, Future[Result]]]:
-    """Each item with its future, in order. Work runs only a few items ahead of the caller."""
+    """Yield each item with its future, in order. Work runs only a few items ahead of the caller."""
     pool = ThreadPoolExecutor(_THREADS)
     futures = (pool.submit(function, item) for item in items)
     ahead = deque(islice(futures, 2 * _THREADS))

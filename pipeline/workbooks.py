@@ -1,4 +1,4 @@
-"""This module reads the sheets of Excel and OpenDocument workbooks as rows of text."""
+"""The sheets of Excel and OpenDocument workbooks are read as rows of text."""
 
 import re
 import zipfile
@@ -21,7 +21,7 @@ _LITERALS_IN_A_FORMAT = re.compile(r'"[^"]*"|\\.|\[\$[^\]]*\]|;.*')
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 Position = tuple[int, int]
-"""A cell's row and column, counted from 0."""
+"""A position is a cell's row and column, counted from 0."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Files that ship with Sideline."""
+"""Resources are the icons, themes and firmware that ship with Sideline."""
 
 from pathlib import Path
 

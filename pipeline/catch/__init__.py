@@ -1,1 +1,1 @@
-"""Recordings of catch attempts and their labels."""
+"""This package describes catch attempts and their recordings, and finds the moment of contact in them."""

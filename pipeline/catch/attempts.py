@@ -1,4 +1,4 @@
-"""Recordings, and the attempts marked in them."""
+"""A recording is one video, and an attempt is one throw that is marked in it."""
 
 import uuid
 from collections import defaultdict
@@ -14,7 +14,7 @@ DEFAULT_SUBCLASSES = ("jump", "one-handed", "run", "stand")
 
 
 class Outcome(StrEnum):
-    """How an attempt ended."""
+    """An outcome says how an attempt ended."""
 
     CATCH = "catch"
     DROP = "drop"
@@ -23,7 +23,7 @@ class Outcome(StrEnum):
 
     @property
     def counts(self) -> bool:
-        """Whether it counts in training and in catch rates."""
+        """Return whether it counts in training and in catch rates."""
         return self in (Outcome.CATCH, Outcome.DROP)
 
     @property
@@ -33,16 +33,16 @@ class Outcome(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Recording:
-    """One video in a project, with its sound."""
+    """A recording is one video in a project, with its sound."""
 
     id: str
-    """SHA-256 of the video file that was first imported, in this project or the one that it was merged from."""
+    """The id is the SHA-256 of the video file that was first imported, here or in the project it was merged from."""
     name: str
     path: str
-    """Relative to the project, or absolute if linked."""
+    """The path is relative to the project, or absolute if the file is linked."""
     size_bytes: int
     sound_path: str | None
-    """A separate WAV file, if there is one."""
+    """This is a separate WAV file, if there is one."""
     sound_hash: str | None
     has_sound: bool
     frames: int
@@ -50,28 +50,31 @@ class Recording:
     height: int
     duration_s: float
     session: str
-    """The day it was filmed, as YYYY-MM-DD."""
+    """This is the day it was filmed, as YYYY-MM-DD."""
     dropped_frames: int | None = None
     simulated: bool = False
     origin: str = ""
-    """The last folders and the name of the file that was imported, such as `card/day2/IMG_0001.MOV`."""
+    """These are the last folders and the name of the file that was imported, such as `card/day2/IMG_0001.MOV`."""
     video_sample: str = ""
-    """A quick hash of the file, to notice that it was replaced. It and the three below are empty in format 1."""
+    """This is a quick hash of the file, to notice that it was replaced.
+
+    It and the three below are empty in format 1.
+    """
     video_streams: str = ""
-    """A hash of the file's picture and sound alone, which a bundle's copy shares."""
+    """This is a hash of the file's picture and sound alone, which a bundle's copy shares."""
     sound_sample: str = ""
     sound_streams: str = ""
     slowdown: float = 1.0
-    """How many times slower than life it plays."""
+    """It says how many times slower than life it plays."""
 
     def window_s(self, key_time_s: float) -> tuple[float, float]:
-        """Where a model's window starts and ends on the playing clock, which slow motion stretches."""
+        """Return where a model's window starts and ends on the playing clock, which slow motion stretches."""
         return key_time_s - WINDOW_BEFORE_S * self.slowdown, key_time_s + WINDOW_AFTER_S * self.slowdown
 
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
-    """One throw at an athlete, with what people have said about it."""
+    """An attempt is one throw at an athlete, with what people have said about it."""
 
     recording: str
     id: str = field(default_factory=lambda: str(uuid.uuid4()))
@@ -86,12 +89,12 @@ class Attempt:
     note: str = ""
     author: str = ""
     sheet_row: str = ""
-    """Digest of the sheet row that last set it: the same row again must not undo later corrections."""
+    """This digest names the sheet row that last set it: the same row again must not undo later corrections."""
     thrown: Pass | None = None
 
     @property
     def labelled(self) -> bool:
-        """A catch or a drop also needs its key frame."""
+        """An attempt is labelled once it has an outcome. A catch or a drop also needs its key frame."""
         return self.outcome is not None and (self.key_frame is not None or not self.outcome.counts)
 
 
@@ -101,7 +104,7 @@ TEXT_FIELDS = ("athlete", "location", "background", "note")
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """One attempt added (no `before`), removed (no `after`) or edited."""
+    """A change adds one attempt (no `before`), removes it (no `after`) or edits it."""
 
     before: Attempt | None
     after: Attempt | None

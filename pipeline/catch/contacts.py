@@ -1,4 +1,4 @@
-"""Finds key frames from sound and motion. Nothing here is trained.
+"""Key frames are found from sound and motion. Nothing here is trained.
 
 A sound is timed to a few milliseconds either way, so its key frame is the nearest one, not the one on screen.
 """
@@ -14,19 +14,21 @@ _AUDIBLE_DB = 2.5
 _CLEAR_DB = 5.0
 _VISIBLE = 0.2
 _UNSEEN_SUPPORT = 0.15
-"""The share of the strongest movement that every sound is credited with, so that a hidden catch can still win."""
+"""This is the share of the strongest movement that every sound is credited with, so that a hidden catch can
+still win.
+"""
 _STRONG_SHARE = 0.45
-"""The share of the best score from which a sound is strong."""
+"""This is the share of the best score from which a sound is strong."""
 
 
 def first_touch(source: Source, size: tuple[int, int], thrown: Pass | None) -> int:
-    """The key frame of a recording of one throw. `size` is its upright width and height."""
+    """Return the key frame of a recording of one throw. `size` is its upright width and height."""
     source = source.in_real_time
     return nearest_frame(source.index.times_s, _first_touch(source, size, onsets(source), thrown))
 
 
 def every_contact(source: Source, size: tuple[int, int]) -> list[int]:
-    """The frame of each contact in a recording of many."""
+    """Return the frame of each contact in a recording of many."""
     source = source.in_real_time
     index = source.index
     times_s = _every_contact(onsets(source), stops(source, size, 0, index.duration_s), index.frame_s)
@@ -71,7 +73,7 @@ def _every_contact(rise: Curve, seen: Curve, frame_s: float) -> list[float]:
 
 
 def _delay_s(heard_s: np.ndarray, seen: Curve, frame_s: float) -> float:
-    """The sound's travel time, where the picture clearly shows the contacts earlier than they are heard."""
+    """Return the sound's travel time, where the picture clearly shows the contacts earlier than they are heard."""
     if not (len(heard_s) and len(seen)):
         return 0
     delays_s = np.arange(0, _LONGEST_DELAY_S + frame_s, frame_s / 2)

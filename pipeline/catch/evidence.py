@@ -1,4 +1,4 @@
-"""Measures the signs of a contact over time: sounds that begin sharply, and movement that ends."""
+"""A contact leaves two signs, which are measured over time: a sound that begins sharply, and movement that ends."""
 
 from dataclasses import dataclass
 
@@ -24,7 +24,7 @@ _PIXEL_NOISE = 6
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """This is a measure at increasing times. Both arrays are (steps,)."""
+    """A curve is a measure at increasing times. Both arrays are (steps,)."""
 
     times_s: np.ndarray
     values: np.ndarray
@@ -53,7 +53,7 @@ def _steps(seconds: float) -> int:
 
 
 def _levels_db(source: Source) -> np.ndarray:
-    """(steps, bands), read a minute at a time."""
+    """Return (steps, bands) levels, for which the sound is read a minute at a time."""
     duration_s, margin_s = source.index.duration_s, 0.05
     chunks = []
     for start_s in np.arange(0, duration_s, _CHUNK_S).tolist():
@@ -64,7 +64,10 @@ def _levels_db(source: Source) -> np.ndarray:
 
 
 def onsets(source: Source) -> Curve:
-    """How many dB the sound rises across most bands, which a tone or a vowel does not. The launch is left out."""
+    """Return how many dB the sound rises across most bands, which a tone or a vowel does not.
+
+    The launch is left out.
+    """
     levels = _levels_db(source)
     above = np.maximum(levels - np.maximum(np.percentile(levels, 30, axis=0), levels.max() - 75), 0)
     above, size = uniform_filter1d(above, 3, axis=0), _steps(_RECENT_S)
@@ -75,7 +78,7 @@ def onsets(source: Source) -> Curve:
 
 
 def _with_tone(levels_db: np.ndarray) -> np.ndarray:
-    """(steps,) during one steady pitch far above the rest, or just after it: that is when a machine launches."""
+    """Mark the (steps,) during one steady pitch far above the rest, or just after it: a machine launches then."""
     size = _steps(_TONE_S)
     low, high = minimum_filter1d(levels_db, size, axis=0), maximum_filter1d(levels_db, size, axis=0)
     steady = (high - low < 3) & (low > np.median(levels_db, axis=1, keepdims=True) + 20)
@@ -85,7 +88,7 @@ def _with_tone(levels_db: np.ndarray) -> np.ndarray:
 
 
 def stops(source: Source, size: tuple[int, int], start_s: float, end_s: float, or_slows: bool = False) -> Curve:
-    """How much movement ends, somewhere in the picture, while each frame is on screen.
+    """Return how much movement ends, somewhere in the picture, while each frame is on screen.
 
     A ball that is bobbled or dropped only slows. Anything swung also slows without a contact, so that is a choice.
     """
@@ -105,7 +108,7 @@ def stops(source: Source, size: tuple[int, int], start_s: float, end_s: float, o
 
 
 def _movement(before: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """How much moves at each place, and the most that moves near it."""
+    """Measure the change between two pictures."""
     red, green, blue = cv2.split(cv2.absdiff(before, after))
     change = cv2.max(cv2.max(red, green), blue).clip(_PIXEL_NOISE, _PIXEL_NOISE + 50) - np.float32(_PIXEL_NOISE)
     here = np.ascontiguousarray(cv2.blur(change, (13, 13))[::2, ::2])
@@ -113,13 +116,13 @@ def _movement(before: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, np.nda
 
 
 def _stop(moved: list[tuple[np.ndarray, np.ndarray]]) -> float:
-    """In the third of six frames: movement that was under way, ends there, and goes on nowhere else."""
+    """Measure the movement that was under way, ends in the third of six frames, and goes on nowhere else."""
     (_, earlier), _, (now, _), _, (_, soon), (_, later) = moved
     ended = max(float((np.minimum(now, earlier) - np.maximum(soon, later)).max()), 0)
     return ended * max(1 - float(soon.max()) / max(float(now.max()), 1e-6), 0.15)
 
 
 def _slowing(moved: list[tuple[np.ndarray, np.ndarray]]) -> float:
-    """Of the fastest movement, in the third of six frames."""
+    """Measure how much the fastest movement slows in the third of six frames."""
     fastest = [float(here.max()) for here, _ in moved]
     return max(min(fastest[1:3]) - min(fastest[3:5]), 0)

@@ -1,4 +1,4 @@
-"""This module tells which marks of two sets are the same attempt, by their times."""
+"""Pairing tells which marks of two sets are the same attempt, by their times."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Mapping
@@ -9,7 +9,7 @@ Theirs = TypeVar("Theirs", bound=Hashable)
 
 
 def pair_nearest(theirs_s: Mapping[Theirs, float], ours_s: Mapping[str, float], within_s: float) -> dict[Theirs, str]:
-    """One to one, the closest pair first."""
+    """Pair the marks one to one, the closest pair first."""
     ordered, time_of, reach_s = sorted(ours_s.items(), key=itemgetter(1, 0)), itemgetter(1), within_s + 1e-9
     near = [
         (abs(our_s - time_s), theirs, ours)

@@ -1,25 +1,27 @@
-"""How a ball was thrown."""
+"""Passes say how balls are thrown, and three of them come as presets."""
 
 import math
 from dataclasses import dataclass, replace
 
 SOUND_M_S = 343.0
 QUADRANTS = ("high left", "high right", "low left", "low right")
-"""Around the chest, by the athlete's own left and right."""
+"""The quadrants lie around the chest, and are named by the athlete's own left and right."""
 
 
 @dataclass(frozen=True, slots=True)
 class Pass:
+    """A pass says how one ball is thrown: its direction, speed, spin and distance."""
+
     name: str = ""
     azimuth_deg: float = 0.0
-    """To the machine's right."""
+    """A positive azimuth is to the machine's right."""
     elevation_deg: float = 15.0
     speed_m_s: float = 20.0
     spin_rpm: float = 500.0
     distance_m: float = 20.0
     quadrant: str = ""
     release_s: float | None = None
-    """When it left the machine, in its recording."""
+    """It says when it left the machine, in its recording."""
 
     @property
     def flight_s(self) -> float:
@@ -30,7 +32,7 @@ class Pass:
         return self.distance_m / SOUND_M_S
 
     def towards(self, quadrant: str, aside_m: float, up_m: float) -> "Pass":
-        """From a pass aimed at the chest. The athlete faces the machine, so their left is its right."""
+        """Turn a pass from the chest to a quadrant. The athlete faces the machine, so their left is its right."""
         aside_m, up_m = aside_m * (1 if "left" in quadrant else -1), up_m * (1 if "high" in quadrant else -1)
         return replace(
             self,

@@ -1,4 +1,4 @@
-"""Which of a recording's attempts the user is watching, as the playhead moves through it."""
+"""As the playhead moves through a recording, these rules say which attempt the user is watching."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ OUT_OF_SIGHT_S = 5.0
 
 
 class Watching:
-    """The attempts of one recording, in order of time."""
+    """This keeps one recording's attempts in order of time, and says which one the playhead is at."""
 
     def __init__(self, recording: Recording, times_s: Mapping[str, float]) -> None:
         """`times_s` has the key frame's time, marked or suggested, for each attempt that has one."""

@@ -1,4 +1,4 @@
-"""Reads the pictures of many windows, with each recording decoded once however much its windows overlap."""
+"""The pictures of many windows are read with each recording decoded once, however much its windows overlap."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -11,7 +11,7 @@ from pipeline.media.reader import FrameReader
 
 
 def fitted_size(width: int, height: int, index: FrameIndex, longest: int) -> tuple[int, int]:
-    """The upright size, with square pixels, whose longer side is `longest`."""
+    """Return the upright size, with square pixels, whose longer side is `longest`."""
     scale = longest / max(width * index.pixel_aspect, height)
     return max(round(width * index.pixel_aspect * scale), 8), max(round(height * scale), 8)
 
@@ -19,7 +19,7 @@ def fitted_size(width: int, height: int, index: FrameIndex, longest: int) -> tup
 def window_pictures(
     windows: Sequence[Window], offsets_s: np.ndarray, side: int, square: bool, pixels: str = "rgb24"
 ) -> Iterator[tuple[int, np.ndarray]]:
-    """Each window's position in `windows`, and its (offsets, height, width[, 3]) pictures.
+    """Yield each window's position in `windows`, and its (offsets, height, width[, 3]) pictures.
 
     The offsets are in real time. Past a recording's ends, its first or last picture stands in.
     """

@@ -18,38 +18,38 @@ _DECODING_VERSION = 2
 
 @dataclass(frozen=True)
 class Window:
-    """This names one window, and reads its sound."""
+    """A window names the stretch of a recording around one key frame, and reads its sound."""
 
     source: Source
     key_frame: int
     key: str
-    """Names the content, for caches."""
+    """The key names the content, for caches."""
     size: tuple[int, int]
-    """The recording's upright width and height."""
+    """This is the recording's upright width and height."""
 
     @property
     def key_time_s(self) -> float:
-        """When the key frame shows on the file's playing clock."""
+        """Return when the key frame shows on the file's playing clock."""
         return float(self.source.index.times_s[self.key_frame])
 
     def sound(self, rate: int) -> np.ndarray:
-        """(WINDOW_S × rate,) padded with silence past the recording's ends."""
+        """Return (WINDOW_S × rate,) samples, padded with silence past the recording's ends."""
         source = self.source.in_real_time
         return read_sound(source, source.index.times_s[self.key_frame] - WINDOW_BEFORE_S, WINDOW_S, rate)
 
     def waveform(self) -> np.ndarray:
-        """(POINTS,) scaled to [−1, 1], as the catch paper has it."""
+        """Return (POINTS,) samples scaled to [−1, 1], as the catch paper has it."""
         wave = self.sound(round(POINTS / WINDOW_S))
         return wave / np.float32(max(np.abs(wave).max(), 1e-6))
 
 
 def spaced_offsets_s(frames: int) -> np.ndarray:
-    """From the key frame, evenly over the window."""
+    """Return offsets from the key frame that are spread evenly over the window."""
     return np.linspace(-WINDOW_BEFORE_S, WINDOW_AFTER_S, frames)
 
 
 def runs_past_ends(recording: Recording, key_time_s: float) -> bool:
-    """Whether the window at that time has to be padded."""
+    """Return whether the window at that time has to be padded."""
     start_s, end_s = recording.window_s(key_time_s)
     return start_s < -_ROUNDING_S or end_s > recording.duration_s + _ROUNDING_S
 

@@ -1,4 +1,4 @@
-"""What each label key changes."""
+"""Each function here works out what one label key changes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,13 +11,15 @@ from pipeline.store.project import Project
 
 @dataclass(frozen=True)
 class Moment:
+    """A moment is one frame of a recording, with the time at which it shows."""
+
     recording: str
     frame: int
     time_s: float
 
 
 def new_attempt(moment: Moment, like: Attempt | None) -> Attempt:
-    """It takes who and where from `like`, since those seldom change within a recording."""
+    """Make an attempt that takes who and where from `like`, since those seldom change within a recording."""
     attempt = Attempt(moment.recording, key_frame=moment.frame, key_time_s=moment.time_s)
     if like is None:
         return attempt
@@ -48,6 +50,6 @@ def toggle_flag(attempts: Sequence[Attempt]) -> list[Change]:
 
 
 def toggle_subclass(attempts: Sequence[Attempt], name: str) -> list[Change]:
-    """On for all, unless all have it."""
+    """Give the subclass to all the attempts, or take it away if all have it."""
     added = set() if all(name in attempt.subclasses for attempt in attempts) else {name}
     return [Change(a, replace(a, subclasses=tuple(sorted(set(a.subclasses) - {name} | added)))) for a in attempts]

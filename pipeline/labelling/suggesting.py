@@ -1,4 +1,4 @@
-"""Adds unconfirmed attempts where contacts are found, and accepts them."""
+"""Suggesting adds unconfirmed attempts where contacts are found, and accepting confirms them."""
 
 import time
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ class Suggested:
     suggestions: list[Suggestion]
 
     def store(self, project: Project) -> list[Change]:
-        """Returns the attempts that it adds."""
+        """Return the attempts that it adds."""
         new = [each for each in self.suggestions if each.attempt not in project.attempts.by_id]
         changes = [Change(None, Attempt(each.recording, each.attempt)) for each in new]
         with project.database.transaction():
@@ -38,14 +38,14 @@ class Suggested:
 
 @dataclass(frozen=True)
 class JudgedTake:
-    """This is what was made of a fresh take: its key frame and, if a model fits, a prediction."""
+    """A judged take holds a fresh take's key frame and, if a model fits, a prediction."""
 
     suggested: Suggested
     run: Run | None = None
     prediction: Prediction | None = None
 
     def store(self, project: Project) -> None:
-        """Unless the attempt was deleted while it was being judged."""
+        """Store the key frame and the prediction, unless the attempt was deleted while it was being judged."""
         if all(suggestion.attempt in project.attempts.by_id for suggestion in self.suggested.suggestions):
             self.suggested.store(project)
             if self.run and self.prediction:
@@ -54,7 +54,7 @@ class JudgedTake:
 
 @dataclass
 class Suggesting:
-    """This reports a search of the project, with a line for each recording that could not be read."""
+    """The report of a search counts what was found, with a line for each recording that could not be read."""
 
     found: int = 0
     problems: list[str] = field(default_factory=list)
@@ -65,7 +65,7 @@ class Suggesting:
 
 @dataclass(frozen=True)
 class Search:
-    """This searches one recording. It holds all that it needs, so any thread can run it."""
+    """A search looks through one recording. It holds all that it needs, so any thread can run it."""
 
     recording: Recording
     attempts: list[Attempt]
@@ -99,7 +99,7 @@ def _is_marked(recording: Recording, attempts: list[Attempt]) -> bool:
 
 
 def suggest(root: Path, progress: Progress) -> Suggesting:
-    """Delivers `Suggested`s for the recordings that have had no suggestion yet."""
+    """Deliver `Suggested`s for the recordings that have had no suggestion yet."""
     report, delivered_s = Suggesting(), 0.0
     with Project(root, writable=False) as project:
         searches = list(_searches(project, report.problems))
@@ -128,7 +128,7 @@ def _searches(project: Project, problems: list[str]) -> Iterator[Search]:
 
 
 def model_for_suggestions(project: Project) -> Run | None:
-    """The one that can fill in the labels of the suggestions that wait, real ones first."""
+    """Return the run that can fill in the labels of the suggestions that wait, real ones first."""
     waiting = [a for a in project.attempts.by_id.values() if project.suggestions.pending(a)]
     kinds = sorted({bool(project.recordings.by_id[attempt.recording].simulated) for attempt in waiting})
     return next(filter(None, (project.runs.fitting(Sport.CATCH, simulated) for simulated in kinds)), None)
@@ -139,7 +139,7 @@ def predicted_outcome(prediction: Prediction) -> Outcome:
 
 
 def with_key_frame(project: Project, attempt: Attempt) -> Attempt:
-    """With its suggested key frame, if it has no other."""
+    """Return the attempt with its suggested key frame, if it has no other."""
     found = project.suggestions.pending(attempt)
     return replace(attempt, key_frame=found.frame, key_time_s=found.time_s) if found else attempt
 

@@ -1,1 +1,1 @@
-"""Frame-exact pictures, and sound aligned to them."""
+"""The media package reads exactly the picture that is asked for, and sound that is aligned to it."""

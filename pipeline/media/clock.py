@@ -1,4 +1,4 @@
-"""Finds where a file's clock restarts or jumps, so that its pictures and sound can be put on one steady clock.
+"""A file's clock can restart or jump. This module finds where, to put its pictures and sound on one steady clock.
 
 Joined camcorder files and recorded streams do this. FFmpeg itself follows the 33-bit wrap of MPEG's clock.
 """
@@ -27,7 +27,7 @@ _INTERLEAVE_S = 3.0  # how far apart in time the picture and sound that lie toge
 
 
 def restart_shifts(pictures: Packets, format_name: str) -> np.ndarray:
-    """(packets,) the ticks to add to each packet's stamps, so that every part follows on from the one before."""
+    """Return the (packets,) ticks to add to each packet's stamps, so that every part follows on from the one before."""
     shifts = np.zeros(len(pictures), np.int64)
     starts = _restarts(pictures, format_name)
     if not starts:
@@ -47,7 +47,7 @@ def restart_shifts(pictures: Packets, format_name: str) -> np.ndarray:
 
 
 def _restarts(pictures: Packets, format_name: str) -> list[int]:
-    """The packets at which the stamps stop being in order."""
+    """Return the packets at which the stamps stop being in order."""
     if format_name == MATROSKA:  # it has no decoding times, but a keyframe is shown after the packets before it
         is_restart = pictures.is_key[1:] & (np.diff(pictures.pts) < 0)
     elif format_name in STREAM_FORMATS:
@@ -64,7 +64,7 @@ def _restarts(pictures: Packets, format_name: str) -> list[int]:
 
 
 def find_gaps(stamps: np.ndarray, pictures: Packets, shifts: np.ndarray, sound: Packets, format_name: str) -> list[Gap]:
-    """`FrameIndex.gaps`, from the frames' increasing stamps. Time that the sound plays through is real."""
+    """Find `FrameIndex.gaps` from the frames' increasing stamps. Time that the sound plays through is real."""
     steps, tick_s = np.diff(stamps), pictures.tick_s
     is_stream = format_name in STREAM_FORMATS
     least_s = _JOIN_S if is_stream else _JUMP_S
@@ -85,7 +85,7 @@ def find_gaps(stamps: np.ndarray, pictures: Packets, shifts: np.ndarray, sound: 
 
 
 def _sound_plays(start_s: float, end_s: float, sound: Packets, pictures: Packets, packet: int) -> bool:
-    """Whether the sound that lies near picture `packet` in the file fills most of the time from start to end."""
+    """Return whether the sound that lies near picture `packet` in the file fills most of the time from start to end."""
     first, last = pictures.positions[np.clip([packet - _NEAR_PACKETS, packet + _NEAR_PACKETS], 0, len(pictures) - 1)]
     near = slice(sound.positions.searchsorted(first), sound.positions.searchsorted(last, side="right"))
     times_s = sound.pts[near] * sound.tick_s
@@ -95,14 +95,14 @@ def _sound_plays(start_s: float, end_s: float, sound: Packets, pictures: Packets
 
 
 def shifts_by_position(pictures: Packets, shifts: np.ndarray) -> list[Shift]:
-    """`FrameIndex.picture_shifts`, from each packet's shift."""
+    """Work out `FrameIndex.picture_shifts` from each packet's shift."""
     return [Shift(int(pictures.positions[at]), int(shifts[at])) for at in np.flatnonzero(np.diff(shifts)) + 1]
 
 
 def sound_shifts(
     sound: Packets, pictures: Packets, shifts: np.ndarray, stamps: np.ndarray, gaps: list[Gap]
 ) -> list[Shift]:
-    """`FrameIndex.sound_shifts`. Where the sound's clock jumps with the picture's, both move by the same time."""
+    """Find `FrameIndex.sound_shifts`. Where the sound's clock jumps with the picture's, both move by the same time."""
     starts_s = _filled(sound.pts) * sound.tick_s
     ends_s = starts_s + np.minimum(sound.durations, 2 * sound.usual_duration) * sound.tick_s
     steps_s = np.diff(starts_s)
@@ -137,7 +137,7 @@ def sound_shifts(
 
 
 def _picture_moves_s(pictures: Packets, shifts: np.ndarray, stamps: np.ndarray, gaps: list[Gap]) -> np.ndarray:
-    """(packets,) from each packet's own time to its time on the steady clock."""
+    """Return the (packets,) seconds from each packet's own time to its time on the steady clock."""
     gap_ends = [stamps[gap.frame] for gap in gaps]
     skipped = np.cumsum([0, *(gap.ticks for gap in gaps)])
     gaps_before = np.searchsorted(gap_ends, _filled(pictures.pts) + shifts, side="right")
@@ -155,5 +155,5 @@ def _usual_step(stamps: np.ndarray, tick_s: float) -> int:
 
 
 def _filled(stamps: np.ndarray) -> np.ndarray:
-    """The stamps, with the last known one standing in for each that is NaN."""
+    """Return the stamps, with the last known one standing in for each that is NaN."""
     return stamps[np.maximum.accumulate(np.where(np.isnan(stamps), 0, np.arange(len(stamps))))]

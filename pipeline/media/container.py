@@ -1,4 +1,4 @@
-"""Opens media files, chooses their tracks, and reads their packets past any damage."""
+"""This module opens media files, chooses their tracks, and reads their packets past any damage."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -39,19 +39,19 @@ def open_media(path: Path) -> InputContainer:
 
 
 def picture_track(container: InputContainer) -> av.VideoStream | None:
-    """The first video track that FFmpeg can decode and that is not cover art or a thumbnail."""
+    """Return the first video track that FFmpeg can decode and that is not cover art or a thumbnail."""
     tracks = [track for track in container.streams.video if track.codec_context and not track.disposition & _COVER_ART]
     # Some files hold their thumbnail as an ordinary track, so a track that may be a still comes last.
     return min(tracks, key=lambda track: (track.frames == 1, track.codec_context.name in _STILL_CODECS), default=None)
 
 
 def sound_track(container: InputContainer) -> av.AudioStream | None:
-    """The first sound track that FFmpeg can decode."""
+    """Return the first sound track that FFmpeg can decode."""
     return next((stream for stream in container.streams.audio if stream.codec_context), None)
 
 
 def read_packets(container: InputContainer, *tracks: Stream) -> Iterator[av.Packet]:
-    """The packets of `tracks` from where the container stands. Bytes that make no sense are passed over."""
+    """Yield the packets of `tracks` from where the container stands. Bytes that make no sense are passed over."""
     errors = 0
     is_transport_stream = container.format.name == "mpegts"
     reached: dict[int, int] = {}
@@ -76,7 +76,7 @@ def read_packets(container: InputContainer, *tracks: Stream) -> Iterator[av.Pack
 
 
 def is_video(path: Path) -> bool:
-    """Whether a file holds moving pictures, whatever its name ends in. Only its beginning is read."""
+    """Return whether a file holds moving pictures, whatever its name ends in. Only its beginning is read."""
     try:
         with open_media(path) as container:
             track = picture_track(container)

@@ -1,4 +1,4 @@
-"""Turns decoded frames into pictures as they should be seen: upright, with square pixels and in true colour."""
+"""Decoded frames become pictures as they should be seen: upright, with square pixels and in true colour."""
 
 import av
 import numpy as np
@@ -13,7 +13,10 @@ _RESERVED_MATRIX = 3
 
 
 def shown_size(frame: av.VideoFrame, index: FrameIndex) -> tuple[int, int]:
-    """The upright width and height with square pixels. It holds for a whole video, even if its frames change size."""
+    """Return the upright width and height with square pixels.
+
+    It holds for a whole video, even if its frames change size.
+    """
     if index.size:
         width, height = index.size
         return width, height
@@ -24,12 +27,12 @@ def shown_size(frame: av.VideoFrame, index: FrameIndex) -> tuple[int, int]:
 
 
 def needs_tone_mapping(frame: av.VideoFrame) -> bool:
-    """Whether its colours or its brightness reach beyond an ordinary screen's."""
+    """Return whether its colours or its brightness reach beyond an ordinary screen's."""
     return frame.color_trc in _HDR_TRANSFERS or frame.color_primaries == ColorPrimaries.BT2020
 
 
 class FrameConverter:
-    """This turns frames into arrays, for one thread at a time."""
+    """A converter turns frames into arrays, for one thread at a time."""
 
     def __init__(self) -> None:
         self._reformatter = VideoReformatter()
@@ -37,7 +40,10 @@ class FrameConverter:
     def picture(
         self, frame: av.VideoFrame, source: Source, size: tuple[int, int] | None = None, pixels: str = "rgb24"
     ) -> np.ndarray:
-        """(height, width[, channels]) bytes of "rgb24", "bgra" or "gray". `size` is the upright width and height."""
+        """Return (height, width[, channels]) bytes of "rgb24", "bgra" or "gray".
+
+        `size` is the upright width and height.
+        """
         index = source.index
         width, height = size or shown_size(frame, index)
         if index.quarter_turns % 2:

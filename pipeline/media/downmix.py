@@ -1,23 +1,23 @@
-"""Mixes channels to mono without letting them cancel, as those of a miswired microphone would."""
+"""Channels are mixed to mono without letting them cancel, as those of a miswired microphone would."""
 
 import numpy as np
 
 _OPPOSED_EDGES = -0.5
-"""The correlation of two channels' changes below which they are opposed. Hum and wind count for little in it."""
+"""Two channels are opposed if their changes correlate below this. Hum and wind count for little in it."""
 _OPPOSED_WAVES = -0.9
-"""The same for the waves themselves, which decides for a low sound under hiss."""
+"""This is the same limit for the waves themselves, which decides for a low sound under hiss."""
 _UNUSED = 1e-4  # of the loudest channel's energy
 _JOIN_SAMPLES = 64
 
 
 class Downmix:
-    """This mixes consecutive blocks. It gives the plain mean unless channels are opposed or most are unused."""
+    """A downmix mixes consecutive blocks. It gives the plain mean unless channels are opposed or most are unused."""
 
     def __init__(self) -> None:
         self._weights = np.ones(1, np.float32)
 
     def mono(self, channels: np.ndarray) -> np.ndarray:
-        """(samples,) from (channels, samples)."""
+        """Mix (channels, samples) down to (samples,)."""
         if len(channels) == 1:
             return channels[0]
         before, self._weights = self._weights, _weights(channels)
@@ -29,7 +29,7 @@ class Downmix:
 
 
 def _weights(channels: np.ndarray) -> np.ndarray:
-    """(channels,) in which each is turned over if it opposes the mix of those before it."""
+    """Return (channels,) weights, in which a channel is turned over if it opposes the mix of those before it."""
     changes = channels[:, 1:] - channels[:, :-1]
     waves, edges = channels @ channels.T, changes @ changes.T
     energies = waves.diagonal().tolist()
@@ -49,7 +49,7 @@ def _weights(channels: np.ndarray) -> np.ndarray:
 
 
 def _correlation(products: np.ndarray, weights: np.ndarray) -> float:
-    """Between the mix of the first channels and the next, from the (channels, channels) sums of their products."""
+    """Correlate the first channels' mix with the next, from the (channels, channels) sums of their products."""
     channel = len(weights)
     energies = float(weights @ products[:channel, :channel] @ weights) * float(products[channel, channel])
     return float(weights @ products[:channel, channel]) / energies**0.5 if energies > 0 else 0.0

@@ -1,4 +1,4 @@
-"""Keeps the frames around the playhead decoded, so that a step either way is instant."""
+"""The frames around the playhead are kept decoded, so that a step either way is instant."""
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -21,14 +21,14 @@ _OPEN_READERS = 3
 
 @dataclass(frozen=True)
 class FrameAddress:
-    """This names one frame of one recording."""
+    """An address names one frame of one recording."""
 
     source: Source
     number: int
 
 
 class FrameServer:
-    """This decodes on a thread of its own, which calls `on_ready` when a frame that `request` lacked arrives."""
+    """The server decodes on its own thread, which calls `on_ready` when a frame that `request` lacked arrives."""
 
     def __init__(self, on_ready: Callable[[], None], on_error: Callable[[str], None]) -> None:
         self._on_ready = on_ready
@@ -39,7 +39,7 @@ class FrameServer:
         self._worker = LatestWorker("frames", on_error)
 
     def request(self, source: Source, number: int, upcoming: Sequence[FrameAddress] = ()) -> av.VideoFrame | None:
-        """The frame if it is at hand. Either way, it and the `upcoming` frames are prepared."""
+        """Return the frame if it is at hand. Either way, it and the `upcoming` frames are prepared."""
         frame = self.peek(source, number)
         self._worker.submit(self._prepare(source, number, upcoming, announce=frame is None))
         return frame

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 ASSUMED_RATE = 25
-"""Frames a second, for a video that does not tell."""
+"""A video that does not tell its rate is taken to have this many frames a second."""
 NEARLY_SQUARE = 0.005
 """A pixel this close to square is square: encoders leave such ratios when they round a size to even numbers."""
 
@@ -31,66 +31,66 @@ class Gap(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class FrameIndex:
-    """This is what importing learned about a video. Indexes of format 1 lack the fields that have defaults."""
+    """An index holds what importing learned about a video. Those of format 1 lack the fields that have defaults."""
 
     stamps: np.ndarray
-    """(frames,) increasing presentation times, in ticks."""
+    """These are (frames,) increasing presentation times, in ticks."""
     tick_s: float
     keyframes: np.ndarray
-    """(k,) numbers of the frames at which decoding can start; the first is 0."""
+    """These are (k,) numbers of the frames at which decoding can start; the first is 0."""
     key_stamps: np.ndarray
-    """(k,) the stamps with which those frames leave the decoder."""
+    """With these (k,) stamps, those frames leave the decoder."""
     counted: bool
-    """Whether the file's own stamps are unusable, so that frames are counted from a keyframe."""
+    """It says whether the file's own stamps are unusable, so that frames are counted from a keyframe."""
     quarter_turns: int
-    """Anticlockwise turns that make the picture upright, made after any flip."""
+    """So many anticlockwise turns, made after any flip, bring the picture upright."""
     flipped: bool
     pixel_aspect: float
-    """What the recording's width must be multiplied by to be shown. It is 1 wherever `size` is known."""
+    """It says what the recording's width must be multiplied by to be shown. It is 1 wherever `size` is known."""
     size: list[int] | None = None
-    """The width and height as shown: upright, and with square pixels."""
+    """The width and height are as shown: upright, and with square pixels."""
     track: int = 0
-    """Which of the file's video tracks holds the pictures."""
+    """It says which of the file's video tracks holds the pictures."""
     damaged: list[int] = field(default_factory=list)
-    """The frames that are known to be damaged."""
+    """These frames are known to be damaged."""
     starts_broken: bool = False
-    """Whether the first keyframe is lost, so that the frames after it must be shown without it."""
+    """It says whether the first keyframe is lost, so that the frames after it must be shown without it."""
     restamped: bool = False
-    """Whether packets are given stamps as they are read, since the file stores no times of showing."""
+    """It says whether packets are given stamps as they are read, since the file stores no times of showing."""
     key_positions: list[int] = field(default_factory=list)
-    """The byte at which each keyframe lies, for a file in which a stamp cannot be sought."""
+    """This is the byte at which each keyframe lies, for a file in which a stamp cannot be sought."""
     picture_shifts: list[Shift] = field(default_factory=list)
-    """What makes each part follow on from the last, where the clock restarts."""
+    """These make each part follow on from the last, where the clock restarts."""
     gaps: list[Gap] = field(default_factory=list)
-    """Where the clock jumps ahead."""
+    """It says where the clock jumps ahead."""
     sound_shifts: list[Shift] = field(default_factory=list)
-    """What keeps the sound track in step with the pictures."""
+    """These keep the sound track in step with the pictures."""
     slowdown: float = 1.0
-    """How many seconds the file takes to play one second of real time."""
+    """It says how many seconds the file takes to play one second of real time."""
     sound_stretch: float = 1.0
-    """How many seconds of the pictures one second of the sound track goes with."""
+    """It says how many seconds of the pictures one second of the sound track goes with."""
 
     def __len__(self) -> int:
         return len(self.stamps)
 
     @cached_property
     def times_s(self) -> np.ndarray:
-        """(frames,) seconds of playing from the first frame."""
+        """Return (frames,) seconds of playing from the first frame."""
         return (_without_gaps(self.stamps, self.gaps) - self.stamps[0]) * self.tick_s
 
     @property
     def file_times_s(self) -> np.ndarray:
-        """(frames,) when each frame shows on the file's own clock, which need not start at 0."""
+        """Return (frames,) values that say when each frame shows on the file's own clock, which need not start at 0."""
         return self.stamps * self.tick_s
 
     @property
     def start_s(self) -> float:
-        """When the first frame shows on the file's own clock, which its sound shares."""
+        """Return when the first frame shows on the file's own clock, which its sound shares."""
         return float(self.stamps[0] * self.tick_s)
 
     @cached_property
     def frame_s(self) -> float:
-        """The usual time from one frame to the next."""
+        """Return the usual time from one frame to the next."""
         return float(np.median(np.diff(self.times_s))) if len(self) > 1 else 1 / ASSUMED_RATE
 
     @property
@@ -101,11 +101,14 @@ class FrameIndex:
         return nearest_frame(self.times_s, time_s)
 
     def keyframe_before(self, frame: int) -> int:
-        """The position in `keyframes` of the last one at or before `frame`."""
+        """Return the position in `keyframes` of the last one at or before `frame`."""
         return int(np.searchsorted(self.keyframes, frame, side="right")) - 1
 
     def to_bytes(self) -> bytes:
-        """A line of JSON, then the three arrays as little-endian integers. A season has 25,000 of these to read."""
+        """Write a line of JSON, then the three arrays as little-endian integers.
+
+        A season has 25,000 of these to read.
+        """
         values = {each.name: getattr(self, each.name) for each in fields(self)}
         steps = np.diff(values.pop("stamps"), prepend=0)  # steps repeat, so they compress
         numbers = np.concatenate([steps, values.pop("keyframes"), values.pop("key_stamps")]).astype("<i8")
@@ -125,7 +128,7 @@ class FrameIndex:
 
 
 def _without_gaps(stamps: np.ndarray, gaps: list[Gap]) -> np.ndarray:
-    """(frames,) the stamps as they would be if the clock had not jumped ahead."""
+    """Return the (frames,) stamps as they would be if the clock had not jumped ahead."""
     if not gaps:
         return stamps
     skipped = np.zeros_like(stamps)
@@ -135,31 +138,31 @@ def _without_gaps(stamps: np.ndarray, gaps: list[Gap]) -> np.ndarray:
 
 
 def nearest_frame(times_s: np.ndarray, time_s: float) -> int:
-    """The frame whose time is nearest; of two as near, the earlier."""
+    """Return the frame whose time is nearest; of two as near, the earlier."""
     after = min(int(np.searchsorted(times_s, time_s)), len(times_s) - 1)
     before = max(after - 1, 0)
     return before if time_s - times_s[before] <= times_s[after] - time_s + 1e-9 else after
 
 
 def frame_showing(times_s: np.ndarray, time_s: float) -> int:
-    """The frame that is on screen at `time_s`."""
+    """Return the frame that is on screen at `time_s`."""
     return max(int(np.searchsorted(times_s, time_s + 1e-9, side="right")) - 1, 0)
 
 
 @dataclass(frozen=True)
 class Source:
-    """This holds all that it takes to read one recording."""
+    """A source holds all that it takes to read one recording."""
 
     video: Path
     index: FrameIndex
     sound: Path | None
-    """The video itself, a WAV file that starts with its first frame, or None if silent."""
+    """This is the video itself, a WAV file that starts with its first frame, or None if silent."""
     speed: float = 1.0
-    """How many seconds of the file's playing clock pass in one second of `index`."""
+    """It says how many seconds of the file's playing clock pass in one second of `index`."""
 
     @cached_property
     def in_real_time(self) -> "Source":
-        """The same frames and sound, timed as they happened. It differs only for slow motion."""
+        """Return the same frames and sound, timed as they happened. It differs only for slow motion."""
         slowdown = self.index.slowdown
         if slowdown == 1:
             return self

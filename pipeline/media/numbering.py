@@ -1,4 +1,4 @@
-"""Numbers a video's frames: by their packets' stamps where the decoder bears those out, or else by counting."""
+"""A video's frames are numbered by their packets' stamps where the decoder bears those out, or else by counting."""
 
 from collections.abc import Generator
 from contextlib import closing
@@ -31,7 +31,7 @@ class _Numbering:
 def number_frames(
     path: Path, video: av.VideoStream, pictures: Packets, shifts: np.ndarray
 ) -> tuple[FrameIndex, av.VideoFrame]:
-    """An index that knows the frames but not how they are shown, and the first picture."""
+    """Return an index that knows the frames but not how they are shown, and the first picture."""
     container = video.container
     is_raw, is_damaged = container.format.name in RAW_FORMATS, _is_damaged(pictures)
     # FFmpeg guesses an AVI file's times of showing. That helps only where it finds frames out of order, and whole.
@@ -86,7 +86,7 @@ def number_frames(
 
 
 def _is_damaged(pictures: Packets) -> np.ndarray:
-    """(packets,) whether each is damaged, as far as can be told without decoding."""
+    """Return (packets,) values that say whether each is damaged, as far as can be told without decoding."""
     before_keyframe = np.zeros(len(pictures), bool)
     for lead in range(1, _FLAG_LEAD + 1):
         before_keyframe[:-lead] |= pictures.is_key[lead:]
@@ -94,7 +94,7 @@ def _is_damaged(pictures: Packets) -> np.ndarray:
 
 
 def _by_stamps(pictures: Packets, pts: np.ndarray, is_damaged: np.ndarray) -> _Numbering | None:
-    """None where packets lack stamps or share them."""
+    """Number the frames by their stamps, or return None where packets lack stamps or share them."""
     shown = np.sort(pts[~pictures.is_hidden])
     can_start = pictures.is_key & ~is_damaged
     can_start[:1] |= is_damaged[:1]
@@ -107,7 +107,7 @@ def _by_stamps(pictures: Packets, pts: np.ndarray, is_damaged: np.ndarray) -> _N
 
 
 def _bears_out(first: list[av.VideoFrame], stamps: np.ndarray, has_damage: bool) -> bool:
-    """Whether the first pictures come with the first stamps. Damage may take some of them away."""
+    """Return whether the first pictures come with the first stamps. Damage may take some of them away."""
     decoded = [frame.pts for frame in first]
     if has_damage:
         return decoded == stamps[np.isin(stamps, np.array(decoded, float))].tolist()
@@ -142,7 +142,7 @@ class _Decoding:
     starts_broken: bool
     restamps: bool
     refused: list[int] = field(default_factory=list)
-    """The stamps of the packets that the decoder would not take."""
+    """These are the stamps of the packets that the decoder would not take."""
 
     def frames(self, threaded: bool = False) -> Generator[av.VideoFrame]:
         with open_media(self.path) as container:

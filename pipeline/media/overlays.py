@@ -25,10 +25,10 @@ class Badge(Overlay):
 
 @dataclass(frozen=True, eq=False)
 class Pushes(Overlay):
-    """This tints each region of the picture by how it pushes a prediction."""
+    """This overlay tints each region of the picture by how it pushes a prediction."""
 
     by_region: np.ndarray
-    """(rows, columns) changes in probability."""
+    """These are (rows, columns) changes in probability."""
 
 
 Painter = Callable[[np.ndarray, Sequence[Overlay], int], np.ndarray]

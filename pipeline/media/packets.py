@@ -1,4 +1,4 @@
-"""Reads an indexed video's packets from any keyframe, with their stamps put on the index's steady clock."""
+"""An indexed video's packets can be read from any keyframe, with their stamps put on the index's steady clock."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
@@ -17,12 +17,12 @@ RAW_FORMATS = ("h264", "hevc")
 
 
 def can_go_back(container: InputContainer, index: FrameIndex) -> bool:
-    """Whether `packets_from_keyframe` works on a container that has been read from. If not, open it afresh."""
+    """Return whether `packets_from_keyframe` works on a container that has been read from. If not, open it afresh."""
     return not index.key_positions or container.format.name in (*STREAM_FORMATS, *RAW_FORMATS)
 
 
 def packets_from_keyframe(container: InputContainer, track: Stream, index: FrameIndex, key: int) -> Iterator[av.Packet]:
-    """The packets of `track` from about where `index.keyframes[key]` lies."""
+    """Yield the packets of `track` from about where `index.keyframes[key]` lies."""
     if not index.key_positions:
         container.seek(int(index.key_stamps[key]), stream=container.streams.video[index.track])
         return read_packets(container, track)
@@ -33,7 +33,7 @@ def packets_from_keyframe(container: InputContainer, track: Stream, index: Frame
 
 
 def shifted(packets: Iterable[av.Packet], shifts: list[Shift]) -> Iterator[av.Packet]:
-    """The packets, with the index's `picture_shifts` or `sound_shifts` added to their stamps."""
+    """Yield the packets, with the index's `picture_shifts` or `sound_shifts` added to their stamps."""
     if not shifts:
         yield from packets
         return
@@ -50,7 +50,7 @@ def shifted(packets: Iterable[av.Packet], shifts: list[Shift]) -> Iterator[av.Pa
 
 
 def restamped(packets: Iterable[av.Packet], format_name: str) -> Iterator[av.Packet]:
-    """Stamps the packets of a file that has no times of showing, so that a keyframe can be known again.
+    """Stamp the packets of a file that has no times of showing, so that a keyframe can be known again.
 
     A raw stream's get their places in the file, and an AVI file's their times of decoding.
     """

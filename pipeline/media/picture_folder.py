@@ -1,4 +1,4 @@
-"""Recognises a folder of numbered pictures, as high-speed cameras write them, and turns it into one video."""
+"""A folder of numbered pictures, as high-speed cameras write them, is recognised and turned into one video."""
 
 import re
 from collections import defaultdict
@@ -26,15 +26,15 @@ _LONGEST_GAP_S = 10  # a longer gap in the numbers is another burst, or numbers 
 
 @dataclass(frozen=True)
 class PictureFolder:
-    """This is a run of pictures whose names differ only in their numbers."""
+    """A picture folder holds a run of pictures whose names differ only in their numbers."""
 
     folder: Path
     pictures: tuple[Path, ...]
-    """In the order of their numbers."""
+    """The pictures are in the order of their numbers."""
     steps: tuple[int, ...]
-    """How many frame times lie between each picture and the next: 1, unless pictures are missing there."""
+    """It says how many frame times lie between each picture and the next: 1, unless pictures are missing there."""
     notes: tuple[str, ...]
-    """What is missing or left out, each to follow "FOLDER: "."""
+    """It says what is missing or left out, each to follow "FOLDER: "."""
 
     @property
     def video_name(self) -> str:
@@ -46,7 +46,7 @@ class PictureFolder:
 
 
 def find_pictures(folder: Path) -> PictureFolder | None:
-    """The longest run of two or more numbered pictures directly in `folder`, judged by names alone."""
+    """Return the longest run of two or more numbered pictures directly in `folder`, judged by names alone."""
     files = sorted(path for path in folder.iterdir() if path.is_file() and not path.name.startswith("."))
     runs: defaultdict[tuple[str, ...], list[Path]] = defaultdict(list)
     for path in files:
@@ -116,7 +116,7 @@ def write_video(pictures: PictureFolder, rate: float, path: Path, progress: Prog
 
 
 def _read(path: Path) -> np.ndarray:
-    """(height, width, 3) RGB bytes, upright by the picture's EXIF tag."""
+    """Return (height, width, 3) RGB bytes, upright by the picture's EXIF tag."""
     import cv2
 
     with media_errors(path):
@@ -134,7 +134,7 @@ def _read(path: Path) -> np.ndarray:
 
 
 def _fitted(picture: np.ndarray, width: int, height: int) -> np.ndarray:
-    """Scaled to fit, with its shape kept, in the middle of a black picture."""
+    """Scale the picture to fit, with its shape kept, and put it in the middle of a black one."""
     import cv2
 
     scale = min(width / picture.shape[1], height / picture.shape[0])

@@ -1,4 +1,4 @@
-"""Builds a video's timestamp index, and refuses files that are not whole videos."""
+"""Probing builds a video's timestamp index, and refuses files that are not whole videos."""
 
 from dataclasses import dataclass, replace
 from datetime import date, datetime
@@ -24,7 +24,7 @@ MAX_PIXELS = 8192 * 4352
 MAX_HOURS = 24
 _CUT_SHORT = "is cut short; copy it from the camera again"
 _SIGNATURES = (b"\x1a\x45\xdf\xa3", b"FLV\x01")
-"""How Matroska and FLV files begin."""
+"""Matroska and FLV files begin with these bytes."""
 _FORMATS_WITHOUT_CONTENTS = (*clock.STREAM_FORMATS, clock.MATROSKA)
 """These have no list of their frames, so FFmpeg drops a damaged stretch without a word."""
 _MOST_UNREAD_SHARE = 0.25  # a table of contents or tags at the end take far less
@@ -35,7 +35,7 @@ _STEADY_SHARE = 0.9  # of the steps between frames, in a video whose rate is con
 
 @dataclass(frozen=True)
 class Probe:
-    """This is what a video turned out to hold. Its width and height are as shown: upright, with square pixels."""
+    """A probe says what a video holds. Its width and height are as shown: upright, with square pixels."""
 
     index: FrameIndex
     width: int
@@ -44,7 +44,7 @@ class Probe:
     filmed_on: date
     tags: dict[str, str]
     notes: tuple[str, ...] = ()
-    """What the user should know about a file that imports all the same, each to follow "NAME: "."""
+    """It says what the user should know about a file that imports all the same, each to follow "NAME: "."""
 
 
 def probe_video(path: Path) -> Probe:
@@ -113,7 +113,7 @@ def _avi_sound_shifts(index: FrameIndex, pictures: Packets, sound: Packets) -> l
 
 
 def _pixel_aspect(video: av.VideoStream) -> float:
-    """Width over height of a stored pixel."""
+    """Return the width of a stored pixel over its height."""
     if video.codec_context.name == "h263":
         return 1  # its decoder reports a television's 12:11 for every file, but the phones that write it film square
     aspect = float(video.sample_aspect_ratio or 1)
@@ -121,7 +121,7 @@ def _pixel_aspect(video: av.VideoStream) -> float:
 
 
 def _orientation(frame: av.VideoFrame) -> tuple[int, bool]:
-    """Anticlockwise quarter turns, and whether to flip top and bottom first."""
+    """Return the anticlockwise quarter turns, and whether to flip top and bottom first."""
     side_data = frame.side_data.get(SideData.DISPLAYMATRIX)
     if side_data is None:
         return 0, False
@@ -156,7 +156,7 @@ def _unread_note(path: Path, pictures: Packets, sound: Packets, format_name: str
 
 
 def _lost_frames(index: FrameIndex) -> int:
-    """How many frames a video of constant rate lacks."""
+    """Return how many frames a video of constant rate lacks."""
     steps = np.diff(index.times_s) / index.frame_s
     if np.count_nonzero(np.abs(steps - 1) < 0.1) < _STEADY_SHARE * len(steps):
         return 0

@@ -1,4 +1,4 @@
-"""Decodes exactly the frame that is asked for. The viewer, exports and training all read through here."""
+"""The reader decodes exactly the frame that is asked for. The viewer, exports and training all read through here."""
 
 from collections.abc import Iterator
 from itertools import chain
@@ -26,7 +26,7 @@ class _DamageError(Exception):
 
 
 class FrameReader:
-    """This reads one video's frames, for one thread at a time. It remembers where it is, so going on never seeks.
+    """A reader decodes one video, for one thread at a time. It remembers where it is, so going on never seeks.
 
     A frame too damaged to decode shows the next picture, or at the end of the video the last one.
     """
@@ -56,7 +56,7 @@ class FrameReader:
             self._container = None
 
     def picture(self, number: int, size: tuple[int, int] | None = None, pixels: str = "rgb24") -> np.ndarray:
-        """Frame `number` as `FrameConverter.picture` gives it."""
+        """Return frame `number` as `FrameConverter.picture` gives it."""
         return self._converter.picture(self.read(number), self.source, size, pixels)
 
     def read(self, number: int) -> av.VideoFrame:
@@ -172,6 +172,6 @@ class FrameReader:
 
 
 def read_picture(source: Source, number: int) -> np.ndarray:
-    """Frame `number` as it is shown, as (height, width, 3) RGB."""
+    """Return frame `number` as it is shown, as (height, width, 3) RGB."""
     with FrameReader(source) as reader:
         return reader.picture(number)

@@ -1,4 +1,4 @@
-"""Lists a video's packets without decoding them, and picks out those that are plainly damaged."""
+"""A scan lists a video's packets without decoding them, and picks out those that are plainly damaged."""
 
 from array import array
 from collections.abc import Callable
@@ -20,7 +20,7 @@ _PACKET = np.dtype(
     [(name, float) for name in ("pts", "dts", "duration", "position", "key", "hidden", "broken", "flagged")]
 )
 _NAL_LENGTH_AT = {"h264": 4, "hevc": 21}
-"""The byte of an MP4-style codec header whose last two bits tell how long each unit's length field is."""
+"""In an MP4-style codec header, this byte's last two bits tell how long each unit's length field is."""
 _NEVER_START_BLANK = {"h264", "hevc", "mjpeg", "mpeg4", "mpeg2video", "mpeg1video", "h263", "flv", "vp8", "vp9"}
 _NEVER_START_BLANK |= {"av1", "libdav1d", "prores", "aac", "ac3", "eac3", "mp2", "mp3", "mp3float"}
 _BLANK = bytes(8)
@@ -32,26 +32,26 @@ class Packets:
 
     tick_s: float
     pts: np.ndarray
-    """When each is shown, in ticks, or NaN if the file does not say."""
+    """It says when each is shown, in ticks, or NaN if the file does not say."""
     dts: np.ndarray
-    """When each is decoded, likewise."""
+    """It says when each is decoded, likewise."""
     durations: np.ndarray
     positions: np.ndarray
-    """The byte at which each lies. One that shares a chunk of the file with others has the chunk's."""
+    """Each packet lies at this byte. One that shares a chunk of the file with others has the chunk's."""
     is_key: np.ndarray
     is_hidden: np.ndarray
-    """Whether an edit list leaves it out of the video."""
+    """It says whether an edit list leaves it out of the video."""
     is_broken: np.ndarray
-    """Whether its bytes cannot be what its codec writes."""
+    """It says whether its bytes cannot be what its codec writes."""
     is_flagged: np.ndarray
-    """Whether the container noticed a loss in it or just after it."""
+    """It says whether the container noticed a loss in it or just after it."""
 
     def __len__(self) -> int:
         return len(self.pts)
 
     @cached_property
     def usual_duration(self) -> float:
-        """In ticks. MP4 counts a gap as part of the packet before it, so one packet's own duration can mislead."""
+        """Return the median in ticks. MP4 counts a gap as part of the packet before it, so one duration can mislead."""
         return float(np.median(self.durations)) if len(self) else 0.0
 
     @property
@@ -61,7 +61,7 @@ class Packets:
 
 
 def scan_packets(path: Path, container: InputContainer, video: av.VideoStream) -> tuple[Packets, Packets]:
-    """The packets of the picture and those of the sound, which are none in a silent video."""
+    """Return the packets of the picture and those of the sound, which are none in a silent video."""
     sound = sound_track(container)
     pictures, sounds = _Listing(video), _Listing(sound)
     for packet in read_packets(container, *filter(None, (video, sound))):
@@ -123,7 +123,7 @@ def _damage_test(track: av.VideoStream | av.AudioStream | None) -> Callable[[mem
 
 
 def _units_fit(data: memoryview, length_bytes: int) -> bool:
-    """Whether an H.264 or HEVC packet is a row of units, each of the length that it states."""
+    """Return whether an H.264 or HEVC packet is a row of units, each of the length that it states."""
     at = 0
     while at + length_bytes < len(data):
         length = int.from_bytes(data[at : at + length_bytes])

@@ -1,18 +1,18 @@
-"""Recognises slow motion: a video that a phone filmed at a high rate and stored to play at an ordinary one."""
+"""Slow motion is a video that a phone filmed at a high rate and stored to play at an ordinary one."""
 
 import math
 import re
 from collections.abc import Mapping
 
 _CAPTURE_RATE_TAG = re.compile(r"capture[._-]fps$", re.IGNORECASE)
-"""Android's com.android.capture.fps, and the tags of that form that other cameras and apps write."""
+"""This matches Android's com.android.capture.fps, and the tags of that form that other cameras and apps write."""
 _LOWEST_CAPTURE_RATE = 90  # ordinary videos carry the tag too, and play below their 30 or 60 in poor light
 _LEAST_SLOWDOWN = 1.5
 _ROUNDING = 0.03  # a nominal 30 frames a second is really 29.97, or 30.05
 
 
 def slowdown_of(tags: Mapping[str, str], frame_s: float) -> float:
-    """How many seconds the file takes to play one real second. It is 1 unless the file is slow motion."""
+    """Return how many seconds the file takes to play one real second. It is 1 unless the file is slow motion."""
     rate = _capture_rate(tags)
     slowdown = rate * frame_s
     if rate < _LOWEST_CAPTURE_RATE or slowdown < _LEAST_SLOWDOWN:

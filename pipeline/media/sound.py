@@ -1,4 +1,4 @@
-"""Reads a recording's sound, on the clock of its pictures."""
+"""A recording's sound is read on the clock of its pictures."""
 
 from collections.abc import Generator, Iterator
 from contextlib import closing
@@ -16,7 +16,7 @@ from pipeline.media.packets import packets_from_keyframe, shifted
 
 _WARM_UP_S = 0.05  # compressed sound needs its previous packets
 _LEADS_S = (0.3, 3.0)
-"""How far before the wanted sound a seek aims."""
+"""It says how far before the wanted sound a seek aims."""
 _GAP_S = 0.02  # smaller jumps between stamps are rounding, not missing sound
 _JOINED_GAP_S = 0.003  # where parts are joined, a small jump is real
 _LOUDEST = 1000  # times full scale
@@ -24,7 +24,7 @@ _CHUNKED_FORMATS = ("mpegts", "mpeg")
 
 
 def read_sound(source: Source, start_s: float, duration_s: float, rate: int) -> np.ndarray:
-    """(samples,) mono float32, silent wherever the recording has no sound."""
+    """Return (samples,) mono float32, silent wherever the recording has no sound."""
     samples = np.zeros(round(duration_s * rate), np.float32)
     filled = 0
     with closing(sound_blocks(source, start_s, rate)) as blocks:
@@ -38,7 +38,7 @@ def read_sound(source: Source, start_s: float, duration_s: float, rate: int) -> 
 
 
 def sound_blocks(source: Source, start_s: float, rate: int) -> Generator[np.ndarray]:
-    """Consecutive mono blocks from `start_s` until the sound ends. Gaps come as silence."""
+    """Yield consecutive mono blocks from `start_s` until the sound ends. Gaps come as silence."""
     given = 0
     placed = False
     slack_s = _JOINED_GAP_S if source.index.picture_shifts or source.index.gaps else _GAP_S
@@ -56,14 +56,14 @@ def sound_blocks(source: Source, start_s: float, rate: int) -> Generator[np.ndar
 
 
 def has_sound(path: Path) -> bool:
-    """Whether any of a file's sound can be decoded."""
+    """Return whether any of a file's sound can be decoded."""
     with media_errors(path), open_media(path) as container:
         track = sound_track(container)
         return track is not None and next(_decoded(track, read_packets(container, track)), None) is not None
 
 
 def _timed_blocks(source: Source, start_s: float, rate: int) -> Iterator[tuple[float, np.ndarray]]:
-    """Mono blocks from a little before `start_s`, each with its time among the pictures."""
+    """Yield mono blocks from a little before `start_s`, each with its time among the pictures."""
     if source.sound is None:
         return
     index, is_own_track = source.index, source.sound == source.video
@@ -86,7 +86,7 @@ def _finite(samples: np.ndarray) -> np.ndarray:
 
 
 def _frames_from(source: Source, start_s: float, track_s: float) -> Generator[av.AudioFrame]:
-    """Decoded sound from a little before a moment: `start_s` among the pictures, and `track_s` on the track."""
+    """Decode sound from a little before a moment: `start_s` among the pictures, and `track_s` on the track."""
     assert source.sound
     is_own_track = source.sound == source.video
     index = source.index
@@ -116,7 +116,7 @@ def _frames_from(source: Source, start_s: float, track_s: float) -> Generator[av
 
 
 def _stamped_by_chunk(packets: Iterator[av.Packet]) -> Iterator[av.Packet]:
-    """Keeps the stamp of each chunk's first packet. FFmpeg guesses the others, wrongly once the rate has changed."""
+    """Keep the stamp of each chunk's first packet. FFmpeg guesses the others, wrongly once the rate has changed."""
     for packet in packets:
         if packet.pos is None:
             packet.pts = packet.dts = None
@@ -124,7 +124,7 @@ def _stamped_by_chunk(packets: Iterator[av.Packet]) -> Iterator[av.Packet]:
 
 
 def _from_near(packets: Iterator[av.Packet], track_s: float) -> Iterator[av.Packet]:
-    """Passes over the packets that are too early to matter, but for those that set the decoder up anew."""
+    """Pass over the packets that are too early to matter, but for those that set the decoder up anew."""
     passed: list[av.Packet] = []
     for packet in packets:
         if packet.pts is not None:
@@ -139,7 +139,7 @@ def _from_near(packets: Iterator[av.Packet], track_s: float) -> Iterator[av.Pack
 
 
 def _decoded(track: av.AudioStream, packets: Iterator[av.Packet]) -> Iterator[av.AudioFrame]:
-    """Frames that all have a time. A damaged packet gives none."""
+    """Yield frames that all have a time. A damaged packet gives none."""
     next_s = 0.0
     for packet in chain(packets, [None]):
         try:
@@ -157,7 +157,7 @@ def _decoded(track: av.AudioStream, packets: Iterator[av.Packet]) -> Iterator[av
 
 
 def spectrogram_db(samples: np.ndarray, columns: int, window: int = 512) -> np.ndarray:
-    """(window / 2 + 1, columns) levels in dB of full scale, lowest frequency first."""
+    """Return (window / 2 + 1, columns) levels in dB of full scale, lowest frequency first."""
     centres = ((np.arange(columns) + 0.5) * len(samples) / columns).astype(int)
     pieces = np.lib.stride_tricks.sliding_window_view(np.pad(samples, window // 2), window)[centres]
     magnitude = np.abs(np.fft.rfft(pieces * np.hanning(window).astype(np.float32))) / (window / 4)

@@ -1,4 +1,4 @@
-"""Plays a recording's sound in step with its pictures."""
+"""The speaker plays a recording's sound in step with its pictures."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -14,7 +14,7 @@ _WRITE_SAMPLES = 1024
 
 
 def portaudio() -> ModuleType:
-    """sounddevice, whose import fails on a system without PortAudio."""
+    """Return sounddevice, whose import fails on a system without PortAudio."""
     try:
         import sounddevice
     except OSError:
@@ -25,13 +25,13 @@ def portaudio() -> ModuleType:
 
 
 class Speaker:
-    """This plays one sound at a time, on a thread of its own."""
+    """A speaker plays one sound at a time, on a thread of its own."""
 
     def __init__(self, on_error: Callable[[str], None]) -> None:
         self._worker = LatestWorker("speaker", on_error)
 
     def play(self, source: Source, start_s: float, speed: float) -> None:
-        """Sound as it is at `start_s` now. Slow motion lowers the pitch, as on tape."""
+        """Play from `start_s`, counted from now. Slow motion lowers the pitch, as on tape."""
         self._worker.submit(_play(source, start_s, speed, time.monotonic()))
 
     def stop(self) -> None:

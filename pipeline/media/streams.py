@@ -1,4 +1,4 @@
-"""A file's picture and sound apart from everything else in it, such as the place where it was filmed."""
+"""A file's picture and sound can be kept apart from all else in it, such as the place where it was filmed."""
 
 import hashlib
 import re
@@ -19,7 +19,7 @@ _SEARCHED_BYTES = 4096
 _ESCAPE = b"\x00\x00\x03"
 
 _MUXERS = {"matroska,webm": "matroska", "mpeg": "vob", "mpegvideo": "mpeg2video"}
-"""Where FFmpeg's writer of a format is not named like its reader."""
+"""For these formats, FFmpeg's writer is not named like its reader."""
 
 
 def _muxer_for(container: InputContainer) -> str:
@@ -46,7 +46,7 @@ def _bare_packets(container: InputContainer) -> Iterator[av.Packet]:
 
 
 def _blank_camcorder_data(data: memoryview) -> None:
-    """In place. H.264's escapes stay as they are, so that the entries keep their length."""
+    """Blank the entries in place. H.264's escapes stay as they are, so that the entries keep their length."""
     if found := _CAMCORDER_DATA.search(data[:_SEARCHED_BYTES]):
         at, left = found.end(), found[1][0] * _ENTRY_BYTES
         while left > 0 and at < len(data):
@@ -58,7 +58,7 @@ def _blank_camcorder_data(data: memoryview) -> None:
 
 
 def streams_hash(path: Path) -> str:
-    """A hash that a file shares with the copy that `copy_streams` makes of it."""
+    """Return a hash that a file shares with the copy that `copy_streams` makes of it."""
     hashes = {"video": hashlib.sha256(), "audio": hashlib.sha256()}  # apart, since a copy interleaves them anew
     with media_errors(path), open_media(path) as container:
         for packet in _bare_packets(container):

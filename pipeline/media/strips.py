@@ -1,4 +1,4 @@
-"""Draws a stretch of a recording as a filmstrip, waveform and spectrogram."""
+"""Strips show a stretch of a recording as a filmstrip, a waveform and a spectrogram."""
 
 from collections.abc import Generator
 from pathlib import Path
@@ -17,14 +17,14 @@ _HEAT = np.array([(7, 9, 16), (52, 18, 96), (150, 42, 110), (238, 104, 60), (253
 
 
 def heat(values: np.ndarray) -> np.ndarray:
-    """(..., 3) RGB bytes for values from 0 to 1, rising evenly in brightness."""
+    """Return (..., 3) RGB bytes for values from 0 to 1, rising evenly in brightness."""
     stops = np.linspace(0, 255, len(_HEAT))
     table = np.stack([np.interp(np.arange(256), stops, channel) for channel in _HEAT.T], axis=1).astype(np.uint8)
     return table[(np.clip(np.nan_to_num(values), 0, 1) * 255).astype(np.uint8)]
 
 
 def waveform_mask(samples: np.ndarray, width: int, height: int, full_scale: float | None = None) -> np.ndarray:
-    """(height, width) true inside the envelope, which fills the height unless `full_scale` is given."""
+    """Mark the (height, width) pixels inside the envelope, which fills the height unless `full_scale` is given."""
     starts = np.arange(width) * len(samples) // width
     scale = full_scale or max(float(np.abs(samples).max()), 0.02)
     low, high = (extreme.reduceat(samples, starts) / scale for extreme in (np.minimum, np.maximum))
@@ -33,7 +33,7 @@ def waveform_mask(samples: np.ndarray, width: int, height: int, full_scale: floa
 
 
 def spectrogram_picture(samples: np.ndarray, width: int, height: int) -> np.ndarray:
-    """(height, width, 3), with more room for low frequencies."""
+    """Draw a (height, width, 3) spectrogram, with more room for low frequencies."""
     oversampling = max(len(samples) // (width * 256), 1)  # so that no short sound falls between columns
     levels = spectrogram_db(samples, width * oversampling)
     rows = (np.linspace(1, 0, height) ** 1.7 * (len(levels) - 1)).astype(int)
@@ -42,7 +42,7 @@ def spectrogram_picture(samples: np.ndarray, width: int, height: int) -> np.ndar
 
 
 class Thumbnails:
-    """This makes and keeps a filmstrip's pictures, for one thread at a time."""
+    """Thumbnails are a filmstrip's pictures. They are made and kept here, for one thread at a time."""
 
     def __init__(self) -> None:
         self._converter = FrameConverter()
@@ -51,7 +51,7 @@ class Thumbnails:
     def of_slot(
         self, reader: FrameReader, start_s: float, end_s: float, size: tuple[int, int]
     ) -> Generator[None, None, np.ndarray]:
-        """The picture for a stretch of time, yielding between frames so that it can be dropped."""
+        """Return the picture for a stretch of time, and yield between frames so that the work can be dropped."""
         source = reader.source
         number = _slot_frame(source, start_s, end_s)
         key = source.video, number, size
@@ -65,7 +65,7 @@ class Thumbnails:
 
 
 def _slot_frame(source: Source, start_s: float, end_s: float) -> int:
-    """The middle one, or a keyframe in the slot, which costs a single decode."""
+    """Choose the slot's middle frame, or a keyframe in the slot, which costs a single decode."""
     index = source.index
     keyframe = int(index.keyframes[index.keyframe_before(frame_showing(index.times_s, end_s))])
     if end_s - start_s > 1 and index.times_s[keyframe] >= start_s:

@@ -1,4 +1,4 @@
-"""Brings HDR and BT.2020 pictures into the range and colours of an ordinary screen.
+"""Tone mapping brings HDR and BT.2020 pictures into the range and colours of an ordinary screen.
 
 FFmpeg's scaler can do this too, but it takes seconds to set up for each reader and burns out the sky.
 """
@@ -11,7 +11,7 @@ import numpy as np
 from av.video.reformatter import ColorPrimaries, ColorTrc
 
 _SIGNALS = np.linspace(0, 1, 1024)
-"""Every value of a 10-bit channel."""
+"""These are all the values of a 10-bit channel."""
 _WHITE_NITS = 203  # a white shirt in HDR, by ITU-R BT.2408
 _HLG_PEAK_NITS = 1000
 _HLG_GAMMA = 1.2
@@ -25,7 +25,7 @@ _STRIP_PIXELS = 32768  # a strip stays in the processor's cache from one step to
 
 
 def tone_mapped(frame: av.VideoFrame, pixels: str) -> np.ndarray:
-    """(height, width[, channels]) bytes of "rgb24", "bgra" or "gray", from a frame in the format gbrp10le."""
+    """Return (height, width[, channels]) bytes of "rgb24", "bgra" or "gray", from a frame in the format gbrp10le."""
     green, blue, red = (
         np.frombuffer(memoryview(plane), np.uint16).reshape(frame.height, -1)[:, : frame.width]
         for plane in frame.planes
@@ -42,7 +42,7 @@ def tone_mapped(frame: av.VideoFrame, pixels: str) -> np.ndarray:
 
 
 def _on_screen(light: list[np.ndarray], transfer: int, primaries: int) -> np.ndarray:
-    """(height, width, 3) RGB bytes from three planes of linear light, in which 1 is white."""
+    """Return (height, width, 3) RGB bytes from three planes of linear light, in which 1 is white."""
     if transfer == ColorTrc.ARIB_STD_B67:  # HLG holds the scene's light, which a screen shows with more contrast
         gain = _mixed(light, _BT2020_LUMINANCE) ** (_HLG_GAMMA - 1) * (_HLG_PEAK_NITS / _WHITE_NITS)
         light = [channel * gain for channel in light]
@@ -56,7 +56,7 @@ def _on_screen(light: list[np.ndarray], transfer: int, primaries: int) -> np.nda
 
 
 def _compressed(light: list[np.ndarray]) -> list[np.ndarray]:
-    """Bends the brightest and the dimmest channel, so highlights go white, and keeps the hue with the third."""
+    """Bend the brightest and the dimmest channel, so highlights go white, and keep the hue with the third."""
     red, green, blue = light
     low, high = np.minimum(np.minimum(red, green), blue), np.maximum(np.maximum(red, green), blue)
     new_low = _bent(low)
@@ -65,7 +65,7 @@ def _compressed(light: list[np.ndarray]) -> list[np.ndarray]:
 
 
 def _bent(light: np.ndarray) -> np.ndarray:
-    """The same up to the knee, from where it nears 1 smoothly."""
+    """Leave the light as it is up to the knee, and from there let it near 1 smoothly."""
     room = 1 - _KNEE
     return np.minimum(light, 1 - room**2 / (np.maximum(light, _KNEE) + (room - _KNEE)))
 
@@ -78,7 +78,7 @@ def _mixed(light: list[np.ndarray], weights: tuple[float, float, float]) -> np.n
 
 @cache
 def _light_table(transfer: int) -> np.ndarray:
-    """(1024,) the linear light of each signal, by the curves of ITU-R BT.2100."""
+    """Return the (1024,) linear light of each signal, by the curves of ITU-R BT.2100."""
     if transfer == ColorTrc.ARIB_STD_B67:
         a, b, c = 0.17883277, 0.28466892, 0.55991073
         light = np.where(_SIGNALS <= 0.5, _SIGNALS**2 / 3, (np.exp((_SIGNALS - c) / a) + b) / 12)
@@ -93,5 +93,5 @@ def _light_table(transfer: int) -> np.ndarray:
 
 @cache
 def _screen_table() -> np.ndarray:
-    """(256,) from the square root of light to the screen's signal."""
+    """Return a (256,) table from the square root of light to the screen's signal."""
     return (255 * np.linspace(0, 1, 256) ** (2 / _SCREEN_GAMMA)).round().astype(np.uint8)

@@ -1,4 +1,4 @@
-"""Tells a video that was cut short from a whole one whose header states a false duration."""
+"""This module tells a video that was cut short from a whole one whose header states a false duration."""
 
 import struct
 from pathlib import Path
@@ -15,7 +15,10 @@ _UNKNOWN_RIFF_SIZES = (0, 0x7FFFFFFF, 0xFFFFFFFF)
 
 
 def is_cut_short(path: Path, container: InputContainer, video: av.VideoStream, end_s: float) -> bool:
-    """Whether the header promises both more time and more bytes than there are. `end_s` is where the packets end."""
+    """Return whether the header promises both more time and more bytes than there are.
+
+    `end_s` is where the packets end.
+    """
     size, name = path.stat().st_size, container.format.name
     if "mov" in name:
         entries = video.index_entries
@@ -37,7 +40,7 @@ def is_cut_short(path: Path, container: InputContainer, video: av.VideoStream, e
 
 
 def _riff_bytes(path: Path, size: int) -> int:
-    """Where the last chunk should end. A large AVI file is a row of them."""
+    """Return where the last chunk should end. A large AVI file is a row of them."""
     end = 0
     with path.open("rb") as file:
         while end < size and (header := file.read(8)).startswith(b"RIFF"):
@@ -50,7 +53,7 @@ def _riff_bytes(path: Path, size: int) -> int:
 
 
 def _matroska_bytes(header: bytes) -> int:
-    """Where the segment should end, or 0 if it was recorded live."""
+    """Return where the segment should end, or 0 if it was recorded live."""
     before, found, rest = header.partition(_MATROSKA_SEGMENT)
     if not rest:
         return 0

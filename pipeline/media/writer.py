@@ -1,4 +1,4 @@
-"""Writes pictures to PNG and MP4 files."""
+"""Pictures are written to PNG and MP4 files."""
 
 from fractions import Fraction
 from pathlib import Path
@@ -17,7 +17,7 @@ _AS_MASTER = {"crf": "8", "preset": "veryfast", "bf": "0", "g": "30", "threads":
 
 
 def centred(picture: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    """`picture` in the middle of a black one of that width and height."""
+    """Put `picture` in the middle of a black one of that width and height."""
     width, height = size
     canvas = np.zeros((height, width, 3), np.uint8)
     top, left = (height - picture.shape[0]) // 2, (width - picture.shape[1]) // 2
@@ -37,7 +37,7 @@ def write_png(path: Path, picture: np.ndarray) -> None:
 
 
 class Film:
-    """This writes an H.264 file, in BT.709 colour, whose pictures keep the times that they are given.
+    """A film is an H.264 file being written, in BT.709 colour, whose pictures keep the times that they are given.
 
     A master stands in for its pictures as a recording: it is nearly lossless, and may have an odd width or height.
     """
@@ -47,7 +47,7 @@ class Film:
     ) -> None:
         self._container = av.open(str(path.absolute()), "w", format="mp4")
         self.tags = self._container.metadata
-        """Written with the first picture."""
+        """The tags are written with the first picture."""
         options = dict(_AS_MASTER if as_master else _FOR_VIEWING)
         video = self._container.add_stream("libx264", Fraction(rate).limit_denominator(1001), options)
         assert isinstance(video, av.VideoStream)
@@ -64,7 +64,7 @@ class Film:
 
     @property
     def sound_s(self) -> float:
-        """How long the sound is so far."""
+        """Return how long the sound is so far."""
         return self._samples / SOUND_RATE
 
     def add_picture(self, time_s: float, picture: np.ndarray) -> None:

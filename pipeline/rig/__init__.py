@@ -1,1 +1,1 @@
-"""The recording rig: camera, microphone, passing machine and triggers."""
+"""The recording rig is made up of a camera, a microphone, a passing machine and triggers."""

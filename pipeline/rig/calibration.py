@@ -1,4 +1,4 @@
-"""How late the sound is against the picture, from a few claps in front of the camera."""
+"""A few claps in front of the camera tell how late the sound is against the picture."""
 
 import numpy as np
 
@@ -11,6 +11,8 @@ _AGREE_S = 0.025
 
 
 class ClapListener:
+    """The listener notes how loud the sound is and how much the picture moves, while someone claps."""
+
     def __init__(self, rate: int) -> None:
         self._rate = rate
         self._peaks: list[tuple[float, float]] = []

@@ -1,4 +1,4 @@
-"""Cameras that are plugged into the computer, through OpenCV."""
+"""Cameras that are plugged into the computer are read through OpenCV."""
 
 import sys
 from collections.abc import Generator
@@ -54,7 +54,7 @@ def _open(setup: CameraSetup) -> cv2.VideoCapture:
 
 
 def _next_picture(capture: cv2.VideoCapture) -> np.ndarray:
-    """Not by `read`, which passes off an unfilled buffer as a picture when DirectShow times out."""
+    """Avoid `read`, which passes off an unfilled buffer as a picture when DirectShow times out."""
     if capture.grab():
         got, picture = capture.retrieve()
         if got:  # DirectShow leaves a monochrome camera's pictures with one channel
@@ -63,7 +63,7 @@ def _next_picture(capture: cv2.VideoCapture) -> np.ndarray:
 
 
 def read_camera(setup: CameraSetup) -> Generator[Reading]:
-    """The pictures of a plugged-in camera or of a stream, whichever the source names."""
+    """Yield the pictures of a plugged-in camera or of a stream, whichever the source names."""
     if "://" in setup.source:
         yield from read_stream(setup.source.strip())
         return

@@ -1,4 +1,4 @@
-"""The capture process, which owns the devices and the encoder, and the handle through which it is used."""
+"""The capture process owns the devices and the encoder, and the session uses it through a handle."""
 
 import multiprocessing
 import signal
@@ -28,7 +28,7 @@ _SEE_BALL_LEAVE_S = 0.5
 
 
 class Request(Enum):
-    """The messages to the capture process that carry nothing else."""
+    """A request is a message to the capture process that carries nothing else."""
 
     HEALTH = auto()
     CALIBRATE = auto()
@@ -37,14 +37,14 @@ class Request(Enum):
 
 @dataclass(frozen=True)
 class Standby:
-    """A take to begin unasked if the session falls silent, since its ball may leave meanwhile. None cancels it."""
+    """This take begins unasked if the session falls silent, since its ball may leave meanwhile. None cancels it."""
 
     order: TakeOrder | None
 
 
 @dataclass(frozen=True)
 class SimulatorAt:
-    """Where the simulated controller listens."""
+    """This message says where the simulated controller listens."""
 
     url: str
 
@@ -58,7 +58,7 @@ class Loud:
 
 @dataclass(frozen=True)
 class Calibrated:
-    """How late the sound is, or why the claps did not tell."""
+    """This message says how late the sound is, or why the claps did not tell."""
 
     late_s: float | None
     problem: str = ""
@@ -69,7 +69,7 @@ Message = Request | TakeOrder | Standby | Pass
 
 
 class Capture:
-    """The session's handle on the capture process. Any thread may send."""
+    """This is the session's handle on the capture process. Any thread may send."""
 
     def __init__(self, root: Path, setup: RigSetup) -> None:
         context = multiprocessing.get_context("spawn")
@@ -91,7 +91,7 @@ class Capture:
                 yield self._pipe.recv()
 
     def close(self) -> list[object]:
-        """A take under way is ended and kept. Returns the last messages."""
+        """End and keep a take that is under way, and return the last messages."""
         self.send(Request.CLOSE)
         last = list(self.messages(wait_s=10))
         self.process.kill()

@@ -1,4 +1,4 @@
-"""Putting a device's own count of time on the computer's monotonic clock."""
+"""A device's own count of time is put on the computer's monotonic clock."""
 
 from collections import deque
 

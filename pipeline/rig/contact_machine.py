@@ -1,4 +1,7 @@
-"""A machine that has only a throw contact. The controller's own logic runs here, with the computer as its board."""
+"""Some machines have only a throw contact.
+
+The controller's own logic then runs here, with the computer as its board.
+"""
 
 import queue
 import time
@@ -47,7 +50,7 @@ class _ContactBoard(Board):
 
 
 class ContactPort:
-    """It looks like a serial port with a controller on its other end."""
+    """A contact port looks like a serial port with a controller on its other end."""
 
     in_waiting = 0
 

@@ -1,4 +1,4 @@
-"""A drill: who gets which pass, in which order."""
+"""A drill says who gets which pass, in which order."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,15 +13,15 @@ _NEAREST_SHARE = 0.4  # of the reach, so that every pass is clearly inside its q
 
 @dataclass(frozen=True)
 class DrillPlan:
-    """What the operator asks of a drill."""
+    """A plan is what the operator asks of a drill."""
 
     aimed: Pass
-    """At the chest."""
+    """This pass is aimed at the chest."""
     throws: int
     interval_s: float
     athletes: Sequence[str] = ("",)
     turn: int = 5
-    """Throws before the next athlete steps in."""
+    """An athlete gets this many throws before the next steps in."""
     quadrants: Sequence[str] = ()
     reach_m: float = 0.6
 
@@ -40,7 +40,7 @@ def plan_throws(plan: DrillPlan, rng: np.random.Generator) -> list[tuple[str, Pa
 
 
 class Drill:
-    """A drill's throws in their order, and how far it has come."""
+    """A drill holds its throws in their order, and knows how far it has come."""
 
     def __init__(self, plan: DrillPlan) -> None:
         assert set(plan.quadrants) <= set(QUADRANTS)

@@ -1,4 +1,4 @@
-"""Labels given while a take is still being recorded. They wait in the project, so that a kill loses none."""
+"""Early labels are given while a take is still being recorded. They wait in the project, so that a kill loses none."""
 
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, replace
@@ -11,7 +11,7 @@ _SETTING = "early labels"
 
 @dataclass(frozen=True)
 class EarlyLabel:
-    """What the operator has said about a throw that has no attempt yet."""
+    """An early label is what the operator has said about a throw that has no attempt yet."""
 
     outcome: Outcome | None = None
     flagged: bool = False
@@ -22,7 +22,7 @@ class EarlyLabel:
 
 
 def early_labels(project: Project) -> dict[str, EarlyLabel]:
-    """By the id that each throw's attempt will have."""
+    """Return the waiting labels, by the id that each throw's attempt will have."""
     return {
         attempt_id: EarlyLabel(saved["outcome"] and Outcome(saved["outcome"]), saved["flagged"], saved["author"])
         for attempt_id, saved in project.settings.get(_SETTING, {}).items()

@@ -1,4 +1,4 @@
-"""A device read without pause on its own thread, with a pre-roll buffer, and opened again when it fails."""
+"""A feed reads a device without pause on its own thread, keeps a pre-roll, and opens it again when it fails."""
 
 import logging
 import math
@@ -21,27 +21,27 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Reading:
-    """A picture or a block of sound, as its device gives it."""
+    """A reading is a picture or a block of sound, as its device gives it."""
 
     data: np.ndarray
-    """A (height, width, 3) BGR picture, or (samples,) float32."""
+    """This is a (height, width, 3) BGR picture, or (samples,) float32."""
     device_s: float
-    """When it was complete, by the device's own count."""
+    """It says when it was complete, by the device's own count."""
     length_s: float = 0.0
     after_loss: bool = False
     may_repeat: bool = False
-    """Whether a working camera can give exactly the picture that it gave before."""
+    """It says whether a working camera can give exactly the picture that it gave before."""
 
 
 class PictureTimes:
-    """It uses a camera's own times while they advance. Some cameras give none, and arrival must then do."""
+    """Pictures are timed by the camera while its times advance. Some cameras give none, and arrival must then do."""
 
     def __init__(self) -> None:
         self._stamp_s = -math.inf
         self.from_device = True
 
     def place(self, stamp_s: float | None) -> tuple[float, bool]:
-        """Returns the picture's time, and whether that is on another clock than the last picture's."""
+        """Return the picture's time, and whether that is on another clock than the last picture's."""
         was_from_device = self.from_device
         if stamp_s is not None and stamp_s > self._stamp_s:
             self.from_device, time_s = True, stamp_s
@@ -55,23 +55,23 @@ class PictureTimes:
 
 @dataclass(frozen=True)
 class Stamped:
-    """A picture or a block of sound, placed in time."""
+    """A stamped item is a picture or a block of sound that has been placed in time."""
 
     data: np.ndarray
     time_s: float
-    """When it began, on the monotonic clock."""
+    """It says when it began, on the monotonic clock."""
     is_sound: bool
     is_repeat: bool = False
-    """Whether it is exactly the picture before it."""
+    """It says whether it is exactly the picture before it."""
 
 
 Device = Callable[[], Generator[Reading]]
-"""Opens the device and reads it. Raises SidelineError when it cannot."""
+"""Calling a device opens and reads it, or raises SidelineError."""
 Listener = Callable[[Stamped], None]
 
 
 class Feed:
-    """It passes all that a device gives to its listeners, and says when the device has failed."""
+    """A feed passes all that a device gives to its listeners, and says when the device has failed."""
 
     def __init__(self, name: str, device: Device, keep_s: float, late_s: float = 0) -> None:
         self._name, self._device, self._keep_s, self._late_s = name, device, keep_s, late_s
@@ -86,11 +86,11 @@ class Feed:
 
     @property
     def problem(self) -> str:
-        """Judged here rather than by the reader, which a dead device can block."""
+        """Say what is wrong, if anything. It is judged here, since a dead device can block the reader."""
         return self._cause if time.monotonic() - self._alive_s > SILENT_S else ""
 
     def listen(self, listener: Listener, since_s: float = np.inf) -> None:
-        """It first gets what is kept from `since_s` on."""
+        """Add a listener, which first gets what is kept from `since_s` on."""
         with self._lock:
             for item in self._kept:
                 if item.time_s >= since_s:

@@ -1,4 +1,4 @@
-"""GPIO lines, through python-periphery."""
+"""GPIO lines are opened through python-periphery."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Reading a take while it is still being written."""
+"""A take can be read while it is still being written."""
 
 import shutil
 import time
@@ -29,14 +29,14 @@ def _soon(look: Callable[[], T | None]) -> T | None:
 
 @dataclass(frozen=True)
 class GrowingTake:
-    """A take that the capture process is still writing."""
+    """A growing take is one that the capture process is still writing."""
 
     video: Path
     pending: PendingTake
 
     @classmethod
     def find(cls, root: Path, attempt_id: str) -> "GrowingTake | None":
-        """Waits a moment for it to begin."""
+        """Find the attempt's take, and wait a moment for it to begin."""
 
         def look() -> GrowingTake | None:
             for video, pending in pending_takes(root).items():
@@ -47,7 +47,7 @@ class GrowingTake:
         return _soon(look)
 
     def copy_of(self, length_s: float, folder: Path) -> tuple[Recording, Source] | None:
-        """A copy in `folder`, as soon as the take is that long. None if it is filed or stalls first."""
+        """Copy the take into `folder` as soon as it is that long. Return None if it is filed or stalls first."""
         copied, video = 0, folder / self.video.name
         sound = video.with_suffix(".wav")
         while self._grows_past(copied):

@@ -1,4 +1,4 @@
-"""Accounting for balls and takes: every ball that left is counted once, and gets a take or a reason why it has none."""
+"""Every ball that left is counted once, and gets a take or a reason why it has none."""
 
 import math
 import threading
@@ -50,16 +50,16 @@ class _Throw:
     drill: Drill | None
     fate: BallFate = BallFate.WAITING
     expected_s: float | None = None
-    """When the ball should leave, once it is due."""
+    """It says when the ball should leave, once it is due."""
     released_s: float | None = None
     begun: bool = False
     result: Take | TakeFailed | None = None
     result_s: float = 0.0
-    """When the result came."""
+    """It says when the result came."""
 
 
 class TakeLedger:
-    """It orders takes from the capture process and settles their results. Any thread may call it."""
+    """The ledger orders takes from the capture process and settles their results. Any thread may call it."""
 
     def __init__(self, root: Path, timing: Timing, send: Callable[[TakeOrder | Standby], None]) -> None:
         self._root, self._timing, self._send = root, timing, send
@@ -69,17 +69,17 @@ class TakeLedger:
         self._ordered: _Throw | None = None
         self._events: list[TakeEvent] = []
         self.newest: PendingTake | None = None
-        """The take that began last."""
+        """This is the take that began last."""
         self.released_s = self.recording_until_s = -math.inf
 
     @property
     def ball_fate(self) -> BallFate:
-        """What is known of the ball that the machine was last asked for."""
+        """Return what is known of the ball that the machine was last asked for."""
         return self._ordered.fate if self._ordered else BallFate.STAYED
 
     @property
     def takes_due(self) -> int:
-        """How many takes are still to be handed over, or may yet begin."""
+        """Return how many takes are still to be handed over, or may yet begin."""
         with self._lock:
             return len(self._unsettled) + sum(not isinstance(event, TakeBegun) for event in self._events)
 
@@ -131,7 +131,10 @@ class TakeLedger:
             throw.result, throw.result_s = result, time.monotonic()
 
     def events(self, closing: bool = False) -> list[TakeEvent]:
-        """What has happened since the last call. A take in doubt waits a moment for the link, unless `closing`."""
+        """Return what has happened since the last call.
+
+        A take in doubt waits a moment for the link, unless `closing`.
+        """
         with self._lock:
             for attempt_id, throw in list(self._unsettled.items()):
                 in_doubt = throw.fate in (BallFate.DUE, BallFate.UNKNOWN)
@@ -152,7 +155,7 @@ class TakeLedger:
         return TakeOrder(pending, release_s - self._timing.before_s, release_s, end_s)
 
     def _doubtful_order(self, pending: PendingTake, expected_s: float) -> TakeOrder:
-        """It is long enough for the slowest feed."""
+        """Return an order that is long enough for the slowest feed."""
         order = self._take_order(replace(pending, in_doubt=True), expected_s)
         return replace(order, end_s=order.end_s + FEED_WITHIN_MS / 1000)
 

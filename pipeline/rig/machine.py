@@ -1,4 +1,4 @@
-"""The computer's end of the link to a passing machine."""
+"""This module is the computer's end of the link to a passing machine."""
 
 import logging
 import re
@@ -38,7 +38,7 @@ _FAULTS = {
 
 
 class Port(Protocol):
-    """The part of a serial port that the link uses."""
+    """A port is the part of a serial port that the link uses."""
 
     @property
     def in_waiting(self) -> int: ...
@@ -91,12 +91,12 @@ class Machine:
 
     @property
     def busy(self) -> bool:
-        """Whether a command still awaits its acknowledgement."""
+        """Return whether a command still awaits its acknowledgement."""
         return bool(self._unanswered)
 
     @property
     def fault(self) -> str:
-        """Why the controller last disarmed itself."""
+        """Return why the controller last disarmed itself."""
         return _FAULTS.get(status.fault, "") if (status := self._status) else ""
 
     @property
@@ -105,7 +105,7 @@ class Machine:
 
     @property
     def ball_fate(self) -> BallFate:
-        """What is known of the ball that was ordered last."""
+        """Return what is known of the ball that was ordered last."""
         with self._lock:
             return self._ball.fate(connected=self._status is not None) if self._ball else BallFate.STAYED
 

@@ -1,4 +1,4 @@
-"""Microphones, through sounddevice. Their times come from counting samples, since PortAudio's can be zero."""
+"""Microphones are read through sounddevice. Their times come from counting samples, since PortAudio's can be zero."""
 
 import multiprocessing
 import re
@@ -20,7 +20,7 @@ _PATIENCE_S = 3
 
 
 def _name(device: Any) -> str:
-    """Less ALSA's card number, which changes with the order of plugging in."""
+    """Return the name without ALSA's card number, which changes with the order of plugging in."""
     return re.sub(r" \(hw:\d+,", " (", device["name"])
 
 
@@ -35,7 +35,7 @@ def _names() -> list[str]:
 
 
 def microphone_names() -> list[str]:
-    """From a new process: PortAudio lists devices only as it starts, and a restart would close this one's streams."""
+    """Ask a new process: PortAudio lists devices only as it starts, and a restart would close this one's streams."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         try:
             return pool.submit(_names).result()
@@ -44,7 +44,7 @@ def microphone_names() -> list[str]:
 
 
 class Microphone:
-    """One microphone, found by its name each time that it is opened."""
+    """A microphone is found by its name each time that it is opened."""
 
     def __init__(self, setup: MicrophoneSetup) -> None:
         self._rate, self._source = setup.rate, setup.source

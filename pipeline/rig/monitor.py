@@ -1,4 +1,4 @@
-"""What the operator sees of the devices: health, levels and the live picture."""
+"""The monitor gives the operator the devices' health, their levels and the live picture."""
 
 import ctypes
 import multiprocessing
@@ -18,22 +18,22 @@ _SLOTS = 3
 
 @dataclass(frozen=True)
 class Health:
-    """How the camera and the microphone are doing."""
+    """The health says how the camera and the microphone are doing."""
 
     camera_problem: str = "The camera is starting"
     microphone_problem: str = ""
     size: tuple[int, int] = (0, 0)
     rate: float = 0.0
-    """What the camera really gives."""
+    """This is the rate that the camera really gives."""
     dropped: int = 0
     peaks: np.ndarray = field(default_factory=lambda: np.zeros(0))
-    """The loudest sample of each of the last blocks of sound."""
+    """Each peak is the loudest sample of one of the last blocks of sound."""
     unchanged_s: float = 0.0
-    """For how long every picture has been exactly the same."""
+    """For this long, every picture has been exactly the same."""
 
 
 class Preview:
-    """The newest picture, in memory that two processes share. Slots rotate so that a reader is not overwritten."""
+    """The preview holds the newest picture in shared memory. Slots rotate so that a reader is not overwritten."""
 
     def __init__(self) -> None:
         context = multiprocessing.get_context("spawn")
@@ -57,12 +57,12 @@ class Preview:
         return self._header[0]
 
     def picture(self) -> np.ndarray:
-        """(height, width, 3) RGB."""
+        """Return a copy of the newest picture, as (height, width, 3) RGB."""
         return self._slot(*self._header).copy()
 
 
 class Monitor:
-    """It listens to both feeds, and sums them up as their `Health`."""
+    """The monitor listens to both feeds, and sums them up as their `Health`."""
 
     def __init__(self, preview: Preview) -> None:
         self._preview, self._previewed_s = preview, 0.0

@@ -1,4 +1,4 @@
-"""Following one ordered ball through the controller's statuses, across lost links and restarts."""
+"""An ordered ball is followed through the controller's statuses, across lost links and restarts."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -18,7 +18,7 @@ does, unless a heartbeat arrives near the tone's end."""
 
 @dataclass(frozen=True)
 class Status:
-    """The numbers of a STATE frame, in their order."""
+    """A status holds the numbers of a STATE frame, in their order."""
 
     version: int
     session: int
@@ -28,11 +28,11 @@ class Status:
     epoch: int
     throws: int
     age_ms: int
-    """Since the last release."""
+    """This much time has passed since the last release."""
 
 
 class BallFate(Enum):
-    """What the computer knows of an ordered ball."""
+    """A ball's fate is what the computer knows of it once it is ordered."""
 
     WAITING = auto()
     """It cannot have been fed yet."""
@@ -45,7 +45,7 @@ class BallFate(Enum):
 
 
 class OrderedBall:
-    """One throw, from its order until the controller has counted it or cannot count it any more."""
+    """This follows one throw, from its order until the controller has counted it or cannot count it any more."""
 
     def __init__(self, before: Status, ordered_s: float) -> None:
         self._before, self._heard_s = before, ordered_s
@@ -61,7 +61,7 @@ class OrderedBall:
         return _OLD_QUIET_FROM_S < now_s - self._tone_s < _OLD_QUIET_UNTIL_S
 
     def note_heartbeat(self, now_s: float) -> float | None:
-        """Returns when the feed is expected, if this is the first heartbeat that could bring it about."""
+        """Return when the feed is expected, if this is the first heartbeat that could bring it about."""
         could_feed_from_s = _OLD_QUIET_UNTIL_S if self._is_old else _COULD_FEED_FROM_S
         if self._due or self._tone_s is None or now_s - self._tone_s < could_feed_from_s:
             return None
@@ -69,7 +69,7 @@ class OrderedBall:
         return max(self._tone_s + _TONE_S, now_s)
 
     def hear(self, status: Status, now_s: float) -> bool:
-        """Returns whether this status is the first to say that the ball has left."""
+        """Return whether this status is the first to say that the ball has left."""
         if self._final:
             return False
         # Both counts only rise while the controller runs, and a new session always raises the epoch.

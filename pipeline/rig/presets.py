@@ -1,4 +1,4 @@
-"""The passes that a project has saved."""
+"""Presets are the passes that a project has saved."""
 
 from collections.abc import Sequence
 from dataclasses import asdict

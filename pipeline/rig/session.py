@@ -1,4 +1,4 @@
-"""A recording session and its safety rules. The window and the command line both drive it with `tick`."""
+"""A recording session applies the safety rules. The window and the command line both drive it with `tick`."""
 
 import shutil
 import threading
@@ -38,16 +38,16 @@ def _free_bytes(root: Path) -> int:
 
 
 class Session:
-    """A connected rig, with the rules for when it may throw and when it must stop."""
+    """A session is a connected rig, with the rules for when it may throw and when it must stop."""
 
     def __init__(self, root: Path, setup: RigSetup) -> None:
         self._root, self.setup = root, setup
         self.next_take = PendingTake(simulated=setup.simulated)
-        """Who, where and which pass, for a throw outside a drill."""
+        """It says who, where and which pass, for a throw outside a drill."""
         self.health, self.free_bytes = Health(), _free_bytes(root)
         self.armed = False
         self.alarm = ""
-        """Why it last stopped by itself."""
+        """It says why it last stopped by itself."""
         self.drill: Drill | None = None
         self._lock = threading.RLock()
         self._ball_ordered = False
@@ -68,7 +68,7 @@ class Session:
 
     @property
     def starting(self) -> bool:
-        """Whether a device that is not ready may only be slow to open."""
+        """Return whether a device that is not ready may only be slow to open."""
         return self._ticked_s < self._starting_until_s
 
     @property
@@ -77,7 +77,7 @@ class Session:
 
     @property
     def newest(self) -> PendingTake | None:
-        """The take that began last."""
+        """Return the take that began last."""
         return self._ledger.newest
 
     @property
@@ -94,12 +94,12 @@ class Session:
 
     @property
     def in_play(self) -> bool:
-        """Whether a throw is announced, or a drill is neither paused nor over."""
+        """Return whether a throw is announced, or a drill is neither paused nor over."""
         return self.throwing or (self.drill_under_way is not None and not self.drill_under_way.paused)
 
     @property
     def ball_in_doubt(self) -> bool:
-        """Whether the last ball may have left although the machine has not said so."""
+        """Return whether the last ball may have left although the machine has not said so."""
         return self._ledger.ball_fate is BallFate.UNKNOWN
 
     @property
@@ -113,18 +113,18 @@ class Session:
 
     @property
     def problem(self) -> str:
-        """Why it cannot be armed, if it cannot."""
+        """Return why it cannot be armed, if it cannot."""
         waiting = "The machine is connecting" if self.setup.has_machine else ""
         return self.recording_problem or (self.machine.problem if self.machine else waiting)
 
     @property
     def warning(self) -> str:
-        """A failed device that recording can go on without."""
+        """Name a failed device that recording can go on without."""
         return self.health.microphone_problem or (self.trigger.problem if self.trigger else "")
 
     @property
     def advice(self) -> str:
-        """Something to see to, although every device works."""
+        """Name something to see to, although every device works."""
         if self.health.unchanged_s > _SUSPECT_STILL_S:
             return f"The picture has not changed for {_SUSPECT_STILL_S} s. Wave at the camera to check it"
         if self.machine and self.machine.has_old_firmware:
@@ -176,7 +176,7 @@ class Session:
         self.drill = drill
 
     def resume(self) -> None:
-        """After a pause, or to say that the next athlete is ready. A pause never answers for the athlete."""
+        """Go on after a pause, or say that the next athlete is ready. A pause never answers for the athlete."""
         self._get_going()
         if self.drill:
             # One key pauses and says ready: a pause that comes just too late must not call the next throw.
@@ -218,7 +218,7 @@ class Session:
         self.release(time.monotonic())
 
     def release(self, time_s: float) -> None:
-        """A trigger, on any thread. It cannot stand for a throw that the machine has yet to make."""
+        """Take a trigger, on any thread. It cannot stand for a throw that the machine has yet to make."""
         with self._lock:
             if self.machine is None:
                 pending, drill = self._coming()
@@ -304,7 +304,7 @@ class Session:
                     self.stop(str(error))
 
     def close(self) -> list[Take]:
-        """Returns the takes that are not filed yet, those of a capture process that died included."""
+        """Return the takes that are not filed yet, those of a capture process that died included."""
         self.stop()
         if self.machine:
             self.machine.close()

@@ -1,4 +1,4 @@
-"""A rig's devices and timing, saved as TOML."""
+"""A rig's setup names its devices and its timing, and is saved as TOML."""
 
 import tomllib
 from dataclasses import Field, asdict, dataclass, field, fields
@@ -24,7 +24,7 @@ def _setting(default: Any, label: str, limits: tuple[Any, ...] = (), unit: str =
 
 @dataclass(frozen=True)
 class CameraSetup:
-    """Which camera to use, and the mode to ask it for."""
+    """These settings say which camera to use, and the mode to ask it for."""
 
     source: str = _setting("", "Camera name or stream URL")
     width: int = _setting(640, "Width", (64, 1920), "px")
@@ -34,7 +34,7 @@ class CameraSetup:
 
 @dataclass(frozen=True)
 class MicrophoneSetup:
-    """Which microphone to use, and how late its sound is."""
+    """These settings say which microphone to use, and how late its sound is."""
 
     source: str = _setting(DEFAULT_DEVICE, "Microphone (empty for none)")
     rate: int = _setting(48_000, "Sample rate", (8000, 192_000), "Hz")
@@ -43,7 +43,7 @@ class MicrophoneSetup:
 
 @dataclass(frozen=True)
 class MachineSetup:
-    """How the passing machine is connected, if there is one."""
+    """These settings say how the passing machine is connected, if there is one."""
 
     kind: str = _setting("none", "Machine", ("none", "serial", "contact"))
     port: str = _setting("", "Serial port or URL", only="serial")
@@ -56,7 +56,7 @@ class MachineSetup:
 
 @dataclass(frozen=True)
 class Limits:
-    """The passes that the rig may throw."""
+    """The limits say which passes the rig may throw."""
 
     azimuth_deg: float = _setting(45.0, "Azimuth, either way", (0, 180), "°")
     lowest_deg: float = _setting(-5.0, "Lowest elevation", (-30, 60), "°")
@@ -67,7 +67,7 @@ class Limits:
 
     @property
     def ranges(self) -> dict[str, tuple[float, float]]:
-        """By the field of a `Pass`."""
+        """Return the least and the greatest value allowed, by the field of a `Pass`."""
         return {
             "azimuth_deg": (-self.azimuth_deg, self.azimuth_deg),
             "elevation_deg": (self.lowest_deg, self.highest_deg),
@@ -84,7 +84,7 @@ class Limits:
 
 @dataclass(frozen=True)
 class TriggerSetup:
-    """What starts a take besides the machine."""
+    """These settings say what starts a take besides the machine."""
 
     kind: str = _setting("key", "Besides the machine, a take starts by", ("key", "gpio", "serial", "sound"))
     gpio_chip: str = _setting("/dev/gpiochip0", "GPIO chip", only="gpio")
@@ -99,7 +99,7 @@ class TriggerSetup:
 
 @dataclass(frozen=True)
 class Timing:
-    """How long a take lasts, and how often a drill throws."""
+    """The timing says how long a take lasts, and how often a drill throws."""
 
     before_s: float = _setting(0.5, "Start before the release", (0, 3), "s")
     after_s: float = _setting(2.0, "End after the ball arrives", (0.5, 20), "s")
@@ -108,7 +108,7 @@ class Timing:
 
 @dataclass(frozen=True)
 class RigSetup:
-    """All of a rig's settings, a section of its file each."""
+    """A setup holds all of a rig's settings, with a field for each section of its file."""
 
     camera: CameraSetup = field(default_factory=CameraSetup)
     microphone: MicrophoneSetup = field(default_factory=MicrophoneSetup)

@@ -1,4 +1,4 @@
-"""Network cameras and other streams, through PyAV. No message repeats their address, which can hold a password."""
+"""Network cameras and other streams are read through PyAV. No message repeats an address, which can hold a password."""
 
 import math
 import time

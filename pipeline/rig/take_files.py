@@ -1,4 +1,4 @@
-"""A take's video and WAV file, written so that a crash loses only their last moments."""
+"""A take's video and WAV file are written so that a crash loses only their last moments."""
 
 import os
 import wave
@@ -21,7 +21,7 @@ _JITTER_S = 0.008  # smaller differences between a block's time and its count ar
 
 
 class VideoFile:
-    """Pictures keep their real times, so a dropped one leaves a gap and the duration stays true."""
+    """A take's pictures keep their real times, so a dropped one leaves a gap and the duration stays true."""
 
     def __init__(self, path: Path, size: tuple[int, int], rate: float, simulated: bool = False) -> None:
         self._container = av.open(str(path), "w", format="mp4", container_options=_FRAGMENTS)
@@ -48,7 +48,7 @@ class VideoFile:
 
 
 class SoundFile:
-    """It starts with the first picture. Missing sound becomes silence, so what follows stays in step."""
+    """A take's sound starts with the first picture. Missing sound becomes silence, so what follows stays in step."""
 
     def __init__(self, path: Path, rate: int) -> None:
         self._rate, self._written = rate, 0

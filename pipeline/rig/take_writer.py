@@ -1,4 +1,4 @@
-"""Writing one take from the feeds, as it happens."""
+"""A take is written from the feeds as it happens."""
 
 import logging
 import queue
@@ -22,27 +22,27 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class TakeOrder:
-    """What to record, and from when until when."""
+    """An order says what to record, and from when until when."""
 
     pending: PendingTake
     start_s: float
     release_s: float
     end_s: float
-    """On the monotonic clock."""
+    """All three times are on the monotonic clock."""
 
 
 @dataclass(frozen=True)
 class TakeFailed:
-    """A take that could not be written to its end."""
+    """A take could not be written to its end."""
 
     attempt_id: str
     cause: str
     kept: Take | None
-    """What there is of it."""
+    """This is what could be kept of it."""
 
 
 class TakeWriter(threading.Thread):
-    """A thread that writes one take and then hands it, or its failure, to `done`."""
+    """This thread writes one take and then hands it, or its failure, to `done`."""
 
     def __init__(
         self,
@@ -85,7 +85,7 @@ class TakeWriter(threading.Thread):
         self._done(TakeFailed(self._pending.attempt_id, cause, take) if cause or take is None else take)
 
     def _note(self, cause: str) -> str:
-        """What is missing from the take, if anything is."""
+        """Return what is missing from the take, if anything is."""
         notes = []
         if self._first_s - self._order.release_s > _STRAGGLERS_S:
             notes.append("It starts after the ball had left.")
@@ -94,7 +94,7 @@ class TakeWriter(threading.Thread):
         return " ".join(notes)
 
     def _arrivals(self) -> Iterator[Stamped]:
-        """Until every feed has passed the end, or has had time to."""
+        """Yield what the feeds give until every one has passed the end, or has had time to."""
         going = {False, len(self._feeds) > 1}
         while going and not (self._items.empty() and time.monotonic() > self._end_s + _STRAGGLERS_S):
             with suppress(queue.Empty):

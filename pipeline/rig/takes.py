@@ -1,4 +1,4 @@
-"""A take from its first byte to its place in the project. A `.take` file beside it marks it as not yet filed."""
+"""A take is one recorded throw. Until it is filed in the project, a `.take` file lies beside it."""
 
 import json
 import logging
@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class PendingTake:
-    """What is known of a throw before its take is filed."""
+    """A pending take holds what is known of a throw before its take is filed."""
 
     thrown: Pass = field(default_factory=Pass)
     athlete: str = ""
@@ -37,7 +37,7 @@ class PendingTake:
     simulated: bool = False
     attempt_id: str = field(default_factory=lambda: str(uuid.uuid4()))
     in_doubt: bool = False
-    """Whether the take was begun without word from the machine that its ball had left."""
+    """It says whether the take was begun without word from the machine that its ball had left."""
 
     def write(self, video: Path) -> None:
         with replacing(video.with_suffix(PENDING_SUFFIX)) as partial:
@@ -51,14 +51,14 @@ class PendingTake:
 
 @dataclass(frozen=True)
 class Take:
-    """A finished take, with the attempt that it shows."""
+    """A take is a finished recording of one throw, with the attempt that it shows."""
 
     clip: Clip
     attempt: Attempt
     in_doubt: bool = False
 
     def confirmed(self, later_by_s: float) -> "Take":
-        """The take of a doubtful throw, once the machine has said how much later than expected its ball left."""
+        """Return the take of a doubtful throw, once the machine has said how much later than expected its ball left."""
         thrown = self.attempt.thrown
         assert thrown and thrown.release_s is not None
         thrown = replace(thrown, release_s=round(thrown.release_s + later_by_s, 4))
@@ -88,11 +88,11 @@ class Take:
 
 @dataclass(frozen=True)
 class UnfiledTake:
-    """A take in `media/` that the project does not list, as a kill leaves it."""
+    """An unfiled take lies in `media/` but is not listed in the project, as a kill leaves it."""
 
     pending: PendingTake
     files: list[Path]
-    """Those that exist of its video, its sound and, last, its `.take` file."""
+    """These are its video, its sound and, last, its `.take` file, as far as they exist."""
 
 
 def _files_of(take_file: Path) -> list[Path]:
@@ -100,7 +100,7 @@ def _files_of(take_file: Path) -> list[Path]:
 
 
 def pending_takes(root: Path) -> dict[Path, PendingTake]:
-    """By the path of the video, which may not exist yet."""
+    """Return the takes that are not filed, by the path of the video, which may not exist yet."""
     found = {}
     for path in sorted((root / "media").glob(f"*{PENDING_SUFFIX}")):
         # It may be damaged or filed meanwhile, and Windows denies access to a file that is being deleted.
@@ -120,7 +120,7 @@ def unfiled_takes(project: Project) -> list[UnfiledTake]:
 
 
 def new_take_path(root: Path, simulated: bool) -> Path:
-    """Named by the time alone, so that no athlete's name travels with a file."""
+    """Name a new take by the time alone, so that no athlete's name travels with a file."""
     (media := root / "media").mkdir(exist_ok=True)
     prefix = "simulated " if simulated else ""
     name = f"{prefix}{datetime.now():%Y-%m-%d %H.%M.%S}.mp4"
@@ -128,7 +128,7 @@ def new_take_path(root: Path, simulated: bool) -> Path:
 
 
 def count_drops(times_s: np.ndarray) -> int:
-    """Frames missing at the usual rate. One that is merely late, and followed at once by the next, is not."""
+    """Count the frames missing at the usual rate. One that is only late, and followed at once by the next, is not."""
     if len(times_s) < 3:
         return 0
     steps = np.diff(times_s)
@@ -166,7 +166,7 @@ def finish_take(video: Path, pending: PendingTake, note: str = "") -> Take:
 
 
 def interrupted_takes(root: Path) -> Iterator[Take]:
-    """Those that a crash left. One without a single picture stays unfiled, and its `.take` file says whose it is."""
+    """Yield the takes that a crash left. One without a picture stays unfiled, and its `.take` file says whose it is."""
     for video, pending in pending_takes(root).items():
         try:
             take = finish_take(video, pending, "Recovered after a crash; its end may be missing.")

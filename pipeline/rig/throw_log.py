@@ -1,4 +1,4 @@
-"""The throws that the operator has seen since opening the project, with their verdicts and their labels."""
+"""The log holds the throws that the operator has seen since opening the project, with their verdicts and labels."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -15,15 +15,15 @@ from pipeline.tasks import CATCHES
 
 @dataclass
 class Throw:
-    """One ball, from the moment that it leaves. Its label is kept in the project, never here."""
+    """A throw is one ball, from the moment that it leaves. Its label is kept in the project, never here."""
 
     pending: PendingTake
     number: int
     recording: bool = True
     lost_because: str = ""
-    """Why it has no take, if it never will."""
+    """It says why it has no take, if it never will."""
     judging: bool = False
-    """Whether a model has yet to give its last word."""
+    """It says whether a model has yet to give its last word."""
     prediction: Prediction | None = None
 
     @property
@@ -33,7 +33,7 @@ class Throw:
 
 @dataclass(frozen=True)
 class Tally:
-    """How often the model and the operator have said each thing."""
+    """The tally says how often the model and the operator have said each thing."""
 
     model_caught: int
     model_dropped: int
@@ -43,7 +43,7 @@ class Tally:
 
 
 class ThrowLog:
-    """It lists either real or simulated throws, as the rig is, and knows which one a key is meant for."""
+    """The log lists either real or simulated throws, as the rig is, and knows which one a key is meant for."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -56,12 +56,12 @@ class ThrowLog:
 
     @property
     def listed(self) -> list[Throw]:
-        """Newest first."""
+        """Return the throws to show, newest first."""
         return [throw for throw in reversed(self._throws.values()) if self._is_listed(throw)]
 
     @property
     def watched(self) -> Throw | None:
-        """The ball that left last, unless the operator has chosen another since."""
+        """Return the ball that left last, unless the operator has chosen another since."""
         throw = self._throws.get(self._watched_id or "")
         return throw if throw and self._is_listed(throw) else None
 
@@ -146,7 +146,7 @@ def _label_of(project: Project, throw: Throw) -> EarlyLabel:
 
 
 class ThrowEdit:
-    """One key's change to a throw's label. It can be stored and taken back whether or not the take is filed yet."""
+    """An edit is one key's change to a throw's label. It can be stored and taken back before or after filing."""
 
     def __init__(self, project: Project, throw: Throw, label: EarlyLabel, action: str) -> None:
         self._project, self._throw = project, throw
@@ -177,7 +177,7 @@ class ThrowEdit:
         return changes
 
     def _put(self, label: EarlyLabel) -> list[Change]:
-        """Returns the change that gives the attempt this label. Without an attempt, the label is stored at once."""
+        """Return the change that gives the attempt this label. Without an attempt, the label is stored at once."""
         attempt = self._project.attempts.by_id.get(self._throw.id)
         if attempt is None:
             if self._throw.recording:

@@ -1,4 +1,4 @@
-"""A contact that starts a take: a GPIO input, or a serial port's handshake line."""
+"""A trigger is a contact that starts a take: a GPIO input, or a serial port's handshake line."""
 
 import threading
 import time
@@ -47,7 +47,7 @@ def _contact(setup: TriggerSetup) -> Iterator[Callable[[], bool]]:
 
 
 class ContactTrigger:
-    """It watches a contact on a thread of its own, and opens it again when it fails."""
+    """The trigger watches a contact on a thread of its own, and opens it again when it fails."""
 
     def __init__(self, setup: TriggerSetup, on_release: Callable[[float], None]) -> None:
         self._setup, self._on_release = setup, on_release

@@ -1,1 +1,1 @@
-"""The machine controller's firmware, in the part of Python that MicroPython shares."""
+"""The machine controller's firmware is written in the part of Python that MicroPython shares."""

@@ -1,4 +1,4 @@
-"""The controller's logic. The board, the simulator and a contact-only machine all run this file.
+"""The controller decides when a machine may throw. The board, the simulator and a contact-only machine all run it.
 
 Angles are in tenths of a degree, speed in cm/s, spin in rpm and time in ms.
 """
@@ -10,15 +10,15 @@ FINE, REFUSED, OUT_OF_RANGE, WATCHDOG, EMERGENCY, JAMMED = range(6)
 WATCHDOG_MS = 700
 TONE_MS = 1000
 GO_AHEAD_WITHIN_MS = 400
-"""How long after the tone's second the feeder waits for a heartbeat."""
+"""It says how long after the tone's second the feeder waits for a heartbeat."""
 AIM_WITHIN_MS = 8000
 FEED_WITHIN_MS = 1500
 LIMITS = ((-450, 450), (-50, 450), (500, 3000), (0, 800))
-"""Azimuth, elevation, speed and spin. Set them to what the machine can safely do."""
+"""The limits are for azimuth, elevation, speed and spin. Set them to what the machine can safely do."""
 
 
 class Board:
-    """What the controller drives. These are the answers of a machine with no sensors."""
+    """A board is what the controller drives. This one gives the answers of a machine with no sensors."""
 
     def aim(self, *values: int) -> None:
         """Start the drives towards an azimuth, elevation, speed and spin."""
@@ -43,7 +43,7 @@ class Board:
 
 
 class Controller:
-    """It obeys the protocol's commands, and disarms on any fault."""
+    """The controller obeys the protocol's commands, and disarms on any fault."""
 
     def __init__(self, board: Board, limits: tuple = LIMITS) -> None:
         self._board, self._limits, self._parser = board, limits, Parser()
@@ -55,7 +55,7 @@ class Controller:
         self._disarm(FINE)
 
     def step(self, now_ms: int, received: bytes) -> bytes:
-        """Call every few milliseconds with what has arrived. Returns what to send."""
+        """Call every few milliseconds with what has arrived. It returns what to send."""
         self._now = now_ms
         before, asked = (self.state, self._throws), False
         self._guard()
@@ -77,7 +77,7 @@ class Controller:
             self._disarm(WATCHDOG)
 
     def _obey(self, word: str, numbers: list) -> bool:
-        """Returns whether it calls for an answer."""
+        """Return whether it calls for an answer."""
         if word == "HELLO" and len(numbers) == 1:
             if numbers[0] != self._session:
                 self._session, self._sequence = numbers[0], 0

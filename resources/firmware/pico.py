@@ -1,4 +1,4 @@
-"""The board for a Raspberry Pi Pico, wired as docs/wiring.md shows. `main.py` calls `run()`."""
+"""This firmware runs on a Raspberry Pi Pico, wired as docs/wiring.md shows. `main.py` calls `run()`."""
 
 import select
 import sys
@@ -11,6 +11,8 @@ from .controller import LIMITS, Board, Controller
 
 
 class PicoBoard(Board):
+    """The Pico's board drives the machine and reads its sensors through the pins."""
+
     def __init__(self) -> None:
         self._setpoints = [PWM(Pin(pin), freq=1000, duty_u16=0) for pin in (2, 4, 6, 8)]
         self._enable, self._feed, self._buzzer = (Pin(pin, Pin.OUT, value=0) for pin in (10, 11, 12))

@@ -1,11 +1,11 @@
-"""The frames of the machine's protocol, for both ends: `$WORD 1 2 3*CRC` and a line feed."""
+"""Both ends of the machine's protocol send frames of the form `$WORD 1 2 3*CRC`, each with a line feed."""
 
 VERSION = 2
 LONGEST = 120
 
 
 def crc16(data: bytes) -> int:
-    """CRC-16/CCITT-FALSE."""
+    """Return the CRC-16/CCITT-FALSE checksum."""
     crc = 0xFFFF
     for byte in data:
         crc ^= byte << 8
@@ -20,7 +20,7 @@ def frame(word: str, *numbers: int) -> bytes:
 
 
 class Parser:
-    """Whatever is not a whole frame with the right checksum is passed over."""
+    """The parser picks frames out of bytes, and passes over any that is not whole or has a wrong checksum."""
 
     def __init__(self) -> None:
         self._body: bytearray | None = None

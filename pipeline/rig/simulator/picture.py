@@ -1,4 +1,4 @@
-"""The simulated camera's view of a throw."""
+"""This module draws the simulated camera's view of a throw."""
 
 import cv2
 import numpy as np
@@ -11,13 +11,15 @@ BACKGROUNDS = {
     "hall": ((170, 180, 190), (150, 120, 90), (95, 140, 180)),
     "dusk": ((140, 140, 215), (70, 55, 55), (50, 100, 55)),
 }
-"""Sky, backdrop and ground, as BGR."""
+"""Each background has the colours of its sky, backdrop and ground, as BGR."""
 _SHIRTS = ((40, 40, 200), (190, 90, 30), (240, 240, 240), (30, 190, 240), (45, 45, 45))
 _SKIN, _TROUSERS, _LEATHER = (120, 155, 205), (215, 215, 215), (35, 70, 135)
 _SHIFT = 4  # bits of sub-pixel precision
 
 
 class Scenery:
+    """The scenery is a random background, in front of which an athlete and a ball are drawn."""
+
     def __init__(self, size: tuple[int, int], background: str, rng: np.random.Generator) -> None:
         self.background = background
         width, height = size
@@ -51,7 +53,7 @@ class Scenery:
         return x, y
 
     def draw(self, script: Script, time_s: float, frame: int) -> np.ndarray:
-        """(height, width, 3) BGR."""
+        """Draw one moment of the throw, as (height, width, 3) BGR."""
         picture = self._grainy[frame % len(self._grainy)].copy()
 
         def limb(a: np.ndarray, b: np.ndarray, thickness_m: float, colour: tuple[int, ...]) -> None:

@@ -1,4 +1,6 @@
-"""The simulated rig in real time: the firmware's controller behind a local serial URL, a camera and a microphone."""
+"""The simulated rig runs in real time: the firmware's controller behind a local serial URL, a camera and a
+microphone.
+"""
 
 import select
 import socket
@@ -23,10 +25,12 @@ _WAITING_S = -5.0
 
 
 class SimulatedRig(Board):
+    """The simulated rig is the controller's board, and it films and hears each ball that it feeds."""
+
     def __init__(self, setup: RigSetup, seed: int | None = None) -> None:
         self._setup, self._rng = setup, np.random.default_rng(seed)
         self.script: Script
-        """The truth about the latest throw."""
+        """This is the truth about the latest throw."""
         self._sounds: list[Sound] = []
         self.expect(Pass())
         self._server = socket.create_server(("127.0.0.1", 0))

@@ -1,4 +1,4 @@
-"""What happens in one simulated throw. Seconds count from the release; metres from the athlete's feet, y up."""
+"""A script tells one simulated throw. Seconds count from the release, and metres from the athlete's feet, y up."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -16,15 +16,17 @@ _STORIES = {"clean": 0.44, "bobble": 0.16, "drop": 0.18, "bobble and drop": 0.08
 
 @dataclass(frozen=True)
 class Script:
+    """A script says where the athlete and the ball are at each moment, and how the throw ends."""
+
     thrown: Pass
     style: str
     story: str
     reach_m: tuple[float, float]
-    """Where the ball arrives, from the chest."""
+    """It says where the ball arrives, from the chest."""
     touches_s: tuple[float, ...]
-    """The first, then one for each bobble."""
+    """The first touch is followed by one for each bobble."""
     lost_s: float | None
-    """When the ball leaves the hands for good."""
+    """It says when the ball leaves the hands for good."""
     squirt_m_s: tuple[float, float]
     seed: int
 
@@ -49,7 +51,7 @@ class Script:
         return self.chest(time_s) + out * np.array(self.reach_m) + (0, held)
 
     def ball(self, time_s: float) -> tuple[np.ndarray, float] | None:
-        """Where it appears and how large, or None before the release."""
+        """Return where it appears and how large, or None before the release."""
         if time_s < 0:
             return None
         if time_s < self.touch_s:
@@ -63,7 +65,7 @@ class Script:
 
     @property
     def bounces_s(self) -> list[tuple[float, float]]:
-        """When the ball hits the ground, and how fast."""
+        """Return when the ball hits the ground, and how fast."""
         if self.lost_s is None:
             return []
         rising = self.squirt_m_s[1]

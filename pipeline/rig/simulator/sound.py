@@ -1,4 +1,4 @@
-"""What the simulated microphone hears. It stands on the machine, so the athlete's sounds come late and faint."""
+"""The simulated microphone stands on the machine, so the athlete's sounds come late and faint."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ NOISE = 0.004
 _TONE_HZ = 2000
 
 Sound = tuple[float, np.ndarray]
-"""When it starts, and its samples."""
+"""A sound is the time at which it starts, and its samples."""
 
 
 def _knock(rate: int, rng: np.random.Generator, level: float, pitch_hz: float, slap: float) -> np.ndarray:
@@ -22,7 +22,7 @@ def tone(rate: int, length_s: float) -> np.ndarray:
 
 
 def throw_sounds(script: Script, rate: int) -> list[Sound]:
-    """From the launch on, in seconds from the release."""
+    """Return the sounds from the launch on, timed in seconds from the release."""
     rng, delay_s = np.random.default_rng(script.seed), script.thrown.sound_delay_s
     level = 4 / script.thrown.distance_m * rng.uniform(0.8, 1.2)
     sounds = [(0.0, _knock(rate, rng, 0.7, 90, 0.6)), (script.touch_s + delay_s, _knock(rate, rng, level, 260, 1.2))]
@@ -31,7 +31,7 @@ def throw_sounds(script: Script, rate: int) -> list[Sound]:
 
 
 def mix(sounds: list[Sound], start_s: float, count: int, rate: int, rng: np.random.Generator) -> np.ndarray:
-    """(count,) from `start_s`, over a hiss."""
+    """Return (count,) samples from `start_s`, over a hiss."""
     mixed = NOISE * rng.standard_normal(count, np.float32)
     for time_s, samples in sounds:
         at = round((time_s - start_s) * rate)

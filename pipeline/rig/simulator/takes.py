@@ -1,4 +1,4 @@
-"""Simulated takes made as fast as they can be drawn, for the demo, tests and benchmarks."""
+"""These takes are simulated as fast as they can be drawn, for the demo, tests and benchmarks."""
 
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -25,10 +25,12 @@ _ATHLETES = ("Simulated A", "Simulated B", "Simulated C")
 
 @dataclass(frozen=True)
 class SimulatedTake:
+    """A simulated take comes with the script that it was drawn from, and so with its true labels."""
+
     take: Take
     script: Script
     truth: Attempt
-    """The take's attempt, labelled."""
+    """The truth is the take's attempt with its labels."""
 
     @property
     def labelled(self) -> Take:
@@ -72,7 +74,7 @@ def simulate_take(
 
 
 def simulate_session(root: Path, count: int, progress: Progress) -> None:
-    """Delivers takes over four weekly sessions. Those of the last are not labelled."""
+    """Deliver takes over four weekly sessions. Those of the last are not labelled."""
     with Project(root, writable=False) as project:
         filed = {recording.name for recording in project.recordings.by_id.values()}
     for seed in progress.over([seed for seed in range(count) if _name(seed) not in filed], "Simulating throw"):
