@@ -11,6 +11,7 @@ from pipeline.threads import in_threads
 
 CLUSTER_VARIABLE = "SIDELINE_CLUSTER"
 """Jobs inherit it from the window or the command line."""
+_CONNECT_WITHIN_S = 10
 _ONE_TASK_AT_A_TIME = threading.Lock()
 
 Item = TypeVar("Item")
@@ -59,7 +60,7 @@ def _on_cluster(
 
     progress.report(0, f"Waiting for the cluster at {address}")
     try:
-        client = Client(address, timeout=10, set_as_default=False)
+        client = Client(address, timeout=_CONNECT_WITHIN_S, set_as_default=False)
     except (OSError, ValueError):
         raise SidelineError(f"No Dask scheduler answers at {address}") from None
     with client:

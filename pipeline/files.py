@@ -74,4 +74,5 @@ def free_name(name: str, is_taken: Callable[[str], bool]) -> str:
 def check_suffix(path: Path, *suffixes: str) -> None:
     if path.suffix.lower() not in suffixes:
         *others, last = suffixes
-        raise FileError(path, f"must end in {' or '.join(filter(None, (', '.join(others), last)))}")
+        choices = f"{', '.join(others)} or {last}" if others else last
+        raise FileError(path, f"must end in {choices}")

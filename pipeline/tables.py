@@ -98,10 +98,11 @@ def _text_rows(path: Path, is_header: IsHeader) -> list[list[str]]:
             header = find_header(list(islice(file, HEADER_WITHIN_ROWS)), is_header)
             if header is None:
                 return []
+            _, separator = header
             file.seek(0)
             # Only a last row of our own shows that a quote left open has not swallowed the rest.
             lines = chain(file, ["\n", _END])
-            for row in csv.reader(lines, delimiter=header[1], skipinitialspace=True):
+            for row in csv.reader(lines, delimiter=separator, skipinitialspace=True):
                 rows.append([_unescape(cell.strip()) for cell in row])
     except UnicodeDecodeError:
         raise FileError(path, NOT_UTF8) from None

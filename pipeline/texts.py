@@ -23,7 +23,10 @@ def xml_text(text: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     """Put a count before its noun, as in `1 attempt` or `2,276 attempts`."""
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}{'es' if noun.endswith(('ch', 's')) else 's'}"
+    if count == 1:
+        return f"{count:,} {noun}"
+    ending = "es" if noun.endswith(("ch", "s")) else "s"
+    return f"{count:,} {noun}{ending}"
 
 
 def first_few(lines: Sequence[str], most: int) -> str:

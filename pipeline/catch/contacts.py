@@ -9,7 +9,8 @@ from pipeline.catch.evidence import Curve, onsets, stops
 from pipeline.catch.passes import SOUND_M_S, Pass
 from pipeline.media.index import Source, nearest_frame
 
-_LONGEST_DELAY_S = 55 / SOUND_M_S
+_FURTHEST_M = 55  # from the microphone to the athlete
+_LONGEST_DELAY_S = _FURTHEST_M / SOUND_M_S
 _AUDIBLE_DB = 2.5
 _CLEAR_DB = 5.0
 _VISIBLE = 0.2
@@ -19,6 +20,25 @@ still win.
 """
 _STRONG_SHARE = 0.45
 """This is the share of the best score from which a sound is strong."""
+_TYPICAL_PERCENTILE = 90
+"""A typical contact is measured at this percentile of the peaks, since many of the peaks are no contacts."""
+
+# These are for a recording of one throw.
+_EARLIEST_FLIGHT_SHARE, _LATEST_FLIGHT_SHARE = 0.6, 1.5  # the ball arrives between these shares of its flight time
+_LATE_MARGIN_S = 0.4
+_EARLY_MARGIN_S = 0.1
+_SUPPORTED_SHARE = 0.25  # of the strongest movement; with less, only a loud sound is believed
+_LOUD_DB = 1.5 * _CLEAR_DB
+_PLAIN_MOVEMENT_SHARE = 0.5  # of the strongest movement, where the picture alone has to decide
+
+# These are for a recording of many contacts.
+_ECHO_WITHIN_S = 0.4
+_ECHO_SHARE = 0.5  # a sound with less than this share of one nearby is no contact of its own
+_SEEN_BEFORE_S, _SEEN_AFTER_S = 0.1, 0.15  # how far from a contact the movement that supports it may end
+_LEAST_SUPPORT_SHARE = 0.03  # this share and the next two are of a typical contact's
+_LEAST_SOUND_SHARE = 0.35
+_LEAST_MOVEMENT_SHARE = 0.4
+_GOOD_FIT_SHARE = 0.75  # of the fit of the best delay
 
 
 def first_touch(source: Source, size: tuple[int, int], thrown: Pass | None) -> int:
@@ -38,38 +58,46 @@ def every_contact(source: Source, size: tuple[int, int]) -> list[int]:
 def _first_touch(source: Source, size: tuple[int, int], rise: Curve, thrown: Pass | None) -> float:
     """A sound counts by the movement that ends with it, and the first strong one wins: a bounce can be louder."""
     start_s, end_s, frame_s = 0.0, source.index.duration_s, source.index.frame_s
-    delays_s = 0.0, _LONGEST_DELAY_S
+    least_delay_s, most_delay_s = 0.0, _LONGEST_DELAY_S
     if thrown and thrown.release_s is not None:
-        start_s, end_s = (thrown.release_s + thrown.flight_s * share for share in (0.6, 1.5))
-        end_s, delays_s = end_s + 0.4, (thrown.sound_delay_s, thrown.sound_delay_s)
-    seen = stops(source, size, start_s - 0.1, end_s, or_slows=thrown is not None)
-    heard = rise.within(start_s + delays_s[0], end_s + delays_s[1]).peaks(_AUDIBLE_DB)
-    spans = [(time_s - delays_s[1] - 2 * frame_s, time_s - delays_s[0] + frame_s) for time_s in heard.times_s]
+        start_s = thrown.release_s + thrown.flight_s * _EARLIEST_FLIGHT_SHARE
+        end_s = thrown.release_s + thrown.flight_s * _LATEST_FLIGHT_SHARE + _LATE_MARGIN_S
+        least_delay_s = most_delay_s = thrown.sound_delay_s
+    seen = stops(source, size, start_s - _EARLY_MARGIN_S, end_s, or_slows=thrown is not None)
+    heard = rise.within(start_s + least_delay_s, end_s + most_delay_s).peaks(_AUDIBLE_DB)
+    spans = [(time_s - most_delay_s - 2 * frame_s, time_s - least_delay_s + frame_s) for time_s in heard.times_s]
     support = np.array([seen.highest(*span) for span in spans])
     strongest = seen.values.max(initial=0)
-    if not len(heard) or (support.max() < strongest / 4 and heard.values.max() < 1.5 * _CLEAR_DB):
-        visible = seen.peaks(max(strongest / 2, _VISIBLE))
+    if not len(heard) or (support.max() < _SUPPORTED_SHARE * strongest and heard.values.max() < _LOUD_DB):
+        visible = seen.peaks(max(_PLAIN_MOVEMENT_SHARE * strongest, _VISIBLE))
         return float(visible.times_s[0]) if len(visible) else (start_s + min(end_s, source.index.duration_s)) / 2
     credited = support + _UNSEEN_SUPPORT * strongest + np.finfo(np.float32).resolution
     scores = heard.values * credited
     chosen = int((scores >= _STRONG_SHARE * scores.max()).argmax())
     heard_s = float(heard.times_s[chosen])
-    if delays_s[0] == delays_s[1]:
-        return heard_s - delays_s[0]
+    if least_delay_s == most_delay_s:
+        return heard_s - least_delay_s
     return heard_s - _delay_s(np.array([heard_s]), seen, frame_s)
 
 
 def _every_contact(rise: Curve, seen: Curve, frame_s: float) -> list[float]:
     heard, visible = rise.peaks(_CLEAR_DB), seen.peaks(_VISIBLE)
     if not len(heard):
-        return (
-            visible.times_s[visible.values > 0.4 * np.percentile(visible.values, 90)].tolist() if len(visible) else []
-        )
-    nearby = np.array([rise.highest(time_s - 0.4, time_s + 0.4) for time_s in heard.times_s])
-    support = np.array([seen.highest(t - _LONGEST_DELAY_S - 0.1, t + 0.15) for t in heard.times_s])
-    heard = heard[(heard.values >= nearby / 2) & (support >= 0.03 * np.percentile(support, 90))]
-    times_s = heard.times_s[heard.values > 0.35 * np.percentile(heard.values, 90)] if len(heard) else heard.times_s
+        return _near_typical(visible, _LEAST_MOVEMENT_SHARE).times_s.tolist()
+    nearby = np.array([rise.highest(time_s - _ECHO_WITHIN_S, time_s + _ECHO_WITHIN_S) for time_s in heard.times_s])
+    spans = [(time_s - _LONGEST_DELAY_S - _SEEN_BEFORE_S, time_s + _SEEN_AFTER_S) for time_s in heard.times_s]
+    support = np.array([seen.highest(*span) for span in spans])
+    stands_out = heard.values >= _ECHO_SHARE * nearby
+    is_supported = support >= _LEAST_SUPPORT_SHARE * np.percentile(support, _TYPICAL_PERCENTILE)
+    times_s = _near_typical(heard[stands_out & is_supported], _LEAST_SOUND_SHARE).times_s
     return (times_s - _delay_s(times_s, seen, frame_s)).tolist()
+
+
+def _near_typical(peaks: Curve, least_share: float) -> Curve:
+    """Keep the peaks that are higher than a share of a typical contact's."""
+    if not len(peaks):
+        return peaks
+    return peaks[peaks.values > least_share * np.percentile(peaks.values, _TYPICAL_PERCENTILE)]
 
 
 def _delay_s(heard_s: np.ndarray, seen: Curve, frame_s: float) -> float:
@@ -78,7 +106,7 @@ def _delay_s(heard_s: np.ndarray, seen: Curve, frame_s: float) -> float:
         return 0
     delays_s = np.arange(0, _LONGEST_DELAY_S + frame_s, frame_s / 2)
     fit = np.interp(heard_s[:, None] - delays_s - frame_s / 2, seen.times_s, seen.values).mean(axis=0)
-    latest_good = int((fit >= 0.75 * fit.max()).argmax())
+    latest_good = int((fit >= _GOOD_FIT_SHARE * fit.max()).argmax())
     if latest_good == 0 or fit.max() <= _VISIBLE:
         return 0
     return float(delays_s[latest_good]) + frame_s / 2  # the fit puts a contact halfway through its frame

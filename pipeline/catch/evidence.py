@@ -13,13 +13,34 @@ from pipeline.media.index import Source, frame_showing
 from pipeline.media.reader import FrameReader
 from pipeline.media.sound import read_sound
 
-_APART_S = 0.25
+_APART_S = 0.25  # of two peaks that are closer than this, only the higher counts
+
+# These are for the sound.
 _CHUNK_S = 60
+_CHUNK_MARGIN_S = 0.05
+_BACKGROUND_PERCENTILE = 30
+_RANGE_DB = 75  # anything further below the loudest level counts as silence
+_SMOOTHED_STEPS = 3
 _RECENT_S = 0.15
+_MIDDLE_BANDS = slice(6, -4)  # of the bands in the order of their rise, without those that rise least and most
+_IGNORED_START_S = 0.05
 _TONE_S = 0.25
+_TONE_STEADY_DB = 3
+_TONE_ABOVE_OTHERS_DB = 20
+_TONE_ABOVE_QUIET_DB = 15
+_QUIET_PERCENTILE = 10
 _LAUNCH_WITHIN_S = 0.3
+
+# These are for the picture.
 _SIDE = 256
 _PIXEL_NOISE = 6
+_MOST_PIXEL_CHANGE = 50
+_BLUR_SIZE = (13, 13)
+_NEARBY_SIZE = (9, 9)
+_FRAMES_COMPARED = 6
+_JUDGED_FRAME = 2  # its position among the frames that are compared
+_LEAST_STOP_SHARE = 0.15  # a stop keeps this share of its worth, however much goes on moving elsewhere
+_NO_MOVEMENT = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,18 +69,28 @@ class Curve:
         return self[find_peaks(self.values, height=least, distance=apart)[0]]
 
 
+@dataclass(frozen=True, eq=False)
+class _Movement:
+    """A movement is the change from one picture to the next. Both arrays are (height, width)."""
+
+    here: np.ndarray
+    """It says how much moves at each place."""
+    nearby: np.ndarray
+    """This is the most that moves near each place."""
+
+
 def _steps(seconds: float) -> int:
     return round(seconds / mel.HOP_S)
 
 
 def _levels_db(source: Source) -> np.ndarray:
     """Return (steps, bands) levels, for which the sound is read a minute at a time."""
-    duration_s, margin_s = source.index.duration_s, 0.05
+    duration_s = source.index.duration_s
     chunks = []
     for start_s in np.arange(0, duration_s, _CHUNK_S).tolist():
-        length_s = min(_CHUNK_S, duration_s - start_s) + 2 * margin_s
-        levels = mel.band_levels_db(read_sound(source, start_s - margin_s, length_s, mel.RATE))
-        chunks.append(levels[_steps(margin_s) : -_steps(margin_s) - 1])
+        length_s = min(_CHUNK_S, duration_s - start_s) + 2 * _CHUNK_MARGIN_S
+        levels = mel.band_levels_db(read_sound(source, start_s - _CHUNK_MARGIN_S, length_s, mel.RATE))
+        chunks.append(levels[_steps(_CHUNK_MARGIN_S) : -_steps(_CHUNK_MARGIN_S) - 1])
     return np.concatenate(chunks)
 
 
@@ -69,11 +100,14 @@ def onsets(source: Source) -> Curve:
     The launch is left out.
     """
     levels = _levels_db(source)
-    above = np.maximum(levels - np.maximum(np.percentile(levels, 30, axis=0), levels.max() - 75), 0)
-    above, size = uniform_filter1d(above, 3, axis=0), _steps(_RECENT_S)
-    recent = np.pad(uniform_filter1d(above, size, axis=0, origin=(size - 1) // 2), ((3, 0), (0, 0)), "edge")[:-3]
-    rise = np.sort(np.maximum(above - recent, 0), axis=1)[:, 6:-4].mean(axis=1)
-    rise[_with_tone(levels)] = rise[: _steps(0.05)] = 0
+    background = np.maximum(np.percentile(levels, _BACKGROUND_PERCENTILE, axis=0), levels.max() - _RANGE_DB)
+    above = uniform_filter1d(np.maximum(levels - background, 0), _SMOOTHED_STEPS, axis=0)
+    size = _steps(_RECENT_S)
+    trailing_mean = uniform_filter1d(above, size, axis=0, origin=(size - 1) // 2)
+    recent = np.pad(trailing_mean, ((_SMOOTHED_STEPS, 0), (0, 0)), "edge")[:-_SMOOTHED_STEPS]
+    rise = np.sort(np.maximum(above - recent, 0), axis=1)[:, _MIDDLE_BANDS].mean(axis=1)
+    rise[_with_tone(levels)] = 0
+    rise[: _steps(_IGNORED_START_S)] = 0
     return Curve((np.arange(len(rise)) - 1) * mel.HOP_S, rise)
 
 
@@ -81,8 +115,11 @@ def _with_tone(levels_db: np.ndarray) -> np.ndarray:
     """Mark the (steps,) during one steady pitch far above the rest, or just after it: a machine launches then."""
     size = _steps(_TONE_S)
     low, high = minimum_filter1d(levels_db, size, axis=0), maximum_filter1d(levels_db, size, axis=0)
-    steady = (high - low < 3) & (low > np.median(levels_db, axis=1, keepdims=True) + 20)
-    steady &= low > np.percentile(levels_db, 10, axis=0) + 15  # and no hum that never stops
+    steady = high - low < _TONE_STEADY_DB
+    steady &= low > np.median(levels_db, axis=1, keepdims=True) + _TONE_ABOVE_OTHERS_DB
+    steady &= (
+        low > np.percentile(levels_db, _QUIET_PERCENTILE, axis=0) + _TONE_ABOVE_QUIET_DB
+    )  # and no hum that never stops
     after = _steps(_LAUNCH_WITHIN_S)
     return maximum_filter1d(steady.any(axis=1), size + after, origin=after // 2)
 
@@ -97,32 +134,37 @@ def stops(source: Source, size: tuple[int, int], start_s: float, end_s: float, o
     small = fitted_size(*size, index, _SIDE)
     pictures: list[np.ndarray] = []
     values: list[float] = []
-    moved: list[tuple[np.ndarray, np.ndarray]] = []
+    moved: list[_Movement] = []
     with FrameReader(source) as reader:
         for frame in range(first, last + 1):
             pictures = [*pictures[-1:], reader.picture(frame, small)]
-            moved = [*moved[-5:], _movement(pictures[0], pictures[-1])]
-            if len(moved) == 6:
+            moved = [*moved, _movement(pictures[0], pictures[-1])][-_FRAMES_COMPARED:]
+            if len(moved) == _FRAMES_COMPARED:
                 values.append(_stop(moved) + (_slowing(moved) if or_slows else 0))
-    return Curve(index.times_s[first + 2 : first + 2 + len(values)], np.array(values))
+    first_judged = first + _JUDGED_FRAME
+    return Curve(index.times_s[first_judged : first_judged + len(values)], np.array(values))
 
 
-def _movement(before: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _movement(before: np.ndarray, after: np.ndarray) -> _Movement:
     """Measure the change between two pictures."""
     red, green, blue = cv2.split(cv2.absdiff(before, after))
-    change = cv2.max(cv2.max(red, green), blue).clip(_PIXEL_NOISE, _PIXEL_NOISE + 50) - np.float32(_PIXEL_NOISE)
-    here = np.ascontiguousarray(cv2.blur(change, (13, 13))[::2, ::2])
-    return here, cv2.dilate(here, np.ones((9, 9), np.uint8))
+    strongest = cv2.max(cv2.max(red, green), blue)
+    change = strongest.clip(_PIXEL_NOISE, _PIXEL_NOISE + _MOST_PIXEL_CHANGE) - np.float32(_PIXEL_NOISE)
+    here = np.ascontiguousarray(cv2.blur(change, _BLUR_SIZE)[::2, ::2])
+    return _Movement(here, nearby=cv2.dilate(here, np.ones(_NEARBY_SIZE, np.uint8)))
 
 
-def _stop(moved: list[tuple[np.ndarray, np.ndarray]]) -> float:
+def _stop(moved: list[_Movement]) -> float:
     """Measure the movement that was under way, ends in the third of six frames, and goes on nowhere else."""
-    (_, earlier), _, (now, _), _, (_, soon), (_, later) = moved
-    ended = max(float((np.minimum(now, earlier) - np.maximum(soon, later)).max()), 0)
-    return ended * max(1 - float(soon.max()) / max(float(now.max()), 1e-6), 0.15)
+    earlier, _, now, _, soon, later = moved
+    under_way = np.minimum(now.here, earlier.nearby)
+    going_on = np.maximum(soon.nearby, later.nearby)
+    ended = max(float((under_way - going_on).max()), 0)
+    share_going_on = float(soon.nearby.max()) / max(float(now.here.max()), _NO_MOVEMENT)
+    return ended * max(1 - share_going_on, _LEAST_STOP_SHARE)
 
 
-def _slowing(moved: list[tuple[np.ndarray, np.ndarray]]) -> float:
+def _slowing(moved: list[_Movement]) -> float:
     """Measure how much the fastest movement slows in the third of six frames."""
-    fastest = [float(here.max()) for here, _ in moved]
-    return max(min(fastest[1:3]) - min(fastest[3:5]), 0)
+    _, before, now, after, soon, _ = (float(movement.here.max()) for movement in moved)
+    return max(min(before, now) - min(after, soon), 0)

@@ -5,19 +5,20 @@ from collections.abc import Hashable, Mapping
 from operator import itemgetter
 from typing import TypeVar
 
+_ROUNDING_S = 1e-9
+
 Theirs = TypeVar("Theirs", bound=Hashable)
 
 
 def pair_nearest(theirs_s: Mapping[Theirs, float], ours_s: Mapping[str, float], within_s: float) -> dict[Theirs, str]:
     """Pair the marks one to one, the closest pair first."""
-    ordered, time_of, reach_s = sorted(ours_s.items(), key=itemgetter(1, 0)), itemgetter(1), within_s + 1e-9
-    near = [
-        (abs(our_s - time_s), theirs, ours)
-        for theirs, time_s in theirs_s.items()
-        for ours, our_s in ordered[
-            bisect_left(ordered, time_s - reach_s, key=time_of) : bisect_right(ordered, time_s + reach_s, key=time_of)
-        ]
-    ]
+    ordered = sorted(ours_s, key=lambda ours: (ours_s[ours], ours))
+    ordered_s = [ours_s[ours] for ours in ordered]
+    reach_s = within_s + _ROUNDING_S
+    near = []
+    for theirs, time_s in theirs_s.items():
+        first, end = bisect_left(ordered_s, time_s - reach_s), bisect_right(ordered_s, time_s + reach_s)
+        near += [(abs(ours_s[ours] - time_s), theirs, ours) for ours in ordered[first:end]]
     paired: dict[Theirs, str] = {}
     free = set(ours_s)
     for _, theirs, ours in sorted(near, key=itemgetter(0)):

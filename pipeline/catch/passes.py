@@ -6,6 +6,13 @@ from dataclasses import dataclass, replace
 SOUND_M_S = 343.0
 QUADRANTS = ("high left", "high right", "low left", "low right")
 """The quadrants lie around the chest, and are named by the athlete's own left and right."""
+_LEFT_QUADRANTS = ("high left", "low left")
+_HIGH_QUADRANTS = ("high left", "high right")
+
+
+def quadrant_signs(quadrant: str) -> tuple[int, int]:
+    """Return 1 for the athlete's left or -1 for their right, and then 1 for high or -1 for low."""
+    return (1 if quadrant in _LEFT_QUADRANTS else -1), (1 if quadrant in _HIGH_QUADRANTS else -1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +40,8 @@ class Pass:
 
     def towards(self, quadrant: str, aside_m: float, up_m: float) -> "Pass":
         """Turn a pass from the chest to a quadrant. The athlete faces the machine, so their left is its right."""
-        aside_m, up_m = aside_m * (1 if "left" in quadrant else -1), up_m * (1 if "high" in quadrant else -1)
+        leftward, upward = quadrant_signs(quadrant)
+        aside_m, up_m = aside_m * leftward, up_m * upward
         return replace(
             self,
             azimuth_deg=round(self.azimuth_deg + math.degrees(math.atan2(aside_m, self.distance_m)), 1),
@@ -46,7 +54,7 @@ class Pass:
 
 
 DEFAULT_PRESETS = (
-    Pass("Short", 0, 11, 16, 400, 10),
-    Pass("Medium", 0, 15, 20, 500, 20),
-    Pass("Long", 0, 20, 23, 600, 35),
+    Pass("Short", elevation_deg=11, speed_m_s=16, spin_rpm=400, distance_m=10, azimuth_deg=0),
+    Pass("Medium", elevation_deg=15, speed_m_s=20, spin_rpm=500, distance_m=20, azimuth_deg=0),
+    Pass("Long", elevation_deg=20, speed_m_s=23, spin_rpm=600, distance_m=35, azimuth_deg=0),
 )

@@ -12,6 +12,7 @@ from pipeline.media.sound import read_sound
 WINDOW_S = WINDOW_BEFORE_S + WINDOW_AFTER_S
 POINTS = 50_000
 _ROUNDING_S = 1e-6
+_SILENCE = 1e-6  # a silent window is divided by this rather than by zero
 _DECODING_VERSION = 2
 """Raise it when the media layer gives other pictures or sound for the same file, so that no cache is reused."""
 
@@ -40,7 +41,7 @@ class Window:
     def waveform(self) -> np.ndarray:
         """Return (POINTS,) samples scaled to [−1, 1], as the catch paper has it."""
         wave = self.sound(round(POINTS / WINDOW_S))
-        return wave / np.float32(max(np.abs(wave).max(), 1e-6))
+        return wave / np.float32(max(np.abs(wave).max(), _SILENCE))
 
 
 def spaced_offsets_s(frames: int) -> np.ndarray:

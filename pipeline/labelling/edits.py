@@ -52,4 +52,8 @@ def toggle_flag(attempts: Sequence[Attempt]) -> list[Change]:
 def toggle_subclass(attempts: Sequence[Attempt], name: str) -> list[Change]:
     """Give the subclass to all the attempts, or take it away if all have it."""
     added = set() if all(name in attempt.subclasses for attempt in attempts) else {name}
-    return [Change(a, replace(a, subclasses=tuple(sorted(set(a.subclasses) - {name} | added)))) for a in attempts]
+    changes = []
+    for attempt in attempts:
+        subclasses = (set(attempt.subclasses) - {name}) | added
+        changes.append(Change(attempt, replace(attempt, subclasses=tuple(sorted(subclasses)))))
+    return changes

@@ -82,11 +82,12 @@ class Search:
         else:
             frames = every_contact(self.source, size)
         marked_s = [attempt.key_time_s for attempt in attempts if attempt.key_time_s is not None]
-        return [
-            Suggestion((attempts[0] if single and attempts else Attempt(recording.id)).id, recording.id, frame, time_s)
-            for frame, time_s in zip(frames, self.source.index.times_s[frames].tolist(), strict=True)
-            if all(abs(time_s - at_s) > _SAME_CONTACT_S * recording.slowdown for at_s in marked_s)
-        ]
+        suggestions = []
+        for frame, time_s in zip(frames, self.source.index.times_s[frames].tolist(), strict=True):
+            if all(abs(time_s - at_s) > _SAME_CONTACT_S * recording.slowdown for at_s in marked_s):
+                attempt = attempts[0] if single and attempts else Attempt(recording.id)
+                suggestions.append(Suggestion(attempt.id, recording.id, frame, time_s))
+        return suggestions
 
 
 def _is_one_throw(recording: Recording, attempts: list[Attempt]) -> bool:

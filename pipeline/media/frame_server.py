@@ -17,6 +17,7 @@ BUDGET_BYTES = 240_000_000
 _MAX_BLOCK_FRAMES = 64
 _BLOCKS_IN_BUDGET = 7
 _OPEN_READERS = 3
+_FIRST_FRAMES = 4  # from the playhead on, these are decoded before anything else
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class FrameServer:
         keep += [(source.video, onward), (source.video, behind)]
         before = range(max(start - size, 0), start)
         try:
-            yield from self._fill(source, range(number, min(number + 4, frames)), keep)
+            yield from self._fill(source, range(number, min(number + _FIRST_FRAMES, frames)), keep)
             yield from self._fill_ahead(upcoming[:1], keep)
             yield from self._fill(source, range(number, onward.stop), keep)
             if any(self.peek(source, at) is None for at in before):
@@ -105,10 +106,14 @@ class FrameServer:
             self._frames[video, number] = frame
             self._bytes += _size(frame)
             while self._bytes > BUDGET_BYTES:
-                spare = (key for key in self._frames if not any(key[0] == p and key[1] in r for p, r in keep))
+                spare = (key for key in self._frames if not _is_kept(*key, keep))
                 if (oldest := next(spare, None)) is None:
                     break
                 self._bytes -= _size(self._frames.pop(oldest))
+
+
+def _is_kept(video: Path, number: int, keep: list[tuple[Path, range]]) -> bool:
+    return any(video == kept_video and number in kept_numbers for kept_video, kept_numbers in keep)
 
 
 def _size(frame: av.VideoFrame) -> int:

@@ -13,6 +13,7 @@ ASSUMED_RATE = 25
 """A video that does not tell its rate is taken to have this many frames a second."""
 NEARLY_SQUARE = 0.005
 """A pixel this close to square is square: encoders leave such ratios when they round a size to even numbers."""
+_ROUNDING_S = 1e-9
 
 
 class Shift(NamedTuple):
@@ -141,12 +142,12 @@ def nearest_frame(times_s: np.ndarray, time_s: float) -> int:
     """Return the frame whose time is nearest; of two as near, the earlier."""
     after = min(int(np.searchsorted(times_s, time_s)), len(times_s) - 1)
     before = max(after - 1, 0)
-    return before if time_s - times_s[before] <= times_s[after] - time_s + 1e-9 else after
+    return before if time_s - times_s[before] <= times_s[after] - time_s + _ROUNDING_S else after
 
 
 def frame_showing(times_s: np.ndarray, time_s: float) -> int:
     """Return the frame that is on screen at `time_s`."""
-    return max(int(np.searchsorted(times_s, time_s + 1e-9, side="right")) - 1, 0)
+    return max(int(np.searchsorted(times_s, time_s + _ROUNDING_S, side="right")) - 1, 0)
 
 
 @dataclass(frozen=True)

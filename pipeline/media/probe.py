@@ -31,6 +31,8 @@ _MOST_UNREAD_SHARE = 0.25  # a table of contents or tags at the end take far les
 _LEAST_FRAMES_JUDGED = 50
 _MOST_STRETCH = 4
 _STEADY_SHARE = 0.9  # of the steps between frames, in a video whose rate is constant
+_STEADY_WITHIN = 0.1  # of the usual step
+_LAST_UNSET_YEAR = 1990  # cameras without a clock write 1904 or 1970
 
 
 @dataclass(frozen=True)
@@ -158,7 +160,7 @@ def _unread_note(path: Path, pictures: Packets, sound: Packets, format_name: str
 def _lost_frames(index: FrameIndex) -> int:
     """Return how many frames a video of constant rate lacks."""
     steps = np.diff(index.times_s) / index.frame_s
-    if np.count_nonzero(np.abs(steps - 1) < 0.1) < _STEADY_SHARE * len(steps):
+    if np.count_nonzero(np.abs(steps - 1) < _STEADY_WITHIN) < _STEADY_SHARE * len(steps):
         return 0
     return int(np.maximum(steps.round() - 1, 0).sum())
 
@@ -166,7 +168,7 @@ def _lost_frames(index: FrameIndex) -> int:
 def _filmed_on(path: Path, container: InputContainer) -> date:
     try:
         filmed = datetime.fromisoformat(container.metadata.get("creation_time", ""))
-        if filmed.year > 1990:  # cameras without a clock write 1904 or 1970
+        if filmed.year > _LAST_UNSET_YEAR:
             return filmed.astimezone().date()
     except (ValueError, OverflowError):
         pass

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import chain
-from typing import Self
+from typing import NamedTuple, Self
 
 import av
 import numpy as np
@@ -18,7 +18,10 @@ from pipeline.media.packets import can_go_back, packets_from_keyframe, restamped
 _MOST_LOST_AT_END = 8
 """Damage that importing could not see may cost this many last frames. More means that the file has changed."""
 
-Numbered = tuple[int, av.VideoFrame]
+
+class _NumberedFrame(NamedTuple):
+    number: int
+    frame: av.VideoFrame
 
 
 class _DamageError(Exception):
@@ -35,8 +38,8 @@ class FrameReader:
         self.source = source
         self._converter = FrameConverter()
         self._container: InputContainer | None = None
-        self._frames: Iterator[Numbered] = iter(())
-        self._last: Numbered | None = None
+        self._frames: Iterator[_NumberedFrame] = iter(())
+        self._last: _NumberedFrame | None = None
         self._wanted_stamp = 0
         self._asked_for = 0
         self._sought_key = 0
@@ -69,8 +72,8 @@ class FrameReader:
         frames = len(self.source.index)
         if not 0 <= number < frames:
             raise FileError(self.source.video, f"has frames 0 to {frames - 1}, not {number}")
-        if self._last and (self._last[0] == number or self._asked_for <= number < self._last[0]):
-            return self._last[1]
+        if self._last and (self._last.number == number or self._asked_for <= number < self._last.number):
+            return self._last.frame
         skipped_by, self._asked_for = self._wanted_stamp, number
         self._wanted_stamp = int(self.source.index.stamps[number])
         try:
@@ -88,17 +91,17 @@ class FrameReader:
             raise
         if self._last is None:
             raise FileError(self.source.video, f"is damaged at frame {number}")
-        return self._last[1] if self._last[0] >= number else None
+        return self._last.frame if self._last.number >= number else None
 
     def _can_continue_to(self, number: int) -> bool:
-        if self._last is None or self._last[0] > number:
+        if self._last is None or self._last.number > number:
             return False
         index = self.source.index
         key = index.keyframe_before(number)
         # A seek can land before its keyframe, and would only land there again.
-        return key == self._sought_key or bool(index.keyframes[key] <= self._last[0] + 1)
+        return key == self._sought_key or bool(index.keyframes[key] <= self._last.number + 1)
 
-    def _seek(self, number: int) -> Numbered | None:
+    def _seek(self, number: int) -> _NumberedFrame | None:
         index = self.source.index
         self._sought_key = key = index.keyframe_before(number)
         # Some containers land past the keyframe asked for, so earlier ones are tried, ever further back.
@@ -110,7 +113,7 @@ class FrameReader:
                 break
             self._frames = self._numbered(self._decoded(container, packets), from_start=False)
             first = next(self._frames, None)
-            if first and first[0] <= number:
+            if first and first.number <= number:
                 return first
             key -= max(self._sought_key - key, 1)
         container = self._open()
@@ -134,7 +137,7 @@ class FrameReader:
             raise FileError(self.source.video, "is no longer the video that was imported")
         return tracks[wanted]
 
-    def _numbered(self, frames: Iterator[av.VideoFrame], from_start: bool) -> Iterator[Numbered]:
+    def _numbered(self, frames: Iterator[av.VideoFrame], from_start: bool) -> Iterator[_NumberedFrame]:
         index = self.source.index
         number = -1 if from_start else None
         frame = None
@@ -148,12 +151,12 @@ class FrameReader:
                 number += 1
             else:
                 number = int(np.searchsorted(index.stamps, frame.pts))
-            yield number, frame
+            yield _NumberedFrame(number, frame)
         last = len(index) - 1
         if frame is not None and number is not None and (index.damaged or last - number <= _MOST_LOST_AT_END):
             if not self._one_by_one:
                 raise _DamageError
-            yield last, frame
+            yield _NumberedFrame(last, frame)
 
     def _decoded(self, container: InputContainer, packets: Iterator[av.Packet]) -> Iterator[av.VideoFrame]:
         index, track = self.source.index, self._track(container)

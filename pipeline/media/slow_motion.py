@@ -9,6 +9,7 @@ _CAPTURE_RATE_TAG = re.compile(r"capture[._-]fps$", re.IGNORECASE)
 _LOWEST_CAPTURE_RATE = 90  # ordinary videos carry the tag too, and play below their 30 or 60 in poor light
 _LEAST_SLOWDOWN = 1.5
 _ROUNDING = 0.03  # a nominal 30 frames a second is really 29.97, or 30.05
+_SAME_LENGTH = 0.2  # the share by which the sound's length may differ from the picture's
 
 
 def slowdown_of(tags: Mapping[str, str], frame_s: float) -> float:
@@ -22,7 +23,7 @@ def slowdown_of(tags: Mapping[str, str], frame_s: float) -> float:
 
 def sound_stretch_of(slowdown: float, picture_s: float, sound_s: float) -> float:
     """Android slows the sound with the picture. A sound track as short as the real event was left at real speed."""
-    return slowdown if math.isclose(sound_s * slowdown, picture_s, rel_tol=0.2) else 1.0
+    return slowdown if math.isclose(sound_s * slowdown, picture_s, rel_tol=_SAME_LENGTH) else 1.0
 
 
 def _capture_rate(tags: Mapping[str, str]) -> float:

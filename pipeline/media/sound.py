@@ -15,11 +15,13 @@ from pipeline.media.index import Source, frame_showing
 from pipeline.media.packets import packets_from_keyframe, shifted
 
 _WARM_UP_S = 0.05  # compressed sound needs its previous packets
-_LEADS_S = (0.3, 3.0)
+_SHORT_LEAD_S = 0.3
+_LEADS_S = (_SHORT_LEAD_S, 3.0)
 """It says how far before the wanted sound a seek aims."""
 _GAP_S = 0.02  # smaller jumps between stamps are rounding, not missing sound
 _JOINED_GAP_S = 0.003  # where parts are joined, a small jump is real
 _LOUDEST = 1000  # times full scale
+_SILENCE = 1e-7  # of full scale, so that silence has a level in dB too
 _CHUNKED_FORMATS = ("mpegts", "mpeg")
 
 
@@ -128,7 +130,7 @@ def _from_near(packets: Iterator[av.Packet], track_s: float) -> Iterator[av.Pack
     passed: list[av.Packet] = []
     for packet in packets:
         if packet.pts is not None:
-            if packet.pts * packet.time_base > track_s - _LEADS_S[0]:
+            if packet.pts * packet.time_base > track_s - _SHORT_LEAD_S:
                 yield from chain(passed, [packet], packets)
                 return
             yield from (each for each in passed if each.has_sidedata("new_extradata"))
@@ -161,4 +163,4 @@ def spectrogram_db(samples: np.ndarray, columns: int, window: int = 512) -> np.n
     centres = ((np.arange(columns) + 0.5) * len(samples) / columns).astype(int)
     pieces = np.lib.stride_tricks.sliding_window_view(np.pad(samples, window // 2), window)[centres]
     magnitude = np.abs(np.fft.rfft(pieces * np.hanning(window).astype(np.float32))) / (window / 4)
-    return 20 * np.log10(magnitude.T + 1e-7)
+    return 20 * np.log10(magnitude.T + _SILENCE)

@@ -11,6 +11,7 @@ from pipeline.media.sound import sound_blocks
 
 RATE = 48_000
 _WRITE_SAMPLES = 1024
+_LATENCY_S = 0.05
 
 
 def portaudio() -> ModuleType:
@@ -44,7 +45,7 @@ class Speaker:
 def _play(source: Source, start_s: float, speed: float, started: float) -> Iterator[None]:
     sounddevice = portaudio()
     try:
-        with sounddevice.OutputStream(RATE, channels=1, dtype="float32", latency=0.05) as stream:
+        with sounddevice.OutputStream(RATE, channels=1, dtype="float32", latency=_LATENCY_S) as stream:
             # The pictures did not wait for the device to open, so the sound joins them where they are.
             late_s = time.monotonic() - started + stream.latency
             try:

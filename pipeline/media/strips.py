@@ -13,6 +13,10 @@ from pipeline.media.sound import spectrogram_db
 SOUND_RATE = 24_000
 _THUMBNAILS_KEPT = 600
 _RANGE_DB = 65
+_LEAST_FULL_SCALE = 0.02  # this and the next keep a quiet recording's hiss from being drawn as if it were loud
+_LEAST_PEAK_DB = -45
+_SAMPLES_PER_COLUMN = 256
+_FREQUENCY_CURVE = 1.7  # the power that gives low frequencies more rows
 _HEAT = np.array([(7, 9, 16), (52, 18, 96), (150, 42, 110), (238, 104, 60), (253, 236, 160)])
 
 
@@ -26,7 +30,7 @@ def heat(values: np.ndarray) -> np.ndarray:
 def waveform_mask(samples: np.ndarray, width: int, height: int, full_scale: float | None = None) -> np.ndarray:
     """Mark the (height, width) pixels inside the envelope, which fills the height unless `full_scale` is given."""
     starts = np.arange(width) * len(samples) // width
-    scale = full_scale or max(float(np.abs(samples).max()), 0.02)
+    scale = full_scale or max(float(np.abs(samples).max()), _LEAST_FULL_SCALE)
     low, high = (extreme.reduceat(samples, starts) / scale for extreme in (np.minimum, np.maximum))
     levels, half_row = np.linspace(1, -1, height)[:, None], 1 / max(height - 1, 1)
     return (levels >= low - half_row) & (levels <= high + half_row)
@@ -34,11 +38,11 @@ def waveform_mask(samples: np.ndarray, width: int, height: int, full_scale: floa
 
 def spectrogram_picture(samples: np.ndarray, width: int, height: int) -> np.ndarray:
     """Draw a (height, width, 3) spectrogram, with more room for low frequencies."""
-    oversampling = max(len(samples) // (width * 256), 1)  # so that no short sound falls between columns
+    oversampling = max(len(samples) // (width * _SAMPLES_PER_COLUMN), 1)  # so that no short sound falls between columns
     levels = spectrogram_db(samples, width * oversampling)
-    rows = (np.linspace(1, 0, height) ** 1.7 * (len(levels) - 1)).astype(int)
+    rows = (np.linspace(1, 0, height) ** _FREQUENCY_CURVE * (len(levels) - 1)).astype(int)
     levels = levels[rows].reshape(height, width, oversampling).max(axis=2)
-    return heat((levels - max(levels.max(), -45)) / _RANGE_DB + 1)
+    return heat((levels - max(levels.max(), _LEAST_PEAK_DB)) / _RANGE_DB + 1)
 
 
 class Thumbnails:

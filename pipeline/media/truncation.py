@@ -8,6 +8,7 @@ from av.container import InputContainer
 
 _HEADER_BYTES = 65536
 _SLACK_S = 0.25
+_MXF_SLACK_S, _MXF_SLACK_SHARE = 1.0, 0.01
 _MATROSKA_SEGMENT = b"\x18\x53\x80\x67"
 _FLV_FILE_SIZE = b"\x00\x08filesize\x00"
 _ASF_FILE_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
@@ -30,7 +31,7 @@ def is_cut_short(path: Path, container: InputContainer, video: av.VideoStream, e
     if end_s >= promised_s - _SLACK_S:
         return False
     if name == "mxf":  # it states no size in bytes
-        return end_s < promised_s - max(1.0, 0.01 * promised_s)
+        return end_s < promised_s - max(_MXF_SLACK_S, _MXF_SLACK_SHARE * promised_s)
     if name == "avi":
         return _riff_bytes(path, size) > size
     with path.open("rb") as file:

@@ -10,6 +10,7 @@ from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTr
 from pipeline.files import check_suffix, replacing
 
 SOUND_RATE = 48_000
+RATE_DENOMINATOR = 1001  # the largest that a frame rate needs, as in NTSC's 30000/1001
 _TICK = Fraction(1, 90_000)
 _FOR_VIEWING = {"crf": "18", "preset": "veryfast", "bf": "0"}
 _AS_MASTER = {"crf": "8", "preset": "veryfast", "bf": "0", "g": "30", "threads": "4"}
@@ -49,7 +50,7 @@ class Film:
         self.tags = self._container.metadata
         """The tags are written with the first picture."""
         options = dict(_AS_MASTER if as_master else _FOR_VIEWING)
-        video = self._container.add_stream("libx264", Fraction(rate).limit_denominator(1001), options)
+        video = self._container.add_stream("libx264", Fraction(rate).limit_denominator(RATE_DENOMINATOR), options)
         assert isinstance(video, av.VideoStream)
         video.width, video.height = size
         # Browsers, and so other labelling tools, play only halved colour, which needs an even size.

@@ -8,6 +8,11 @@ from pipeline.rig.feed import Stamped
 LISTEN_S = 7.0
 _REACH_S = 0.4
 _AGREE_S = 0.025
+_LEAST_READINGS = 10
+_LEAST_CLAPS = 3
+_AGREEING_SHARE = 0.6
+_LOUDEST_OVER_CLAP = 3  # no sound is more than so many times louder than a clap
+_CLAP_OVER_USUAL = 6  # a clap is more than so many times louder than the usual sound
 
 
 class ClapListener:
@@ -31,18 +36,20 @@ class ClapListener:
 
     def late_s(self) -> float:
         """Hands meet in the frame after which their movement falls most."""
-        if len(self._peaks) < 10 or len(self._motion) < 10:
+        if len(self._peaks) < _LEAST_READINGS or len(self._motion) < _LEAST_READINGS:
             raise SidelineError("Calibration needs both the camera and the microphone")
         (heard_s, level), (seen_s, motion) = np.array(self._peaks).T, np.array(self._motion).T
-        loud = heard_s[level > max(level.max() / 3, 6 * np.median(level))]
+        loud = heard_s[level > max(level.max() / _LOUDEST_OVER_CLAP, _CLAP_OVER_USUAL * np.median(level))]
         fall, offsets = -np.diff(motion), []
         for clap_s in loud[np.diff(loud, prepend=-np.inf) > _REACH_S]:
             if len(near := np.flatnonzero(np.abs(seen_s[:-1] - clap_s) < _REACH_S)):
                 offsets.append(clap_s - seen_s[near[fall[near].argmax()]])
-        if len(offsets) < 3:
-            raise SidelineError(f"{len(offsets)} claps were heard, and 3 are needed. Clap harder, a second apart.")
+        if len(offsets) < _LEAST_CLAPS:
+            raise SidelineError(
+                f"{len(offsets)} claps were heard, and {_LEAST_CLAPS} are needed. Clap harder, a second apart."
+            )
         agreeing = [offset for offset in offsets if abs(offset - np.median(offsets)) < _AGREE_S]
-        if len(agreeing) < max(3, 0.6 * len(offsets)):
+        if len(agreeing) < max(_LEAST_CLAPS, _AGREEING_SHARE * len(offsets)):
             raise SidelineError("The claps disagree. Keep both hands in view, and hold them still after each clap.")
         # On average they met half a frame before the picture that shows it.
         return round(float(np.mean(agreeing) + np.median(np.diff(seen_s)) / 2), 3)

@@ -25,6 +25,8 @@ from pipeline.rig.take_writer import TakeOrder, TakeWriter
 _SPARE_S = 1.5  # of pre-roll, for a trigger that is slow to arrive
 _SESSION_SILENT_S = 0.7  # the session asks for health many times in this long, and the pre-roll lasts longer
 _SEE_BALL_LEAVE_S = 0.5
+_CLOSE_WITHIN_S = 10
+_LOUD_APART_S = 1  # loud sounds that are closer together are reported once
 
 
 class Request(Enum):
@@ -93,7 +95,7 @@ class Capture:
     def close(self) -> list[object]:
         """End and keep a take that is under way, and return the last messages."""
         self.send(Request.CLOSE)
-        last = list(self.messages(wait_s=10))
+        last = list(self.messages(wait_s=_CLOSE_WITHIN_S))
         self.process.kill()
         self.process.join()
         return last
@@ -146,7 +148,8 @@ class _Server:
     def handle(self, message: Message) -> None:
         match message:
             case Request.HEALTH:
-                self._send(self._monitor.health(self._feeds[0].problem, "".join(f.problem for f in self._feeds[1:])))
+                camera, *microphones = self._feeds
+                self._send(self._monitor.health(camera.problem, "".join(each.problem for each in microphones)))
             case Request.CALIBRATE:
                 listener = ClapListener(self._setup.microphone.rate)
                 for feed in self._feeds:
@@ -178,7 +181,7 @@ class _Server:
 
     def _listen_for_level(self, item: Stamped) -> None:
         over = np.flatnonzero(np.abs(item.data) >= 10 ** (self._setup.trigger.level_db / 20))
-        if len(over) and item.time_s - self._loud_s > 1:
+        if len(over) and item.time_s - self._loud_s > _LOUD_APART_S:
             self._loud_s = item.time_s + int(over[0]) / self._setup.microphone.rate
             self._send(Loud(self._loud_s))
 

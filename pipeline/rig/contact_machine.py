@@ -17,6 +17,8 @@ from resources.firmware.controller import TONE_MS, Board, Controller
 
 TONE_HZ = 2000
 _RATE = 48_000
+_TONE_LEVEL = 0.8  # of full scale
+_STEP_S = 0.005  # the controller is stepped at least this often
 _NO_LIMITS = ((-(2**30), 2**30),) * 4  # the machine is aimed by hand
 
 
@@ -34,7 +36,7 @@ class _ContactBoard(Board):
             wave = np.sin(2 * np.pi * TONE_HZ / _RATE * np.arange(_RATE * TONE_MS // 1000), dtype=np.float32)
             try:
                 if on:
-                    sounddevice.play(0.8 * wave, _RATE)
+                    sounddevice.play(_TONE_LEVEL * wave, _RATE)
                 else:
                     sounddevice.stop()
             except sounddevice.PortAudioError:
@@ -65,7 +67,7 @@ class ContactPort:
     def read(self, size: int) -> bytes:
         received = b""
         with suppress(queue.Empty):
-            received = self._sent.get(timeout=0.005)
+            received = self._sent.get(timeout=_STEP_S)
             while True:
                 received += self._sent.get_nowait()
         return self._controller.step(round(time.monotonic() * 1000), received)

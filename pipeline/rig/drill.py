@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,17 +27,27 @@ class DrillPlan:
     reach_m: float = 0.6
 
 
-def plan_throws(plan: DrillPlan, rng: np.random.Generator) -> list[tuple[str, Pass]]:
+class PlannedThrow(NamedTuple):
+    """A planned throw is one pass of a drill, with the athlete who gets it."""
+
+    athlete: str
+    thrown: Pass
+
+
+def plan_throws(plan: DrillPlan, rng: np.random.Generator) -> list[PlannedThrow]:
     """Each athlete gets each quadrant equally often, to within one, in a random order."""
     order = [plan.athletes[n // plan.turn % len(plan.athletes)] for n in range(plan.throws)]
     if not plan.quadrants:
-        return [(athlete, plan.aimed) for athlete in order]
-    dealt = {
-        athlete: iter(rng.permutation(np.resize(rng.permutation(plan.quadrants), order.count(athlete))).tolist())
-        for athlete in dict.fromkeys(order)
-    }
+        return [PlannedThrow(athlete, plan.aimed) for athlete in order]
+    dealt = {}
+    for athlete in dict.fromkeys(order):
+        evenly = np.resize(rng.permutation(plan.quadrants), order.count(athlete))
+        dealt[athlete] = iter(rng.permutation(evenly).tolist())
     offsets_m = rng.uniform(_NEAREST_SHARE * plan.reach_m, plan.reach_m, (plan.throws, 2)).tolist()
-    return [(a, plan.aimed.towards(next(dealt[a]), *offset)) for a, offset in zip(order, offsets_m, strict=True)]
+    return [
+        PlannedThrow(athlete, plan.aimed.towards(next(dealt[athlete]), aside_m, up_m))
+        for athlete, (aside_m, up_m) in zip(order, offsets_m, strict=True)
+    ]
 
 
 class Drill:
@@ -59,9 +70,9 @@ class Drill:
         return not (self.finished or self.paused or self.awaits_ready)
 
     @property
-    def coming(self) -> tuple[str, Pass]:
+    def coming(self) -> PlannedThrow:
         return self.throws[self.done]
 
     def count_throw(self) -> None:
         self.done += 1
-        self.awaits_ready = not self.finished and self.coming[0] != self.throws[self.done - 1][0]
+        self.awaits_ready = not self.finished and self.coming.athlete != self.throws[self.done - 1].athlete

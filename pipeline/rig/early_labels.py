@@ -24,7 +24,11 @@ class EarlyLabel:
 def early_labels(project: Project) -> dict[str, EarlyLabel]:
     """Return the waiting labels, by the id that each throw's attempt will have."""
     return {
-        attempt_id: EarlyLabel(saved["outcome"] and Outcome(saved["outcome"]), saved["flagged"], saved["author"])
+        attempt_id: EarlyLabel(
+            outcome=Outcome(saved["outcome"]) if saved["outcome"] else None,
+            flagged=saved["flagged"],
+            author=saved["author"],
+        )
         for attempt_id, saved in project.settings.get(_SETTING, {}).items()
     }
 

@@ -21,6 +21,10 @@ from resources.firmware import controller
 from resources.firmware.wire import VERSION, Parser, frame
 
 LOST_S = controller.WATCHDOG_MS / 1000
+_READ_TIMEOUT_S = 0.02
+_WRITE_TIMEOUT_S = 0.1
+_POLL_S = 0.005
+_SESSION_NUMBERS = 2**29
 _RESEND_S = 0.15
 _REOPEN_S = 0.5
 _BEAT_S = 0.1
@@ -60,9 +64,9 @@ def _usb_url(port: ListPortInfo) -> str:
 
 
 def open_serial(url: str, baud: int = 9600) -> serial.Serial:
-    write_s = None if url.lower().startswith("rfc2217:") else 0.1  # that handler refuses a write timeout
+    write_s = None if url.lower().startswith("rfc2217:") else _WRITE_TIMEOUT_S  # that handler refuses a write timeout
     try:
-        return serial.serial_for_url(url, baud, timeout=0.02, write_timeout=write_s, exclusive=True)
+        return serial.serial_for_url(url, baud, timeout=_READ_TIMEOUT_S, write_timeout=write_s, exclusive=True)
     except (ValueError, re.error) as error:
         raise SidelineError(str(error)) from None
 
@@ -134,6 +138,7 @@ class Machine:
             self._order("ARM", [self._idle_status().epoch])
 
     def throw(self, thrown: Pass) -> None:
+        # The protocol counts in tenths of a degree, in cm/s and in rpm.
         values = thrown.azimuth_deg * 10, thrown.elevation_deg * 10, thrown.speed_m_s * 100, thrown.spin_rpm
         with self._lock:
             status = self._idle_status()
@@ -149,7 +154,7 @@ class Machine:
         self.stop()
         deadline_s = time.monotonic() + LOST_S + controller.FEED_WITHIN_MS / 1000
         while (self.busy or self.ball_fate is BallFate.DUE) and time.monotonic() < deadline_s:
-            time.sleep(0.005)
+            time.sleep(_POLL_S)
         self._closed.set()
         self._thread.join(2)
 
@@ -204,7 +209,7 @@ class Machine:
         """A new session: the controller disarms when it hears of it, and nothing of the old one is sent again."""
         with self._lock:
             self._status, self._unanswered, self.problem = None, b"", problem
-            self._session, self._sequence = 1 + secrets.randbelow(2**29), 0
+            self._session, self._sequence = 1 + secrets.randbelow(_SESSION_NUMBERS), 0
 
     def _hear(self, status: Status) -> None:
         released = False

@@ -15,6 +15,7 @@ from pipeline.rig.setup import DEFAULT_DEVICE, MicrophoneSetup
 from pipeline.texts import folded
 
 _BLOCK_S = 0.01
+_LATENCY_S = 0.1
 _POLL_S = 0.003
 _PATIENCE_S = 3
 
@@ -53,7 +54,7 @@ class Microphone:
         """The system's default is resolved once: after a replug it could be another microphone."""
         sounddevice = portaudio()
         with suppress(sounddevice.PortAudioError):  # its last start may have failed
-            sounddevice._terminate()  # PortAudio lists devices only as it starts
+            sounddevice._terminate()  # PortAudio lists devices only as it starts, and has no public restart
         sounddevice._initialize()
         if folded(self._source) == DEFAULT_DEVICE:
             self._source = _name(sounddevice.query_devices(kind="input"))
@@ -74,7 +75,7 @@ class Microphone:
     def read(self) -> Generator[Reading]:
         sounddevice, block, count = portaudio(), round(self._rate * _BLOCK_S), 0
         try:
-            with sounddevice.InputStream(self._rate, device=self._find(), channels=1, latency=0.1) as stream:
+            with sounddevice.InputStream(self._rate, device=self._find(), channels=1, latency=_LATENCY_S) as stream:
                 while True:
                     self._await(stream, block)
                     samples, overflowed = stream.read(block)

@@ -1,6 +1,7 @@
 """The monitor gives the operator the devices' health, their levels and the live picture."""
 
 import ctypes
+import math
 import multiprocessing
 from collections import deque
 from dataclasses import dataclass, field
@@ -38,7 +39,7 @@ class Preview:
     def __init__(self) -> None:
         context = multiprocessing.get_context("spawn")
         self._pixels = context.RawArray(ctypes.c_uint8, _SLOTS * _PREVIEW_SIDE**2 * 3)
-        self._header = context.RawArray(ctypes.c_int64, 3)
+        self._header = context.RawArray(ctypes.c_int64, 3)  # the newest picture's number, height and width
 
     def _slot(self, number: int, height: int, width: int) -> np.ndarray:
         slots = np.ctypeslib.as_array(self._pixels).reshape(_SLOTS, -1)
@@ -47,7 +48,7 @@ class Preview:
     def put(self, bgr: np.ndarray) -> None:
         import cv2
 
-        step = -(-max(bgr.shape) // _PREVIEW_SIDE)
+        step = math.ceil(max(bgr.shape) / _PREVIEW_SIDE)
         picture, number = bgr[::step, ::step], self.number + 1
         cv2.cvtColor(picture, cv2.COLOR_BGR2RGB, self._slot(number, *picture.shape[:2]))
         self._header[:] = [number, *picture.shape[:2]]

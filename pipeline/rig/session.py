@@ -170,8 +170,8 @@ class Session:
         if plan.quadrants and self.setup.machine.kind == "contact":
             raise SidelineError("This machine is aimed by hand, so it cannot throw to quadrants")
         drill = Drill(plan)
-        for _, thrown in drill.throws:
-            self.setup.limits.check(thrown)
+        for planned in drill.throws:
+            self.setup.limits.check(planned.thrown)
         self._get_going()
         self.drill = drill
 
@@ -203,8 +203,8 @@ class Session:
 
     def _coming(self) -> tuple[PendingTake, Drill | None]:
         if self.drill and self.drill.running:
-            athlete, thrown = self.drill.coming
-            return replace(self.next_take, athlete=athlete, thrown=thrown), self.drill
+            coming = self.drill.coming
+            return replace(self.next_take, athlete=coming.athlete, thrown=coming.thrown), self.drill
         return self.next_take, None
 
     def record_now(self) -> None:

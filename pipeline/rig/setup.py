@@ -14,6 +14,7 @@ from pipeline.files import replacing
 
 DEFAULT_DEVICE = "default"
 INTERVALS_S = (2, 600)
+_DISTANCES_M = (2, 80)
 _MAX_BYTES = 100_000
 
 
@@ -73,7 +74,7 @@ class Limits:
             "elevation_deg": (self.lowest_deg, self.highest_deg),
             "speed_m_s": (self.slowest_m_s, self.fastest_m_s),
             "spin_rpm": (0, self.spin_rpm),
-            "distance_m": (2, 80),
+            "distance_m": _DISTANCES_M,
         }
 
     def check(self, thrown: Pass) -> None:
@@ -195,8 +196,9 @@ def _checked(section: str, setting: Field, value: Any) -> Any:
         value, allowed = str(value).lower(), ", ".join(limits)
         valid = value in limits
     elif limits:
-        allowed = f"a {'whole number' if kind is int else 'number'} from {limits[0]} to {limits[1]}"
-        valid = type(value) is kind and limits[0] <= value <= limits[1]
+        least, greatest = limits
+        allowed = f"a {'whole number' if kind is int else 'number'} from {least} to {greatest}"
+        valid = type(value) is kind and least <= value <= greatest
     else:
         allowed, valid = "text in quotes" if kind is str else "true or false", type(value) is kind
     if not valid:

@@ -4,12 +4,14 @@ import os
 import wave
 from fractions import Fraction
 from pathlib import Path
+from typing import BinaryIO
 
 import av
 import cv2
 import numpy as np
 
 from pipeline.importing.clips import SIMULATED_TAG
+from pipeline.media.writer import RATE_DENOMINATOR
 
 _TICKS = 60_000
 _FRAGMENTS = {
@@ -18,6 +20,8 @@ _FRAGMENTS = {
     "flush_packets": "1",
 }
 _JITTER_S = 0.008  # smaller differences between a block's time and its count are jitter
+_FULL_SCALE = 32767  # of 16-bit samples
+_BOX_HEADER_BYTES = 8  # an MP4 box begins with four bytes of length and four of kind
 
 
 class VideoFile:
@@ -28,7 +32,7 @@ class VideoFile:
         self._container.metadata["title"] = path.stem  # or two takes of a still scene could be one recording
         self._container.metadata.update(SIMULATED_TAG if simulated else {})
         options = {"crf": "21", "preset": "ultrafast", "tune": "zerolatency", "g": "15", "threads": "1"}
-        stream = self._container.add_stream("libx264", Fraction(rate).limit_denominator(1001), options)
+        stream = self._container.add_stream("libx264", Fraction(rate).limit_denominator(RATE_DENOMINATOR), options)
         assert isinstance(stream, av.VideoStream)
         self._stream, self._last = stream, -1
         stream.width, stream.height = (side - side % 2 for side in size)
@@ -61,7 +65,7 @@ class SoundFile:
         if self._written and abs(offset) < _JITTER_S * self._rate:
             offset = 0
         samples = np.pad(samples, (offset, 0)) if offset > 0 else samples[-offset:]
-        self._wave.writeframes((samples.clip(-1, 1) * 32767).astype("<i2").tobytes())
+        self._wave.writeframes((samples.clip(-1, 1) * _FULL_SCALE).astype("<i2").tobytes())
         self._file.flush()
         self._written += len(samples)
 
@@ -70,13 +74,22 @@ class SoundFile:
             self._wave.close()
 
 
+def _whole_fragments_bytes(file: BinaryIO, size: int) -> int:
+    """Return where an MP4 file's last whole fragment ends. A `moof` box is of no use without the box after it."""
+    at = whole = 0
+    while len(header := file.read(_BOX_HEADER_BYTES)) == _BOX_HEADER_BYTES:
+        length, kind = int.from_bytes(header[:4]), header[4:]
+        if not _BOX_HEADER_BYTES <= length <= size - at:
+            break
+        at = file.seek(at + length)
+        if kind != b"moof":
+            whole = at
+    return whole
+
+
 def settle(path: Path) -> None:
     """Cut a video back to its last whole fragment, and have the file on disk."""
     with path.open("rb+") as file:
         if path.suffix == ".mp4":
-            size, at, whole = path.stat().st_size, 0, 0
-            while len(header := file.read(8)) == 8 and 8 <= (length := int.from_bytes(header[:4])) <= size - at:
-                at = file.seek(at + length)
-                whole = whole if header[4:] == b"moof" else at
-            file.truncate(whole)
+            file.truncate(_whole_fragments_bytes(file, path.stat().st_size))
         os.fsync(file.fileno())

@@ -17,6 +17,8 @@ from pipeline.rig.take_files import SoundFile, VideoFile
 from pipeline.rig.takes import PENDING_SUFFIX, PendingTake, Take, finish_take, new_take_path
 
 _STRAGGLERS_S = 0.3
+_EARLY_SOUND_S = 0.2  # a block of sound that begins before the take can reach into it
+_POLL_S = 0.05
 log = logging.getLogger(__name__)
 
 
@@ -59,7 +61,7 @@ class TakeWriter(threading.Thread):
         self._pending, self._end_s = order.pending, order.end_s
         self._first_s = self._last_s = order.start_s
         for feed in feeds:
-            feed.listen(self._items.put, order.start_s - 0.2)
+            feed.listen(self._items.put, order.start_s - _EARLY_SOUND_S)
 
     def end_by(self, time_s: float) -> None:
         self._end_s = min(self._end_s, time_s)
@@ -95,13 +97,13 @@ class TakeWriter(threading.Thread):
 
     def _arrivals(self) -> Iterator[Stamped]:
         """Yield what the feeds give until every one has passed the end, or has had time to."""
-        going = {False, len(self._feeds) > 1}
+        going = {"pictures", "sound"} if len(self._feeds) > 1 else {"pictures"}
         while going and not (self._items.empty() and time.monotonic() > self._end_s + _STRAGGLERS_S):
             with suppress(queue.Empty):
-                if (item := self._items.get(timeout=0.05)).time_s <= self._end_s:
+                if (item := self._items.get(timeout=_POLL_S)).time_s <= self._end_s:
                     yield item
                 else:
-                    going.discard(item.is_sound)
+                    going.discard("sound" if item.is_sound else "pictures")
 
     def _write(self, path: Path) -> None:
         arrivals, early_sound = self._arrivals(), []
@@ -115,8 +117,11 @@ class TakeWriter(threading.Thread):
         with ExitStack() as files:
             video, sound = self._begin(path, first, files)
             for item in chain(early_sound, arrivals):
-                (sound if item.is_sound else video).add(item.data, item.time_s - first.time_s)
-                self._last_s = self._last_s if item.is_sound else item.time_s
+                if item.is_sound:
+                    sound.add(item.data, item.time_s - first.time_s)
+                else:
+                    video.add(item.data, item.time_s - first.time_s)
+                    self._last_s = item.time_s
 
     def _begin(self, path: Path, first: Stamped, files: ExitStack) -> tuple[VideoFile, SoundFile]:
         self._first_s = first.time_s

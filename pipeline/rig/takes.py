@@ -22,6 +22,7 @@ from pipeline.store.project import Project
 from pipeline.texts import folded
 
 PENDING_SUFFIX = ".take"
+_USUAL_STEP_WITHIN = 0.5  # of the median step between frames
 _DOUBT_NOTE = "The machine did not confirm this throw, so there may be no ball in it."
 log = logging.getLogger(__name__)
 
@@ -132,7 +133,7 @@ def count_drops(times_s: np.ndarray) -> int:
     if len(times_s) < 3:
         return 0
     steps = np.diff(times_s)
-    usual = steps[np.abs(steps / np.median(steps) - 1) < 0.5]
+    usual = steps[np.abs(steps / np.median(steps) - 1) < _USUAL_STEP_WITHIN]
     return max(round(steps.sum() / usual.mean()) - len(steps), 0) if len(usual) else 0
 
 

@@ -12,6 +12,7 @@ from pipeline.rig.machine import Port, open_serial
 from pipeline.rig.setup import TriggerSetup
 
 _POLL_S = 0.002
+_REOPEN_S = 0.5
 
 
 class Debounce:
@@ -64,7 +65,7 @@ class ContactTrigger:
                     self._watch(is_closed)
             except Exception as error:  # termios has errors of its own
                 self.problem = f"The trigger is not connected ({describe(error)})"
-                self._closed.wait(0.5)
+                self._closed.wait(_REOPEN_S)
 
     def _watch(self, is_closed: Callable[[], bool]) -> None:
         """On Windows, an event's timeout and the monotonic clock can move in steps nearly as long as the debounce."""

@@ -13,6 +13,7 @@ GO_AHEAD_WITHIN_MS = 400
 """It says how long after the tone's second the feeder waits for a heartbeat."""
 AIM_WITHIN_MS = 8000
 FEED_WITHIN_MS = 1500
+OLDEST_AGE_MS = 60000  # the time since the last release is reported as no more than this
 LIMITS = ((-450, 450), (-50, 450), (500, 3000), (0, 800))
 """The limits are for azimuth, elevation, speed and spin. Set them to what the machine can safely do."""
 
@@ -65,7 +66,7 @@ class Controller:
         self._advance()
         if not asked and (self.state, self._throws) == before:
             return b""
-        age = min(now_ms - self._released, 60000)
+        age = min(now_ms - self._released, OLDEST_AGE_MS)
         return frame(
             "STATE", VERSION, self._session, self._sequence, self.state, self._fault, self._epoch, self._throws, age
         )

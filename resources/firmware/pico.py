@@ -9,14 +9,28 @@ from machine import PWM, WDT, Pin
 
 from .controller import LIMITS, Board, Controller
 
+_SETPOINT_PINS = (2, 4, 6, 8)  # azimuth, elevation, speed and spin
+_ENABLE_PIN, _FEED_PIN, _BUZZER_PIN = 10, 11, 12
+_READY_PIN, _BALL_PIN, _STOP_LOOP_PIN = 13, 14, 15
+_SERVICE_PIN = 16
+_PWM_HZ = 1000
+_FULL_DUTY = 65535
+_DRIVES_NOTICE_MS = 200
+_RESET_AFTER_MS = 1000  # the chip resets itself if the loop hangs for this long
+_MOST_BYTES_A_STEP = 128
+
 
 class PicoBoard(Board):
     """The Pico's board drives the machine and reads its sensors through the pins."""
 
     def __init__(self) -> None:
-        self._setpoints = [PWM(Pin(pin), freq=1000, duty_u16=0) for pin in (2, 4, 6, 8)]
-        self._enable, self._feed, self._buzzer = (Pin(pin, Pin.OUT, value=0) for pin in (10, 11, 12))
-        self._ready, self._ball, self._stop_loop = (Pin(pin, Pin.IN, Pin.PULL_UP) for pin in (13, 14, 15))
+        self._setpoints = [PWM(Pin(pin), freq=_PWM_HZ, duty_u16=0) for pin in _SETPOINT_PINS]
+        self._enable = Pin(_ENABLE_PIN, Pin.OUT, value=0)
+        self._feed = Pin(_FEED_PIN, Pin.OUT, value=0)
+        self._buzzer = Pin(_BUZZER_PIN, Pin.OUT, value=0)
+        self._ready = Pin(_READY_PIN, Pin.IN, Pin.PULL_UP)
+        self._ball = Pin(_BALL_PIN, Pin.IN, Pin.PULL_UP)
+        self._stop_loop = Pin(_STOP_LOOP_PIN, Pin.IN, Pin.PULL_UP)
         self._aimed = 0
         self._passed = False
         self._ball.irq(self._note_ball, Pin.IRQ_FALLING)
@@ -26,7 +40,7 @@ class PicoBoard(Board):
 
     def aim(self, *values: int) -> None:
         for n, (low, high) in enumerate(LIMITS):
-            self._setpoints[n].duty_u16((values[n] - low) * 65535 // (high - low))
+            self._setpoints[n].duty_u16((values[n] - low) * _FULL_DUTY // (high - low))
         self._enable.on()
         self._aimed = time.ticks_ms()
 
@@ -43,7 +57,7 @@ class PicoBoard(Board):
 
     def ready(self) -> bool:
         """The drives need a moment to notice a new set point and withdraw their signal."""
-        return time.ticks_diff(time.ticks_ms(), self._aimed) > 200 and not self._ready.value()
+        return time.ticks_diff(time.ticks_ms(), self._aimed) > _DRIVES_NOTICE_MS and not self._ready.value()
 
     def ball_left(self) -> bool:
         return self._passed
@@ -55,7 +69,8 @@ class PicoBoard(Board):
 
 def run() -> None:
     board = PicoBoard()
-    if Pin(16, Pin.IN, Pin.PULL_UP).value():  # with the service jumper in, the prompt stays free for an update
+    # With the service jumper in, the prompt stays free for an update.
+    if Pin(_SERVICE_PIN, Pin.IN, Pin.PULL_UP).value():
         try:
             _serve(Controller(board))
         finally:
@@ -64,7 +79,7 @@ def run() -> None:
 
 
 def _serve(controller: Controller) -> None:
-    watchdog, port = WDT(timeout=1000), select.poll()
+    watchdog, port = WDT(timeout=_RESET_AFTER_MS), select.poll()
     micropython.kbd_intr(-1)  # noise on the line must not act as Ctrl+C
     port.register(sys.stdin, select.POLLIN)
     now_ms, ticks = 0, time.ticks_ms()
@@ -73,7 +88,7 @@ def _serve(controller: Controller) -> None:
         elapsed = time.ticks_diff(time.ticks_ms(), ticks)
         now_ms, ticks = now_ms + elapsed, time.ticks_add(ticks, elapsed)
         received = b""
-        while len(received) < 128 and port.poll(0):
+        while len(received) < _MOST_BYTES_A_STEP and port.poll(0):
             received += sys.stdin.buffer.read(1)
         sys.stdout.buffer.write(controller.step(now_ms, received))
         time.sleep_ms(1)

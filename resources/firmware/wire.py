@@ -2,6 +2,9 @@
 
 VERSION = 2
 LONGEST = 120
+_LINE_ENDS = (10, 13)  # line feed and carriage return
+_FIRST_PRINTABLE, _LAST_PRINTABLE = 32, 126
+_CHECKSUM_BYTES = 5  # a star and four hexadecimal digits
 
 
 def crc16(data: bytes) -> int:
@@ -31,11 +34,11 @@ class Parser:
             if byte == ord("$"):
                 self._body = bytearray()
             elif self._body is not None:
-                if byte in (10, 13):
+                if byte in _LINE_ENDS:
                     message, self._body = _checked(bytes(self._body)), None
                     if message:
                         messages.append(message)
-                elif 32 <= byte < 127 and len(self._body) < LONGEST:
+                elif _FIRST_PRINTABLE <= byte <= _LAST_PRINTABLE and len(self._body) < LONGEST:
                     self._body.append(byte)
                 else:
                     self._body = None
@@ -43,8 +46,8 @@ class Parser:
 
 
 def _checked(line: bytes) -> "tuple[str, list[int]] | None":
-    body = line[:-5]
-    if line[-5:] != f"*{crc16(body):04X}".encode():
+    body = line[:-_CHECKSUM_BYTES]
+    if line[-_CHECKSUM_BYTES:] != f"*{crc16(body):04X}".encode():
         return None
     words = body.decode().split(" ")
     try:

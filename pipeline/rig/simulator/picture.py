@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from pipeline.rig.simulator.script import Script
+from pipeline.rig.simulator.script import RUN_S, Script
 
 BACKGROUNDS = {
     "trees": ((235, 205, 160), (50, 95, 45), (70, 150, 80)),
@@ -14,6 +14,7 @@ BACKGROUNDS = {
 """Each background has the colours of its sky, backdrop and ground, as BGR."""
 _SHIRTS = ((40, 40, 200), (190, 90, 30), (240, 240, 240), (30, 190, 240), (45, 45, 45))
 _SKIN, _TROUSERS, _LEATHER = (120, 155, 205), (215, 215, 215), (35, 70, 135)
+_BACKDROP_SHAPES = 45
 _SHIFT = 4  # bits of sub-pixel precision
 
 
@@ -26,7 +27,7 @@ class Scenery:
         sky, backdrop, ground = BACKGROUNDS[background]
         picture = np.full((height, width, 3), sky, np.uint8)
         horizon = round(height * rng.uniform(0.55, 0.65))
-        for _ in range(45):
+        for _ in range(_BACKDROP_SHAPES):
             x, top, half = (
                 round(v) for v in rng.uniform((0, 0.25 * height, 0.02 * width), (width, horizon, 0.08 * width))
             )
@@ -60,9 +61,9 @@ class Scenery:
             thickness = max(round(thickness_m * self._scale), 1)
             cv2.line(picture, self._at(a), self._at(b), colour, thickness, cv2.LINE_AA, _SHIFT)
 
-        chest, hands, side_on = script.chest(time_s), script.hands(time_s), np.sign(script.reach_m[0])
+        chest, hands, side_on = script.chest(time_s), script.hands(time_s), script.side
         hips = chest - (0, 0.45)
-        pace = (script.style == "run") / np.cosh((time_s - script.touch_s) / 0.9) ** 2
+        pace = 1 / np.cosh((time_s - script.touch_s) / RUN_S) ** 2 if script.style == "run" else 0
         for side in (-1, 1):
             foot = hips + np.array([side * (0.17 + 0.3 * pace * np.sin(11 * time_s)), -0.87])
             limb(hips + np.array([side * 0.09, 0]), foot, 0.15, _TROUSERS)

@@ -6,12 +6,26 @@ from itertools import pairwise
 import numpy as np
 
 from pipeline.catch.attempts import DEFAULT_SUBCLASSES, Outcome
-from pipeline.catch.passes import Pass
+from pipeline.catch.passes import Pass, quadrant_signs
 
 CHEST_M = 1.35
 BALL_RADIUS_M = 0.11
 _GRAVITY = 9.81
 _STORIES = {"clean": 0.44, "bobble": 0.16, "drop": 0.18, "bobble and drop": 0.08, "late drop": 0.14}
+"""Each story is told with this chance."""
+_BOBBLES = ("bobble", "bobble and drop")
+_DROPS = ("drop", "bobble and drop", "late drop")
+RUN_S = 0.9
+"""A running athlete is at speed for about this long either side of the touch."""
+_RUN_M = 1.1  # either side of where the ball arrives
+_JUMP_M = 0.45
+_SWAY_M, _SWAY_RAD_S = 0.02, 2.1
+_REBOUND = 0.45  # the share of its speed that a ball keeps when it bounces
+_ROLL_S = 0.6  # a loose ball's sideways speed dies away over about this long
+_REACHES_M = (0.1, 0.5)  # this and the next three are ranges to draw from
+_HOPS_S = (0.3, 0.48)
+_FLIGHT_SHARES = (0.95, 1.08)
+_LATE_DROPS_S = (0.6, 1.3)
 
 
 @dataclass(frozen=True)
@@ -28,6 +42,7 @@ class Script:
     lost_s: float | None
     """It says when the ball leaves the hands for good."""
     squirt_m_s: tuple[float, float]
+    """A lost ball leaves the hands with this speed, sideways and upwards."""
     seed: int
 
     @property
@@ -38,11 +53,17 @@ class Script:
     def touch_s(self) -> float:
         return self.touches_s[0]
 
+    @property
+    def side(self) -> float:
+        """Return 1 if the ball arrives on the athlete's left, and -1 if on their right."""
+        aside_m, _ = self.reach_m
+        return np.sign(aside_m)
+
     def chest(self, time_s: float) -> np.ndarray:
         since = time_s - self.touch_s
-        run = 1.1 * np.tanh(since / 0.9) * np.sign(self.reach_m[0]) * (self.style == "run")
-        lift = max(0.45 - _GRAVITY / 2 * since**2, 0) if self.style == "jump" else 0
-        return np.array([run + 0.02 * np.sin(2.1 * time_s + self.seed), CHEST_M + lift])
+        run = _RUN_M * np.tanh(since / RUN_S) * self.side if self.style == "run" else 0
+        lift = max(_JUMP_M - _GRAVITY / 2 * since**2, 0) if self.style == "jump" else 0
+        return np.array([run + _SWAY_M * np.sin(_SWAY_RAD_S * time_s + self.seed), CHEST_M + lift])
 
     def hands(self, time_s: float) -> np.ndarray:
         """They reach out for the ball, and bring it in."""
@@ -73,7 +94,7 @@ class Script:
         bounces = [(self.lost_s + (rising + speed) / _GRAVITY, speed)]
         for _ in range(2):
             time_s, speed = bounces[-1]
-            bounces.append((time_s + 0.9 * speed / _GRAVITY, 0.45 * speed))
+            bounces.append((time_s + 2 * _REBOUND * speed / _GRAVITY, _REBOUND * speed))
         return bounces
 
     def _loose(self, since_s: float) -> np.ndarray:
@@ -82,9 +103,9 @@ class Script:
         start_s, rising = 0.0, self.squirt_m_s[1]
         for time_s, speed in self.bounces_s:
             if since_s >= time_s - self.lost_s:
-                start_s, rising, y = time_s - self.lost_s, 0.45 * speed, BALL_RADIUS_M
+                start_s, rising, y = time_s - self.lost_s, _REBOUND * speed, BALL_RADIUS_M
         y += rising * (since_s - start_s) - _GRAVITY / 2 * (since_s - start_s) ** 2
-        return np.array([x + self.squirt_m_s[0] * 0.6 * (1 - np.exp(-since_s / 0.6)), max(y, BALL_RADIUS_M)])
+        return np.array([x + self.squirt_m_s[0] * _ROLL_S * (1 - np.exp(-since_s / _ROLL_S)), max(y, BALL_RADIUS_M)])
 
 
 def write_script(thrown: Pass, rng: np.random.Generator, story: str = "") -> Script:
@@ -92,12 +113,15 @@ def write_script(thrown: Pass, rng: np.random.Generator, story: str = "") -> Scr
     style = str(rng.choice(DEFAULT_SUBCLASSES))
     signs = rng.choice([-1, 1], 2)
     if thrown.quadrant:
-        signs = np.array([1 if "left" in thrown.quadrant else -1, 1 if "high" in thrown.quadrant else -1])
-    aside, up = (signs * rng.uniform(0.1, 0.5, 2)).tolist()
-    hops = rng.uniform(0.3, 0.48, rng.integers(1, 3) * ("bobble" in story))
-    touches_s = thrown.flight_s * rng.uniform(0.95, 1.08) + np.r_[0, np.cumsum(hops)]
-    late_s = touches_s[0] + rng.uniform(0.6, 1.3)
-    lost_s = float(late_s if story == "late drop" else touches_s[-1]) if "drop" in story else None
+        signs = np.array(quadrant_signs(thrown.quadrant))
+    aside, up = (signs * rng.uniform(*_REACHES_M, 2)).tolist()
+    bobbles = rng.integers(1, 3)
+    hops = rng.uniform(*_HOPS_S, bobbles if story in _BOBBLES else 0)
+    touches_s = thrown.flight_s * rng.uniform(*_FLIGHT_SHARES) + np.r_[0, np.cumsum(hops)]
+    late_s = touches_s[0] + rng.uniform(*_LATE_DROPS_S)
+    lost_s = None
+    if story in _DROPS:
+        lost_s = float(late_s if story == "late drop" else touches_s[-1])
     squirt = (
         float(rng.choice([-1, 1]) * rng.uniform(1.2, 3)),
         float(rng.uniform(-2.5, -0.5 if story == "late drop" else 1)),

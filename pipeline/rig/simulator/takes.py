@@ -21,6 +21,8 @@ from pipeline.rig.takes import PendingTake, Take, finish_take
 from pipeline.store.project import Project
 
 _ATHLETES = ("Simulated A", "Simulated B", "Simulated C")
+_OFFSET_M = 0.4  # from the chest, both aside and up or down
+_WEEKS = 4
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,9 @@ def simulate_take(
 ) -> SimulatedTake:
     """`noise` is mixed under the sound, and is at least as long."""
     rng, timing, rate = np.random.default_rng(seed), Timing(), MicrophoneSetup().rate
-    thrown = thrown or DEFAULT_PRESETS[rng.integers(3)].towards(str(rng.choice(QUADRANTS)), 0.4, 0.4)
+    if thrown is None:
+        preset = DEFAULT_PRESETS[rng.integers(len(DEFAULT_PRESETS))]
+        thrown = preset.towards(str(rng.choice(QUADRANTS)), _OFFSET_M, _OFFSET_M)
     script = write_script(replace(thrown, release_s=timing.before_s), rng, story)
     scenery = Scenery((camera.width, camera.height), str(rng.choice(list(BACKGROUNDS))), rng)
     length_s = timing.before_s + thrown.flight_s + timing.after_s
@@ -65,7 +69,8 @@ def simulate_take(
     with closing(SoundFile(path.with_suffix(".wav"), rate)) as sound:
         sound.add(samples if noise is None else samples + noise[: len(samples)], 0)
     take = finish_take(
-        path, PendingTake(script.thrown, _ATHLETES[seed % 3], "Simulator", scenery.background, simulated=True)
+        path,
+        PendingTake(script.thrown, _ATHLETES[seed % len(_ATHLETES)], "Simulator", scenery.background, simulated=True),
     )
     times_s = take.clip.index.times_s
     key = frame_showing(times_s, timing.before_s + script.touch_s)
@@ -78,10 +83,8 @@ def simulate_session(root: Path, count: int, progress: Progress) -> None:
     with Project(root, writable=False) as project:
         filed = {recording.name for recording in project.recordings.by_id.values()}
     for seed in progress.over([seed for seed in range(count) if _name(seed) not in filed], "Simulating throw"):
-        simulated, weeks_ago = (
-            simulate_take(root, seed, CameraSetup(width=480, height=384, rate=30)),
-            3 - 4 * seed // count,
-        )
+        simulated = simulate_take(root, seed, CameraSetup(width=480, height=384, rate=30))
+        weeks_ago = _WEEKS - 1 - _WEEKS * seed // count
         take = simulated.labelled if weeks_ago else simulated.take
         recording = replace(take.clip.recording, session=(date.today() - timedelta(weeks=weeks_ago)).isoformat())
         progress.deliver(replace(take, clip=Clip(recording, take.clip.index)))

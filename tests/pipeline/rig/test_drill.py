@@ -37,7 +37,7 @@ def test_passes_arrive_in_their_quadrant_within_reach_at_any_distance(distance_m
 def test_athletes_take_turns_and_only_a_change_waits_for_ready():
     drill, seen = Drill(DrillPlan(Pass(), 5, 8, ["A", "B"], turn=2)), []
     while not drill.finished:
-        seen.append((drill.coming[0], drill.awaits_ready))
+        seen.append((drill.coming.athlete, drill.awaits_ready))
         drill.count_throw()
     assert seen == [("A", False), ("A", False), ("B", True), ("B", False), ("A", True)]
 
