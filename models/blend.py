@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from models.examples import Examples
 from models.experts import Expert, Forest, Linear
 from models.learner import Epoch, Learner
-from models.scores import balanced_fit, score
+from models.scores import COIN_SCORE, balanced_fit, score
 from models.splits import Split, inner_folds
 from pipeline.cache import Features
 from pipeline.errors import SidelineError
@@ -19,11 +19,12 @@ from pipeline.progress import Progress
 
 _INNER_FOLDS = 4
 _SHRINK = 2.0
-_COIN = 0.5
+"""This is the strength of the penalty that pulls the blend's weights towards zero."""
 _FEWEST_THAT_LACK_A_VIEW = 10
 """With so many of each class, skill without the optional view is measured on the examples that really lack it."""
 _CLEARLY_ABOVE_A_COIN = 0.6
 """With fewer, it is measured by hiding the view. Really silent video comes from other cameras, hence the margin."""
+_PROBABILITY_LIMITS = (0.001, 0.999)
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ class BlendOfExperts(Learner[Features]):
                     fit, judge = fit[has[fit]], judge[has[judge]]
                     odds[judge] = spec.kind.fit(x[fit], labels[fit], setting, self.seed).log_odds(x[judge])
             usable = rows[has[rows]]
-            best = int(np.argmin([balanced_fit(labels[usable], expit(odds[usable]))[0] for odds in tried]))
+            best = int(np.argmin([balanced_fit(labels[usable], expit(odds[usable])).loss for odds in tried]))
             self._experts[spec] = spec.kind.fit(x[usable], labels[usable], spec.grid[best], self.seed)
             if len(spec.grid) > 1:
                 chosen.append(f"{spec.name} {spec.grid[best]:g}")
@@ -112,12 +113,12 @@ class BlendOfExperts(Learner[Features]):
 
         everything = np.ones(len(rows), bool)
         if not any(spec.view == self.optional_view for spec in self._experts):
-            return np.full(2, least_accuracy(everything, lacking=True) > _COIN)
+            return np.full(2, least_accuracy(everything, lacking=True) > COIN_SCORE)
         if np.bincount(labels[lacks], minlength=2).min() >= _FEWEST_THAT_LACK_A_VIEW:
-            without = least_accuracy(lacks, lacking=True) > _COIN
+            without = least_accuracy(lacks, lacking=True) > COIN_SCORE
         else:
             without = least_accuracy(everything, lacking=True) > _CLEARLY_ABOVE_A_COIN
-        return np.array([least_accuracy(~lacks, lacking=False) > _COIN, without])
+        return np.array([least_accuracy(~lacks, lacking=False) > COIN_SCORE, without])
 
     def beats_chance(self, inputs: Features, rows: np.ndarray) -> np.ndarray:
         return self._skilled[self._lacks(inputs, rows).astype(int)]
@@ -127,26 +128,28 @@ class BlendOfExperts(Learner[Features]):
     ) -> None:
         """Each expert that joins is a point on the learning curves."""
         lacks, kept = self._lacks(inputs, rows), [spec.view != self.optional_view for spec in self._experts]
-        without = _blend(unseen * kept, labels[rows])
+        without = _blend(np.where(kept, unseen, 0), labels[rows])
         self._blends = np.stack([without if all(kept) else _blend(unseen[~lacks], labels[rows][~lacks]), without])
         fits = [self._probabilities(odds, lacks) for odds in (self._log_odds(inputs, rows), unseen)]
         seen, held = (balanced_fit(labels[rows], expit(logit(each) - logit(self.threshold))) for each in fits)
-        progress.deliver(Epoch(len(self._experts), *seen, *held))
+        progress.deliver(Epoch.of(len(self._experts), training=seen, validation=held))
 
     def _lacks(self, inputs: Features, rows: np.ndarray) -> np.ndarray:
         return np.isnan(inputs[self.optional_view][rows, 0]) if self.optional_view else np.zeros(len(rows), bool)
 
     def _log_odds(self, inputs: Features, rows: np.ndarray) -> np.ndarray:
         views = {spec.view: inputs[spec.view][rows] for spec in self._experts}
-        odds = [
-            expert.log_odds(np.nan_to_num(views[spec.view])) * ~np.isnan(views[spec.view][:, 0])
-            for spec, expert in self._experts.items()
-        ]
+        odds = []
+        for spec, expert in self._experts.items():
+            view = views[spec.view]
+            lacks_it = np.isnan(view[:, 0])
+            odds.append(np.where(lacks_it, 0, expert.log_odds(np.nan_to_num(view))))
         return np.stack(odds, axis=1)
 
     def _probabilities(self, odds: np.ndarray, lacks: np.ndarray) -> np.ndarray:
         blends = self._blends[lacks.astype(int)]
-        return expit((odds * blends[:, :-1]).sum(axis=1) + blends[:, -1]).clip(0.001, 0.999)
+        weights, intercepts = blends[:, :-1], blends[:, -1]
+        return expit((odds * weights).sum(axis=1) + intercepts).clip(*_PROBABILITY_LIMITS)
 
     def predict(self, inputs: Features, rows: np.ndarray) -> np.ndarray:
         return self._probabilities(self._log_odds(inputs, rows), self._lacks(inputs, rows))

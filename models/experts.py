@@ -8,6 +8,18 @@ from scipy.special import logit
 _TREES = 120
 _MOST_ROWS_A_TREE = 1500
 _DEEPEST = 24
+_FEATURE_SHARE = 0.15
+"""A tree tries this share of the features at each split."""
+_WORTH_THREADS = 200_000
+"""A forest uses every core on a table with more values than this."""
+_SHARE_LIMITS = (0.02, 0.98)  # keep a unanimous forest's log odds finite
+_LEAST_SPREAD = 1e-6  # lets a constant feature be divided by its spread
+_MOST_DEVIATIONS = 5
+_MOST_ITERATIONS = 300
+
+
+def _standardised(x: np.ndarray, centre: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    return ((x - centre) / spread).clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,13 +35,13 @@ class Linear:
     def fit(cls, x: np.ndarray, labels: np.ndarray, freedom: float, seed: int) -> "Linear":
         from sklearn.linear_model import LogisticRegression
 
-        centre, spread = x.mean(axis=0), x.std(axis=0) + 1e-6
-        model = LogisticRegression(C=freedom, class_weight="balanced", max_iter=300)
-        model.fit(((x - centre) / spread).clip(-5, 5), labels)
+        centre, spread = x.mean(axis=0), x.std(axis=0) + _LEAST_SPREAD
+        model = LogisticRegression(C=freedom, class_weight="balanced", max_iter=_MOST_ITERATIONS)
+        model.fit(_standardised(x, centre, spread), labels)
         return cls(centre, spread, np.r_[model.coef_[0], model.intercept_])
 
     def log_odds(self, x: np.ndarray) -> np.ndarray:
-        return ((x - self.centre) / self.spread).clip(-5, 5) @ self.slopes[:-1] + self.slopes[-1]
+        return _standardised(x, self.centre, self.spread) @ self.slopes[:-1] + self.slopes[-1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,10 +71,10 @@ class Forest:
             _TREES,
             max_depth=_DEEPEST,
             min_samples_leaf=int(leaf),
-            max_features=0.15,
+            max_features=_FEATURE_SHARE,
             class_weight="balanced",
             random_state=seed,
-            n_jobs=-1 if x.size > 200_000 else 1,
+            n_jobs=-1 if x.size > _WORTH_THREADS else 1,
             **sample,
         )
         trees = [estimator.tree_ for estimator in model.fit(x, labels).estimators_]
@@ -83,10 +95,14 @@ class Forest:
         going = np.arange(len(nodes))
         for _ in range(_DEEPEST):
             at = nodes[going]
-            nodes[going] = to = self.children.take(2 * at + (x[rows[going], self.feature[at]] > self.threshold[at]))
-            if not len(going := going[to != at]):
+            goes_right = x[rows[going], self.feature[at]] > self.threshold[at]
+            # In the flattened array, a node's right child follows its left one.
+            nodes[going] = to = self.children.take(2 * at + goes_right)
+            going = going[to != at]
+            if not len(going):
                 break
-        return logit(self.share[nodes].reshape(len(x), len(self.roots)).mean(axis=1, dtype=float).clip(0.02, 0.98))
+        by_tree = self.share[nodes].reshape(len(x), len(self.roots))
+        return logit(by_tree.mean(axis=1, dtype=float).clip(*_SHARE_LIMITS))
 
 
 Expert = Linear | Forest

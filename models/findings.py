@@ -12,7 +12,7 @@ from models.evaluation import COIN
 from models.examples import NoteKind
 from models.options import Value
 from models.report import Report
-from models.scores import FEW_ITEMS
+from models.scores import FEW_ITEMS, confusion_cells
 from pipeline.errors import FileError
 from pipeline.reports.catch_rates import NOT_GIVEN
 from pipeline.soccer.metrics import MEANINGS, metric_label
@@ -173,7 +173,8 @@ def rounds_table(run: Run, report: Report) -> Table:
     labels, (no, yes) = np.array(report.labels), TASKS[run.sport].classes
     rows: list[tuple[object, ...]] = []
     for number, (round_, accuracies) in enumerate(zip(report.rounds, report.by_round, strict=True), start=1):
-        right_no, wrong_yes, wrong_no, right_yes = np.bincount(2 * labels[round_.test] + round_.called, minlength=4)
+        cells = confusion_cells(labels[round_.test], round_.called)
+        right_no, wrong_yes, wrong_no, right_yes = np.bincount(cells, minlength=4)
         matrix = f"{right_yes} / {wrong_no}", f"{right_no} / {wrong_yes}"
         scores = (f"{value:.2f}" for value in accuracies)
         rows.append((number, len(round_.test), *scores, *matrix, f"{round_.threshold:.2f}", round_.chosen))
@@ -230,4 +231,11 @@ def meaning_of(group: str) -> str:
         "Sound": "The sound of the contact, and of what follows it.",
         "Picture": "What moves, and where, around and after the contact.",
     }
-    return (plain | {metric_label(name): text for name, text in MEANINGS.items()}).get(group.rpartition(": ")[2], "")
+    of_metrics = {metric_label(name): text for name, text in MEANINGS.items()}
+    return (plain | of_metrics).get(without_side(group), "")
+
+
+def without_side(group: str) -> str:
+    """Return a group's name without the side that it may begin with, as in `Attack: PageRank`."""
+    _side, _, name = group.rpartition(": ")
+    return name

@@ -9,6 +9,7 @@ import numpy as np
 
 from models.examples import Examples, UnreadableError
 from models.options import Settings
+from models.scores import Fit
 from models.splits import Split
 from pipeline.errors import SidelineError
 from pipeline.progress import Progress
@@ -38,6 +39,10 @@ class Epoch:
     accuracy: float
     validation_loss: float
     validation_accuracy: float
+
+    @classmethod
+    def of(cls, number: int, training: Fit, validation: Fit) -> "Epoch":
+        return cls(number, training.loss, training.accuracy, validation.loss, validation.accuracy)
 
 
 class Learner(ABC, Generic[Inputs]):

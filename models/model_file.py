@@ -89,7 +89,7 @@ def read_model(path: Path) -> SavedModel:
             if header["format"] > FORMAT_VERSION:
                 raise SidelineError("was made by a newer Sideline; update to use it")
             names = [name for name in archive.namelist() if name.endswith(".npy")]
-            weights = {name[:-4]: np.load(archive.open(name), allow_pickle=False) for name in names}
+            weights = {name.removesuffix(".npy"): np.load(archive.open(name), allow_pickle=False) for name in names}
         if not all(array.dtype.kind == "U" or np.isfinite(array).all() for array in weights.values()):
             raise SidelineError(_DAMAGED)
         if header["format"] == 1:

@@ -16,10 +16,17 @@ from models.splits import Split
 from pipeline.progress import Progress
 
 _PREDICTION_BATCH = 32
+_FEWEST_WATCHED = 100
+"""The learning curves follow at least so many training examples, if there are as many."""
+_EPOCHS_FOR_EACH_REFITTED = 4
 
 
 def _seed_keras(seed: int) -> None:
-    """Keras draws its layers' seeds from `random`, which a Dask worker's threads draw from too. So it gets its own."""
+    """Give Keras random numbers of its own: its layers' seeds come from `random`, which Dask's threads draw from too.
+
+    This sets a private attribute, for want of a public way. `set_random_seed` seeds only the shared generator,
+    and a `seed` for each layer would not reach those that a pretrained backbone builds for itself.
+    """
     keras.utils.set_random_seed(seed)
     seed_generator.python_random = random.Random(seed)
 
@@ -60,15 +67,15 @@ class Network(Learner[Inputs]):
         self.model.compile(keras.optimizers.Adam(), self.loss, jit_compile=False)
         epochs = int(self.settings["epochs"])
         best_loss, best_weights, self._best_epoch = np.inf, self.model.get_weights(), 0
-        watched = self._rng.permutation(split.train)[: max(len(split.validation), 100)]
+        watched = self._rng.permutation(split.train)[: max(len(split.validation), _FEWEST_WATCHED)]
         for epoch in range(epochs):
             part = progress.part(epoch / epochs, (epoch + 1) / epochs)
             self._epoch(inputs, examples, split.train, epoch, part, f"Epoch {epoch + 1} of at most {epochs}")
-            loss, accuracy = balanced_fit(examples.labels[split.validation], self.predict(inputs, split.validation))
-            on_training = balanced_fit(examples.labels[watched], self.predict(inputs, watched))
-            progress.deliver(Epoch(epoch + 1, *on_training, loss, accuracy))
-            if loss < best_loss:
-                best_loss, best_weights, self._best_epoch = loss, self.model.get_weights(), epoch
+            validation = balanced_fit(examples.labels[split.validation], self.predict(inputs, split.validation))
+            training = balanced_fit(examples.labels[watched], self.predict(inputs, watched))
+            progress.deliver(Epoch.of(epoch + 1, training, validation))
+            if validation.loss < best_loss:
+                best_loss, best_weights, self._best_epoch = validation.loss, self.model.get_weights(), epoch
             if progress.stop_requested or epoch - self._best_epoch >= self.patience:
                 break
         self.model.set_weights(best_weights)
@@ -79,7 +86,7 @@ class Network(Learner[Inputs]):
 
     def refit(self, inputs: Inputs, examples: Examples, progress: Progress) -> None:
         """Go on from the best epoch for a quarter as long again, now with the held-out examples too."""
-        epochs = 1 if progress.stop_requested else self._best_epoch // 4 + 1
+        epochs = 1 if progress.stop_requested else self._best_epoch // _EPOCHS_FOR_EACH_REFITTED + 1
         for extra in range(epochs):
             part = progress.part(extra / epochs, (extra + 1) / epochs)
             self._epoch(inputs, examples, examples.labelled, self._best_epoch + extra, part, "Refitting on all data")

@@ -22,6 +22,10 @@ from pipeline.store.runs import MODEL_NAME, Basis, Prediction, Run
 from pipeline.tasks import TASKS
 from pipeline.texts import counted, now_text
 
+# These shares of the progress are reached when each step is done.
+_LOADED, _CHECKED, _READ = 0.05, 0.2, 0.9
+_HASH_DIGITS = 8
+
 
 @dataclass(frozen=True)
 class Predicted:
@@ -53,7 +57,7 @@ def predict(root: Path, run: Run, progress: Progress) -> Predicted:
 def predict_with_file(root: Path, path: Path, progress: Progress) -> Predicted:
     """The file joins the project as a run without scores, once however often it is used."""
     saved = read_model(path)
-    run_id = f"{saved.spec.name}-from-{content_hash(path)[:8]}"
+    run_id = f"{saved.spec.name}-from-{content_hash(path)[:_HASH_DIGITS]}"
     with Project(root, writable=False) as project:
         known = (run for run in project.runs.all() if run.id == run_id)
         run = next(known, Run(run_id, saved.spec.name, saved.spec.task.sport, now_text(), saved.simulated, None))
@@ -66,9 +70,9 @@ def predict_with_file(root: Path, path: Path, progress: Progress) -> Predicted:
 def _predict(project: Project, run: Run, path: Path, progress: Progress) -> Predicted:
     progress.report(0, "Loading the model")
     saved, learner = load_model(path)
-    saved.spec.task.find_copies(project, progress.part(0.05, 0.2))
-    examples, inputs = read_inputs(project, learner, readable(project, run, saved), progress.part(0.2, 0.9))
-    progress.report(0.9, "Predicting")
+    saved.spec.task.find_copies(project, progress.part(_LOADED, _CHECKED))
+    examples, inputs = read_inputs(project, learner, readable(project, run, saved), progress.part(_CHECKED, _READ))
+    progress.report(_READ, "Predicting")
     report = Report.load_if_any(project.runs.folder(run.id))
     held_out = _still_held_out(project, run, report, examples) if report else []
     copies = copies_of_training_data(project, saved.spec.task, saved.trained_on, saved.trained_sources)

@@ -55,7 +55,7 @@ class Round:
 def round_accuracies(rounds: Sequence[Round], labels: np.ndarray) -> np.ndarray:
     """Return (rounds, 1 + baselines) balanced accuracies: the model's, then each baseline's."""
     calls = [(labels[each.test], [each.called, *each.baselines.values()]) for each in rounds]
-    return np.array([[balanced_fit(truth, np.array(called, float))[1] for called in by] for truth, by in calls])
+    return np.array([[balanced_fit(truth, np.array(called, float)).accuracy for called in by] for truth, by in calls])
 
 
 def wilcoxon_p_values(rounds: Sequence[Round], labels: np.ndarray) -> dict[str, float]:

@@ -68,7 +68,7 @@ def export_report(project: Project, run: Run, path: Path) -> None:
     if explained := saved_explanation(project, run):
         page.heading(f"What the final model relies on: SHAP over {explained.examples} examples")
         page.bars(explained.percent)
-        meanings = {name.rpartition(": ")[2]: findings.meaning_of(name) for name in explained.percent}
+        meanings = {findings.without_side(name): findings.meaning_of(name) for name in explained.percent}
         page.table(("Input", "What it means"), meanings.items())
     page.heading("Data and settings")
     counts = [(f"Labelled {names[n]}", report.labels.count(n)) for n in (1, 0)]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,12 @@ from pipeline.intervals import Z_95, wilson_interval
 RESAMPLES = 2000
 FEW_ITEMS = 30
 FEW_GROUPS = 5
+COIN_SCORE = 0.5
+"""A coin gets this recall, balanced accuracy and AUC."""
+_TAIL = 0.025
+"""A 95 % interval leaves out this share on each side."""
+_INTERVAL_PERCENTILES = (2.5, 97.5)
+_LEAST_PROBABILITY = 1e-7  # keeps a logarithm finite
 
 
 @dataclass(frozen=True)
@@ -60,7 +67,7 @@ class Scores:
 
     @property
     def beats_coin(self) -> bool:
-        return self.balanced_accuracy.low > 0.5
+        return self.balanced_accuracy.low > COIN_SCORE
 
     def caution(self, group_name: str) -> str | None:
         """Say why the scores are too weak to trust, if they are."""
@@ -86,10 +93,22 @@ class ChanceScores:
     """
 
 
+class Fit(NamedTuple):
+    """A fit is the cross-entropy and accuracy of some probabilities, with both classes counting the same."""
+
+    loss: float
+    accuracy: float
+
+
+def confusion_cells(labels: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    """Return each example's position in a flattened confusion matrix, which has a row for each label."""
+    return np.ravel_multi_index((labels.astype(int), predicted.astype(int)), (2, 2))
+
+
 def score(labels: np.ndarray, predicted: np.ndarray, groups: Sequence[str]) -> Scores:
     _, group_of = np.unique(groups, return_inverse=True)
     by_group = np.zeros((group_of.max() + 1, 4))
-    np.add.at(by_group, (group_of, 2 * labels.astype(int) + predicted), 1)
+    np.add.at(by_group, (group_of, confusion_cells(labels, predicted)), 1)
     # Groups with equal counts are interchangeable, which makes 25,000 of them as quick as 25.
     kinds, uses = np.unique(by_group, axis=0, return_counts=True)
     resampled = np.random.default_rng(0).multinomial(len(by_group), uses / uses.sum(), RESAMPLES) @ kinds
@@ -99,21 +118,21 @@ def score(labels: np.ndarray, predicted: np.ndarray, groups: Sequence[str]) -> S
         recall, precision, f1 = right / actual, right / called, 2 * right / (actual + called)
     share = actual[0] / actual[0].sum()
     estimate = partial(_estimate, groups=len(by_group))
-    drop, catch = (
+    negative, positive = (
         ClassScores(
             int(actual[0, label]),
             estimate(precision[:, label], share[label], called[0, label]),
-            estimate(recall[:, label], 0.5, actual[0, label]),
-            estimate(f1[:, label], share[label] / (share[label] + 0.5), actual[0, label]),
+            estimate(recall[:, label], COIN_SCORE, actual[0, label]),
+            estimate(f1[:, label], share[label] / (share[label] + COIN_SCORE), actual[0, label]),
         )
         for label in (0, 1)
     )
     return Scores(
         confusion[0].astype(int).tolist(),
         len(by_group),
-        estimate(recall.mean(axis=1), 0.5, _balanced_count(actual[0])),
+        estimate(recall.mean(axis=1), COIN_SCORE, _balanced_count(actual[0])),
         estimate(right.sum(axis=1) / actual.sum(axis=1), share.max(), actual[0].sum()),
-        (drop, catch),
+        (negative, positive),
     )
 
 
@@ -126,7 +145,7 @@ def _estimate(values: np.ndarray, baseline: float, count: float, groups: int) ->
     """`values` is the score itself, then its resamples. It rests on `count` examples in so many groups."""
     if np.isnan(value := float(values[0])):
         return Estimate(value, value, value, float(baseline))
-    reach = np.nanpercentile(values, (2.5, 97.5)) - value
+    reach = np.nanpercentile(values, _INTERVAL_PERCENTILES) - value
     low, high = (value + _widening(groups) * reach).clip(0, 1)
     return _no_narrower_than_chance(Estimate(value, float(low), float(high), float(baseline)), count)
 
@@ -135,7 +154,7 @@ def _widening(groups: int) -> float:
     """Return by how much a spread that was measured on so few groups understates an interval, by Student's t."""
     from scipy.special import stdtrit  # SciPy would slow the window's start
 
-    return float(stdtrit(groups - 1, 0.975) / Z_95 * np.sqrt(groups / (groups - 1))) if groups > 1 else 1
+    return float(stdtrit(groups - 1, 1 - _TAIL) / Z_95 * np.sqrt(groups / (groups - 1))) if groups > 1 else 1
 
 
 def _no_narrower_than_chance(estimate: Estimate, count: float) -> Estimate:
@@ -143,7 +162,7 @@ def _no_narrower_than_chance(estimate: Estimate, count: float) -> Estimate:
     count = max(count, 1)
     low, high = wilson_interval(estimate.value, count)
     if estimate.value in (0, 1):  # the exact binomial bound
-        margin = 1 - 0.025 ** (1 / count)
+        margin = 1 - _TAIL ** (1 / count)
         low, high = max(estimate.value - margin, 0), min(estimate.value + margin, 1)
     return replace(estimate, low=float(min(low, estimate.low)), high=float(max(high, estimate.high)))
 
@@ -161,7 +180,7 @@ def score_chances(labels: np.ndarray, probabilities: np.ndarray, groups: Sequenc
     ranked_rightly[positive] = _share_below(probabilities[positive], probabilities[~positive])
     ranked_rightly[~positive] = 1 - _share_below(probabilities[~positive], probabilities[positive])
     area = float(ranked_rightly[positive].mean())
-    auc = _by_groups(area, (ranked_rightly - area) / counts[labels], groups, baseline=0.5)
+    auc = _by_groups(area, (ranked_rightly - area) / counts[labels], groups, baseline=COIN_SCORE)
     if auc.low == auc.high:  # every example ranks alike, as when all get one probability
         auc = _no_narrower_than_chance(auc, _balanced_count(counts))
     errors, share = np.square(probabilities - labels), positive.mean()
@@ -191,9 +210,8 @@ def class_weights(labels: np.ndarray) -> np.ndarray:
     return (len(labels) / (2 * np.maximum(np.bincount(labels, minlength=2), 1)))[labels]
 
 
-def balanced_fit(labels: np.ndarray, probabilities: np.ndarray) -> tuple[float, float]:
-    """Return cross-entropy and accuracy, with both classes counting the same."""
+def balanced_fit(labels: np.ndarray, probabilities: np.ndarray) -> Fit:
     weights = class_weights(labels)
-    of_truth = np.clip(np.where(labels == 1, probabilities, 1 - probabilities), 1e-7, 1)
+    of_truth = np.clip(np.where(labels == 1, probabilities, 1 - probabilities), _LEAST_PROBABILITY, 1)
     right = (probabilities >= 0.5) == labels
-    return float(np.average(-np.log(of_truth), weights=weights)), float(np.average(right, weights=weights))
+    return Fit(float(np.average(-np.log(of_truth), weights=weights)), float(np.average(right, weights=weights)))

@@ -10,6 +10,9 @@ from models.examples import Examples
 from pipeline.errors import SidelineError
 
 PAPER_SHARES = (0.649, 0.122, 0.229)
+"""The catch paper gives these shares to training, validation and test."""
+_ROUND_SHARES = (0.55, 0.15, 0.3)
+"""A round of the soccer paper's evaluation has these shares."""
 MIN_OF_EACH_CLASS = 5
 _TRIES = 400
 _FEW_TRIES = 3  # or every round would find the same, best-balanced division
@@ -59,7 +62,7 @@ def k_fold(examples: Examples, folds: int, seed: int) -> list[Split]:
 def repeated_splits(examples: Examples, rounds: int, seed: int) -> list[Split]:
     """Split as the soccer paper does: 30 % is held out, drawn afresh for each round."""
     rng = np.random.default_rng(seed)
-    return [Split(*divide(examples, examples.labelled, (0.55, 0.15, 0.3), rng, _FEW_TRIES)) for _ in range(rounds)]
+    return [Split(*divide(examples, examples.labelled, _ROUND_SHARES, rng, _FEW_TRIES)) for _ in range(rounds)]
 
 
 def inner_folds(examples: Examples, rows: np.ndarray, most: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:

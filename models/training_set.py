@@ -27,7 +27,7 @@ _CHECKING_SHARE = 0.1
 
 
 @dataclass(frozen=True)
-class Record:
+class WindowRecord:
     """A record is one window, with the fields that both formats hold."""
 
     video: np.ndarray
@@ -60,7 +60,7 @@ class TrainingSet:
         self._unreadable: dict[int, str] = {}
         self._count = 0
 
-    def records(self) -> Iterator[Record]:
+    def records(self) -> Iterator[WindowRecord]:
         """Yield every window that can be read."""
         project, examples, rows = self._project, self._examples, sorted(self._part_of)
         try:
@@ -72,7 +72,7 @@ class TrainingSet:
             for row, (video, audio) in computed(_pictures_and_sound, windows, self._progress, "Writing the attempts"):
                 attempt = project.attempts.by_id[examples.ids[row]]
                 self._count += 1
-                yield Record(
+                yield WindowRecord(
                     video=video,
                     audio=audio,
                     label=int(examples.labels[row]),

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from widgets.parts import plain_tip
 from widgets.theme import colour
 
-_ROW, _VALUE = 20, 54
+_ROW_HEIGHT, _VALUE_WIDTH = 20, 54
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -31,12 +31,15 @@ class BarChart(QWidget):
         """`most` puts several charts on one scale."""
         self.values, self._range = values, (min([0, *values.values()]), max(most, 1e-9, *values.values()))
         self._rows, self._shared = [], bool(most)
-        named = [(*name.rpartition(": ")[::2], value) for name, value in values.items()]
-        for heading in sorted({heading for heading, _, _ in named}):
+        by_heading: dict[str, list[tuple[str, float]]] = {}
+        for full_name, value in values.items():
+            heading, _, name = full_name.rpartition(": ")
+            by_heading.setdefault(heading, []).append((name, value))
+        for heading in sorted(by_heading):
             if heading:
                 self._rows.append((heading, None))
-            self._rows += [(name, value) for under, name, value in named if under == heading]
-        self.setFixedHeight(_ROW * len(self._rows))
+            self._rows += by_heading[heading]
+        self.setFixedHeight(_ROW_HEIGHT * len(self._rows))
         self.setAccessibleDescription(", ".join(f"{n} {self._pattern.format(v)}" for n, v in values.items()))
         self.update()
 
@@ -44,22 +47,28 @@ class BarChart(QWidget):
         metrics, (low, high) = self.fontMetrics(), self._range
         names = min(max((metrics.horizontalAdvance(name) for name, _ in self._rows), default=0) + 8, self.width() * 0.6)
         names = self.width() * 0.4 if self._shared else names
-        scale = (self.width() - names - _VALUE) / (high - low)
+        scale = (self.width() - names - _VALUE_WIDTH) / (high - low)
         with QPainter(self) as painter:
             for row, (name, value) in enumerate(self._rows):
-                top = row * _ROW
+                top = row * _ROW_HEIGHT
                 painter.setPen(colour("text" if value is None else "muted"))
                 text = metrics.elidedText(name, Qt.TextElideMode.ElideRight, int(names) - 6)
-                painter.drawText(QRectF(0, top, names - 6, _ROW), Qt.AlignmentFlag.AlignVCenter, text)
+                painter.drawText(QRectF(0, top, names - 6, _ROW_HEIGHT), Qt.AlignmentFlag.AlignVCenter, text)
                 if value is None:
                     painter.fillRect(QRectF(0, top, self.width(), 1), colour("border"))
                     continue
-                bar = QRectF(names - low * scale, top + 4, value * scale, _ROW - 8).normalized()
+                bar = QRectF(names - low * scale, top + 4, value * scale, _ROW_HEIGHT - 8).normalized()
                 bar.setWidth(max(bar.width(), 1))
                 painter.fillRect(bar, colour("accent" if value >= 0 else "negative"))
                 painter.setPen(colour("text"))
-                painter.drawText(QRectF(self.width() - _VALUE, top, _VALUE, _ROW), _RIGHT, self._pattern.format(value))
+                painter.drawText(
+                    QRectF(self.width() - _VALUE_WIDTH, top, _VALUE_WIDTH, _ROW_HEIGHT),
+                    _RIGHT,
+                    self._pattern.format(value),
+                )
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        for name, _ in self._rows[int(event.position().y() // _ROW) :][:1]:
+        row = int(event.position().y() // _ROW_HEIGHT)
+        if 0 <= row < len(self._rows):
+            name, _ = self._rows[row]
             QToolTip.showText(event.globalPosition().toPoint(), plain_tip(self._tip(name)), self)

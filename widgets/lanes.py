@@ -12,19 +12,29 @@ from widgets.timeline import Lane, ToX
 _CAPTION = 15
 
 
+@dataclass(frozen=True)
+class Stretch:
+    """A stretch is a named span of time in a parts lane."""
+
+    name: str
+    start_s: float
+    end_s: float
+    tone: Tone
+
+
 @dataclass(eq=False)
 class PartsLane(Lane):
     """A parts lane shows named stretches of time as tinted boxes."""
 
-    parts: list[tuple[str, float, float, Tone]] = field(default_factory=list)
-    """Each part has a name, a start, an end and a tone."""
+    parts: list[Stretch] = field(default_factory=list)
 
     def paint(self, painter: QPainter, rect: QRectF, to_x: ToX) -> None:
-        for name, start_s, end_s, tone in self.parts:
-            box = QRectF(to_x(start_s), rect.top(), max(to_x(end_s) - to_x(start_s) - 1, 2), rect.height())
-            painter.fillRect(box, colour(tone, 0.35))
+        for part in self.parts:
+            left, right = to_x(part.start_s), to_x(part.end_s)
+            box = QRectF(left, rect.top(), max(right - left - 1, 2), rect.height())
+            painter.fillRect(box, colour(part.tone, 0.35))
             painter.setPen(colour("text"))
-            text = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, int(box.width()))
+            text = painter.fontMetrics().elidedText(part.name, Qt.TextElideMode.ElideRight, int(box.width()))
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
 

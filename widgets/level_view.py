@@ -10,6 +10,9 @@ from widgets.theme import colour
 _FLOOR_DB = -60
 _METER = 80
 _CLIPS_AT = 0.99
+_METER_BLOCKS = 15
+"""The meter shows the loudest of so many of the newest peaks."""
+_SILENCE = 1e-9  # keeps a logarithm finite
 
 
 class LevelView(QWidget):
@@ -46,7 +49,7 @@ class LevelView(QWidget):
             painter.drawLines(
                 [QLineF(x, middle - h, x, middle + h) for x, h in zip(xs.tolist(), heights.tolist(), strict=True)]
             )
-            level_db = max(20 * np.log10(self._peaks[-15:].max() + 1e-9), _FLOOR_DB)
+            level_db = max(20 * np.log10(self._peaks[-_METER_BLOCKS:].max() + _SILENCE), _FLOOR_DB)
             tone = colour("negative" if self.clipping else "positive", 0.55)
             painter.fillRect(meter.adjusted(0, meter.height() * level_db / _FLOOR_DB, 0, 0), tone)
             painter.setPen(colour("text"))

@@ -18,6 +18,9 @@ from widgets.theme import colour
 from widgets.timeline import Lane, Tile, Timeline
 
 _Size = tuple[int, int]
+_LONGEST_SPAN_S = 120
+_WAIT_MS = 40
+_THUMBNAIL_GAP_PX = 2
 
 
 def tinted(mask: np.ndarray, ink: QColor) -> np.ndarray:
@@ -32,13 +35,13 @@ class MediaTimeline(Timeline):
 
     def __init__(self, playhead: Playhead, kind: type[Lane] = Lane) -> None:
         self.film, self.wave, self.spectrum = (kind("Filmstrip", 1.1), kind("Waveform"), Lane("Spectrogram", 1.1))
-        super().__init__(playhead, [self.film, self.wave, self.spectrum], max_span_s=120)
+        super().__init__(playhead, [self.film, self.wave, self.spectrum], max_span_s=_LONGEST_SPAN_S)
         self._source: Source | None = None
         self._aspect = 1.0
         self._thumbnails = Thumbnails()
         self._worker = LatestWorker("strips", lambda _: None)  # the video view reports unreadable media
         # The wait lets the picture come first, and joins a burst of changes into one.
-        self._soon = QTimer(self, singleShot=True, interval=40)
+        self._soon = QTimer(self, singleShot=True, interval=_WAIT_MS)
         self._soon.timeout.connect(self._request)
         self.view_changed.connect(self._soon.start)
         self._drawn.connect(self._show_tiles)
@@ -73,14 +76,16 @@ class MediaTimeline(Timeline):
                 yield
                 self._drawn.emit(source, self.spectrum, [Tile(*view_s, spectrogram_picture(samples, *spectrum))])
                 yield
-        size = max(round(film[1] * self._aspect), 2), film[1]
-        slot_s = (size[0] + 2) / film[0] * (end_s - start_s)
+        film_width, height = film
+        width = max(round(height * self._aspect), 2)
+        slot_width = width + _THUMBNAIL_GAP_PX
+        slot_s = slot_width / film_width * (end_s - start_s)
         tiles = []
         with FrameReader(source) as reader:
             for slot in range(int(start_s / slot_s), int(end_s / slot_s) + 1):
                 from_s = slot * slot_s
-                picture = yield from self._thumbnails.of_slot(reader, from_s, from_s + slot_s, size)
-                tiles.append(Tile(from_s, from_s + slot_s * size[0] / (size[0] + 2), picture))
+                picture = yield from self._thumbnails.of_slot(reader, from_s, from_s + slot_s, (width, height))
+                tiles.append(Tile(from_s, from_s + slot_s * width / slot_width, picture))
                 self._drawn.emit(source, self.film, tiles.copy())
                 yield
 

@@ -28,6 +28,7 @@ from widgets.theme import set_icon
 
 Part = QWidget | QLayout | None
 """None stands for empty space that stretches."""
+PROGRESS_STEPS = 1000
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -132,7 +133,7 @@ def refill(widget: QComboBox, items: dict[str, object]) -> None:
 
 
 def progress_bar() -> QProgressBar:
-    return QProgressBar(maximum=1000, textVisible=False, value=0)
+    return QProgressBar(maximum=PROGRESS_STEPS, textVisible=False, value=0)
 
 
 def _fill(layout: QBoxLayout, parts: tuple[Part, ...], grow: Part, spacing: int, margin: int) -> None:
@@ -142,9 +143,9 @@ def _fill(layout: QBoxLayout, parts: tuple[Part, ...], grow: Part, spacing: int,
         if part is None:
             layout.addStretch(1)
         elif isinstance(part, QLayout):
-            layout.addLayout(part, int(part is grow))
+            layout.addLayout(part, 1 if part is grow else 0)
         else:
-            layout.addWidget(part, int(part is grow))
+            layout.addWidget(part, 1 if part is grow else 0)
 
 
 def row(*parts: Part, grow: Part = None, spacing: int = 8, margin: int = 0) -> QHBoxLayout:
@@ -189,7 +190,7 @@ def splitter(name: str, panes: dict[QWidget, int], grow: QWidget, vertical: bool
     widget.setChildrenCollapsible(False)
     for position, pane in enumerate(panes):
         widget.addWidget(pane)
-        widget.setStretchFactor(position, int(pane is grow))
+        widget.setStretchFactor(position, 1 if pane is grow else 0)
     widget.setSizes(list(panes.values()))
     return widget
 

@@ -29,6 +29,13 @@ _TOWARDS, _AGAINST = "#6ec8ff", "#ff6e5a"
 _TRAIL_S = 1.5
 _LEGEND = 28
 _SMALLEST, _LARGEST = 0.85, 1.7  # the smallest circle still holds two digits
+_PLAYER_RADIUS_M = 1.55
+_LEAST_RADIUS_PX = 6
+_CLICK_REACH_PX = 4
+_FAINTEST_PUSH = 0.05
+_LONGEST_STEP_S = 0.25
+"""Frames that are further apart have a gap between them, across which nothing is moved."""
+_TRAIL_POINTS = 6
 
 
 @dataclass(frozen=True)
@@ -47,13 +54,22 @@ class Look:
     """Given a player and a time, it says how far that pushes a prediction, from −1 to 1."""
 
 
+@dataclass(frozen=True, eq=False)
+class _Sizing:
+    radii: np.ndarray
+    """Each player has a radius in each frame, by frame, team and slot."""
+    low: float = 0
+    high: float = 0
+    """`low` and `high` are the metric's values for the smallest and the largest circle."""
+
+
 class PitchScene:
     """The scene paints a passage at one size, for the window and for exports alike."""
 
     def __init__(self, passage: Passage, look: Look, size: QSize, font: QFont, pixel_ratio: float = 1) -> None:
         self._passage, self._look, self._size, self._pixel_ratio = passage, look, size, pixel_ratio
         self._to_pixels = pitch_transform(QRectF(0, 0, size.width(), size.height() - _LEGEND), passage.facts.pitch)
-        self._radius = max(1.55 * self._to_pixels.m11(), 6)
+        self._radius = max(_PLAYER_RADIUS_M * self._to_pixels.m11(), _LEAST_RADIUS_PX)
         self._font, self._shirt_font = QFont(font), QFont(font)
         self._font.setPixelSize(11)
         self._shirt_font.setPixelSize(round(self._radius * 1.1))
@@ -64,15 +80,14 @@ class PitchScene:
         return xy[..., :2].astype(float) * (to.m11(), to.m22()) + (to.dx(), to.dy())
 
     @cached_property
-    def _sizing(self) -> tuple[np.ndarray, float, float]:
-        """This gives each player's radius in each frame, and the values of the smallest and the largest."""
+    def _sizing(self) -> _Sizing:
         present = self._passage.positions.who != NOBODY
         if not (self._look.size_by and present.any()):
-            return np.full(present.shape, self._radius), 0, 0
+            return _Sizing(np.full(present.shape, self._radius))
         values = self._passage.graphs.metrics[..., METRICS.index(self._look.size_by)]
         low, high = float(values[present].min()), float(values[present].max())
         share = (values - low) / max(high - low, 1e-9)
-        return self._radius * (_SMALLEST + (_LARGEST - _SMALLEST) * share), low, high
+        return _Sizing(self._radius * (_SMALLEST + (_LARGEST - _SMALLEST) * share), low, high)
 
     @cached_property
     def _backdrop(self) -> QImage:
@@ -99,14 +114,14 @@ class PitchScene:
     def player_at(self, point: QPointF, frame: int) -> tuple[int, int] | None:
         """Return the team and slot of the player at the point, if there is one."""
         offsets = self._pixels(self._passage.positions.xy[frame]) - (point.x(), point.y())
-        outside = np.nan_to_num(np.linalg.norm(offsets, axis=2) - self._sizing[0][frame], nan=np.inf)
-        return divmod(int(outside.argmin()), outside.shape[1]) if outside.min() < 4 else None
+        outside = np.nan_to_num(np.linalg.norm(offsets, axis=2) - self._sizing.radii[frame], nan=np.inf)
+        return divmod(int(outside.argmin()), outside.shape[1]) if outside.min() < _CLICK_REACH_PX else None
 
     def paint(self, painter: QPainter, frame: int, time_s: float) -> None:
         passage = self._passage
         painter.drawImage(0, 0, self._backdrop)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        badges = ["Simulated"] * passage.facts.simulated
+        badges = ["Simulated"] if passage.facts.simulated else []
         if self._look.network is not None:
             self._paint_network(painter, self._look.network)
             badges.append(f"Completed passes: {self._look.network.size('passes'):.0f}")
@@ -141,14 +156,14 @@ class PitchScene:
         painter.setFont(self._shirt_font)
         seen = np.argwhere(who != NOBODY).tolist()
         pushes = [
-            (points[team][slot], float(self._sizing[0][frame, team, slot]), push)
+            (points[team][slot], float(self._sizing.radii[frame, team, slot]), push)
             for team, slot in seen
-            if look.influence and abs(push := look.influence(int(who[team, slot]), time_s)) > 0.05
+            if look.influence and abs(push := look.influence(int(who[team, slot]), time_s)) > _FAINTEST_PUSH
         ]
         for each in pushes:
             _paint_glow(painter, *each)
         for team, slot in seen:
-            player, at, radius = int(who[team, slot]), points[team][slot], float(self._sizing[0][frame, team, slot])
+            player, at, radius = int(who[team, slot]), points[team][slot], float(self._sizing.radii[frame, team, slot])
             if player == look.selected:
                 _ring(painter, at, radius + 6, QPen(_ROUTE, 2.5))
             if passage.graphs.marked[frame, team, slot]:
@@ -163,14 +178,17 @@ class PitchScene:
             painter.setPen(QPen(QColor("black"), 1.5))
             painter.setBrush(_ROUTE)
             painter.drawEllipse(QPointF(*ball.tolist()), self._radius * 0.5, self._radius * 0.5)
-        return ["Ball not seen"] * (not ball_seen) + ["No players seen"] * bool((who == NOBODY).all())
+        missing = [] if ball_seen else ["Ball not seen"]
+        if not seen:
+            missing.append("No players seen")
+        return missing
 
     def _between_frames(self, frame: int, time_s: float) -> tuple[np.ndarray, np.ndarray]:
         """Return players and ball in pixels, moved on towards the next frame so that 10 Hz tracking plays smoothly."""
         passage, positions = self._passage, self._passage.positions
         after = min(frame + 1, len(passage.times_s) - 1)
         step_s = passage.times_s[after] - passage.times_s[frame]
-        share = (time_s - passage.times_s[frame]) / step_s if 0 < step_s < 0.25 else 0
+        share = (time_s - passage.times_s[frame]) / step_s if 0 < step_s < _LONGEST_STEP_S else 0
         same = (positions.who[frame] == positions.who[after])[..., None]
         xy = positions.xy[frame] + np.where(same, positions.xy[after] - positions.xy[frame], 0) * share
         ball = passage.ball_for_replay[frame]
@@ -179,7 +197,7 @@ class PitchScene:
     def _paint_trails(self, painter: QPainter, frame: int) -> None:
         passage, who = self._passage, self._passage.positions.who
         first = int(passage.times_s.searchsorted(passage.times_s[frame] - _TRAIL_S))
-        frames = np.unique(np.linspace(first, frame, 6).round().astype(int))
+        frames = np.unique(np.linspace(first, frame, _TRAIL_POINTS).round().astype(int))
         past = self._pixels(passage.positions.xy[frames])
         painter.setPen(QPen(QColor(255, 255, 255, 70), 1))
         for player in who[frame][who[frame] != NOBODY]:
@@ -224,7 +242,7 @@ class PitchScene:
                 _paint_sign(painter, QPointF(x - 6, y + 6), 6, push)
                 x = caption(text, 15)
         if self._look.size_by:
-            _, low, high = self._sizing
+            low, high = self._sizing.low, self._sizing.high
             x = caption(metric_label(self._look.size_by), -4) - 6
             for value, radius in ((low, min(self._radius * _SMALLEST, 8)), (high, min(self._radius * _LARGEST, 13))):
                 _ring(painter, QPointF(x, y), radius, QPen(_BALL, 1))
@@ -264,5 +282,6 @@ def _paint_sign(painter: QPainter, centre: QPointF, radius: float, push: float) 
     painter.setBrush(QColor(_TOWARDS if push > 0 else _AGAINST))
     painter.drawEllipse(at, 5.5, 5.5)
     painter.setPen(QPen(QColor("black"), 1.6))
-    for arm in [QPointF(2.8, 0), *[QPointF(0, 2.8)] * (push > 0)]:
+    across, upright = QPointF(2.8, 0), QPointF(0, 2.8)
+    for arm in (across, upright) if push > 0 else (across,):
         painter.drawLine(at - arm, at + arm)

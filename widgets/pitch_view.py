@@ -73,6 +73,8 @@ class PitchView(QWidget):
         lines = []
         if (passage := self._passage) and (at := self._under(event)):
             player = passage.facts.players[passage.positions.who[at]]
-            lines = [f"{player} ({passage.facts.teams[player.team]})", *["Marked"] * bool(passage.graphs.marked[at])]
+            lines = [f"{player} ({passage.facts.teams[player.team]})"]
+            if passage.graphs.marked[at]:
+                lines.append("Marked")
             lines += [f"{metric_label(m)}  {v:.3g}" for m, v in zip(METRICS, passage.graphs.metrics[at], strict=True)]
         QToolTip.showText(event.globalPosition().toPoint(), plain_tip("\n".join(lines)), self)

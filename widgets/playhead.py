@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from pipeline.media.index import frame_showing
 
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
+_TICK_MS = 8
 
 
 class Playhead(QObject):
@@ -29,7 +30,7 @@ class Playhead(QObject):
         self.speed = 1.0
         self.loop_s: tuple[float, float] | None = None
         self._origin = (0.0, 0.0)
-        self._timer = QTimer(self, interval=8, timerType=Qt.TimerType.PreciseTimer)
+        self._timer = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
 
     @property

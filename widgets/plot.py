@@ -8,6 +8,8 @@ from PySide6.QtCore import QEvent, Qt
 from widgets.theme import Tone, colour
 
 _STYLES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine)
+_MOST_DOTS = 29
+"""A line with more points is drawn without a dot on each."""
 
 
 class LinePlot(pg.PlotWidget):
@@ -38,7 +40,7 @@ class LinePlot(pg.PlotWidget):
         self._restyle()
 
     def show_line(self, name: str, x: Sequence[float], y: Sequence[float]) -> None:
-        self.lines[name].setData(list(x), list(y), symbol="o" if len(x) < 30 else None)
+        self.lines[name].setData(list(x), list(y), symbol="o" if len(x) <= _MOST_DOTS else None)
 
     def show_band(self, name: str, x: Sequence[float], lows: Sequence[float], highs: Sequence[float]) -> None:
         """Shade the interval around a line, in its tone."""

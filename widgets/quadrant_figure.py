@@ -15,6 +15,9 @@ _LIMBS = (
     (0, 0.22, -0.07, 0.5),
     (0, 0.22, 0.07, 0.5),
 )
+_HALF = 0.5
+_FAINTEST, _DEEPENING = 0.1, 0.8
+_OPACITY_WITHOUT_THROWS = 0.06
 
 
 def quadrant_box(rect: QRectF, name: str) -> QRectF:
@@ -26,19 +29,30 @@ def quadrant_box(rect: QRectF, name: str) -> QRectF:
     return QRectF(left, top, rect.width() / 2, rect.height() / 2).adjusted(2, 2, -2, -2)
 
 
+def _fill(tally: Tally, ink: QColor) -> QColor:
+    """Return a colour that is the stronger, the further the confirmed rate is from a half."""
+    if rate := tally.confirmed:
+        fill = QColor(_GOOD if rate.value >= _HALF else _POOR)
+        fill.setAlphaF(_FAINTEST + _DEEPENING * abs(rate.value - _HALF))
+    else:
+        fill = QColor(ink)
+        fill.setAlphaF(_OPACITY_WITHOUT_THROWS)
+    return fill
+
+
 def paint_quadrants(painter: QPainter, rect: QRectF, quadrants: dict[str, Tally], ink: QColor) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     font, unit = painter.font(), rect.height()
     for name, tally in quadrants.items():
         box, rate = quadrant_box(rect, name), tally.confirmed
-        fill = QColor(ink if not rate else _GOOD if rate.value >= 0.5 else _POOR)
-        fill.setAlphaF(0.1 + 0.8 * abs(rate.value - 0.5) if rate else 0.06)
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(fill)
+        painter.setBrush(_fill(tally, ink))
         painter.drawRoundedRect(box, unit / 40, unit / 40)
         painter.setPen(ink)
         box.translate(unit * (0.045 if "left" in name else -0.045), 0)
-        counts = f"{len(rate.caught)} of {len(rate)}" + ", few" * (len(rate) < FEW)
+        counts = f"{len(rate.caught)} of {len(rate)}"
+        if len(rate) < FEW:
+            counts += ", few"
         detail = f"{counts}\n{rate.interval[0]:.0%}–{rate.interval[1]:.0%}" if rate else "no throws"
         lines = (
             (name.capitalize(), -0.16, 0.05),

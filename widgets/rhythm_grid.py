@@ -1,5 +1,7 @@
 """The rhythm grid shows the 16 channels of a visual rhythm, under a playhead."""
 
+from typing import NamedTuple
+
 import numpy as np
 from PySide6.QtCore import QEvent, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QResizeEvent
@@ -16,6 +18,14 @@ from widgets.theme import colour
 
 _HEADER, _CAPTION, _GAP = 18, 16, 8
 _AGAINST, _NEUTRAL, _TOWARDS = (255, 110, 90), (24, 28, 36), (110, 200, 255)
+
+
+class _Spot(NamedTuple):
+    """A spot indexes a rhythm's values."""
+
+    row: int
+    column: int
+    channel: int
 
 
 class RhythmGrid(QWidget):
@@ -113,25 +123,25 @@ class RhythmGrid(QWidget):
         if event.type() == QEvent.Type.StyleChange:
             self._backdrop = None
 
-    def _under(self, event: QMouseEvent) -> tuple[int, int, int] | None:
-        """Return the row, column and channel under the mouse."""
+    def _under(self, event: QMouseEvent) -> _Spot | None:
         at = event.position()
         for channel in range(len(CHANNELS)):
             if (cell := self._cell(channel)).contains(at):
                 row, column = (cell.bottom() - at.y()) / cell.height(), (at.x() - cell.left()) / cell.width()
-                return min(int(row * SIDE), SIDE - 1), min(int(column * COLUMNS), COLUMNS - 1), channel
+                return _Spot(min(int(row * SIDE), SIDE - 1), min(int(column * COLUMNS), COLUMNS - 1), channel)
         return None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.rhythm is not None and (at := self._under(event)):
-            side, metric = divmod(at[2], len(METRICS))
-            self._playhead.seek_time(float(self.rhythm.times_s[at[1]]))
-            self.picked.emit(int(self.rhythm.players[side, at[0]]), METRICS[metric])
+            side, metric = divmod(at.channel, len(METRICS))
+            self._playhead.seek_time(float(self.rhythm.times_s[at.column]))
+            self.picked.emit(int(self.rhythm.players[side, at.row]), METRICS[metric])
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         text = ""
         if self.rhythm is not None and (at := self._under(event)):
-            (row, column, channel), text = at, MEANINGS[METRICS[at[2] % len(METRICS)]]
-            if self.rhythm.present[side := channel // len(METRICS), row, column]:
-                text = f"{self._players[self.rhythm.players[side, row]]}: {self.rhythm.values[at]:.3g}\n{text}"
+            side, metric = divmod(at.channel, len(METRICS))
+            text = MEANINGS[METRICS[metric]]
+            if self.rhythm.present[side, at.row, at.column]:
+                text = f"{self._players[self.rhythm.players[side, at.row]]}: {self.rhythm.values[at]:.3g}\n{text}"
         QToolTip.showText(event.globalPosition().toPoint(), plain_tip(text), self)

@@ -21,6 +21,9 @@ from widgets.parts import plain_tip
 from widgets.theme import Tone, colour, icon
 
 _Index = QModelIndex | QPersistentModelIndex
+_ROW_HEIGHT = 44
+_FLAG_WIDTH = 18
+_ASIDE_GAP = 4
 
 
 @dataclass(frozen=True)
@@ -71,16 +74,19 @@ class _Delegate(QStyledItemDelegate):
         line = QRect(rect.left() + 35, rect.top() + 4, rect.width() - 42, 19)
         if text.flagged:
             icon("flag", "warning").paint(painter, QRect(line.right() - 15, line.top() + 2, 16, 16))
-        self._write(
-            painter, line.adjusted(0, 0, -18 * text.flagged, 0), text.title, "text", Qt.TextElideMode.ElideRight
-        )
+        title_box = line.adjusted(0, 0, -_FLAG_WIDTH, 0) if text.flagged else line
+        self._write(painter, title_box, text.title, "text", Qt.TextElideMode.ElideRight)
         font = painter.font()
         font.setPixelSize(11)
         painter.setFont(font)
         line.translate(0, 17)
-        aside_width = painter.fontMetrics().horizontalAdvance(text.aside) + 4 * bool(text.aside)
+        aside_width = painter.fontMetrics().horizontalAdvance(text.aside) + _ASIDE_GAP if text.aside else 0
         self._write(
-            painter, line.adjusted(0, 0, -aside_width - 4, 0), text.detail, "muted", Qt.TextElideMode.ElideMiddle
+            painter,
+            line.adjusted(0, 0, -aside_width - _ASIDE_GAP, 0),
+            text.detail,
+            "muted",
+            Qt.TextElideMode.ElideMiddle,
         )
         font.setItalic(text.aside_tone == "model")
         painter.setFont(font)
@@ -113,7 +119,7 @@ class RowList(QTableView):
         self.horizontalHeader().hide()
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(44)
+        self.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
         self.selectionModel().selectionChanged.connect(lambda *_: self.chosen.emit())
 
     @property

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from widgets.overlay_painting import as_image
 from widgets.playhead import Playhead, clock_text
 from widgets.theme import Tone, colour, icon
+from widgets.wheel import notches, zoom_factor
 
 _RULER = 22
 _OVERVIEW = 14
@@ -18,6 +19,8 @@ _OVERVIEW_TICKS = {"positive": (0, 6), "negative": (4, 6)}
 """Each tick has its own top and height, so that they differ without colour."""
 _GAP = 3
 _MIN_SPAN_S = 0.25
+_NOTCHES_A_SPAN = 8
+_LEAST_TICK_GAP_PX = 80
 _TICKS_S = (0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 30, 60, 300)
 
 ToX = Callable[[float], float]
@@ -179,7 +182,7 @@ class Timeline(QWidget):
         self._paint_overview(painter)
 
     def _paint_ruler(self, painter: QPainter, taken_x: list[float]) -> None:
-        step = next((s for s in _TICKS_S if s / self.span_s * self.width() > 80), _TICKS_S[-1])
+        step = next((s for s in _TICKS_S if s / self.span_s * self.width() > _LEAST_TICK_GAP_PX), _TICKS_S[-1])
         painter.setPen(colour("muted"))
         for tick in np.arange(np.ceil(self.view_s[0] / step) * step, self.view_s[1], step):
             x, text = self.to_x(tick), clock_text(tick, 2 if step < 1 else 0)
@@ -224,8 +227,8 @@ class Timeline(QWidget):
         )
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        sideways, notches = event.angleDelta().x() / 120, event.angleDelta().y() / 120
+        sideways, upwards = notches(event)
         if sideways or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self.show_span(self.view_s[0] - (sideways or notches) * self.span_s / 8, self.span_s)
+            self.show_span(self.view_s[0] - (sideways or upwards) * self.span_s / _NOTCHES_A_SPAN, self.span_s)
         else:
-            self.zoom_by(1.25**notches, self._to_time(event.position().x(), self.view_s))
+            self.zoom_by(zoom_factor(event), self._to_time(event.position().x(), self.view_s))

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from pipeline.media.overlays import Badge, Overlay
 from widgets.overlay_painting import as_image, paint_overlays
+from widgets.wheel import zoom_factor
 
 MAX_ZOOM = 16.0
 
@@ -91,7 +92,7 @@ class VideoView(QWidget):
         self.painted.emit(self._frame)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self.zoom_by(1.25 ** (event.angleDelta().y() / 120), event.position())
+        self.zoom_by(zoom_factor(event), event.position())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._dragged_from = event.position()

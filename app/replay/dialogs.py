@@ -19,6 +19,7 @@ from widgets.text_table import TextTable
 
 _REMOVED = 2
 _FRAMES = "frame numbers"
+_LONGEST_OFFSET_S = 36000
 
 
 def ask_directions(parent: QWidget, match: Match, facts: MatchFacts, copies: Iterable[str]) -> Match | None:
@@ -31,7 +32,7 @@ def ask_directions(parent: QWidget, match: Match, facts: MatchFacts, copies: Ite
     choices = {}
     for period in facts.periods:
         choices[period.number] = choice = combo("Direction", {quality.attacks(facts, way): way for way in (1, -1)})
-        choice.setCurrentIndex(match.directions[period.number] < 0)
+        choice.setCurrentIndex(1 if match.directions[period.number] < 0 else 0)
         dialog.add(f"Period {period.number}", choice)
         found = "right" if period.direction > 0 else "left"
         dialog.add("", label(f"The import chose {found}, from {period.direction_basis}.", "muted"))
@@ -55,12 +56,10 @@ def ask_rules(parent: QWidget, rules: Rules) -> Rules | None:
         "shortest_s": ("Shortest eligible, under paper", 0, 120, "s"),
         "marking_m": ("Marked within", 0, 10, "m"),
     }
-    fields = {
-        name: number_field(text, getattr(rules, name), low, high, unit)
-        for name, (text, low, high, unit) in ranges.items()
-    }
-    for name, field in fields.items():
-        dialog.add(ranges[name][0], field)
+    fields = {}
+    for name, (text, low, high, unit) in ranges.items():
+        fields[name] = number_field(text, getattr(rules, name), low, high, unit)
+        dialog.add(text, fields[name])
     if not dialog.exec():
         return None
     return Rules(Protocol(protocol.currentData()), **{name: field.value() for name, field in fields.items()})
@@ -79,7 +78,8 @@ def ask_table_units(parent: QWidget) -> TableUnits | None:
     dialog.add("Times in", clock := combo("Time unit", clocks))
     dialog.add("Frame rate", rate := number_field("Frame rate", 25, 0.1, 1000, "Hz"))
     rate.setEnabled(False)
-    clock.currentTextChanged.connect(lambda text: rate.setEnabled(text == _FRAMES))
+    frame_numbers_at = list(clocks).index(_FRAMES)
+    clock.currentIndexChanged.connect(lambda index: rate.setEnabled(index == frame_numbers_at))
     if not dialog.exec():
         return None
     return replace(
@@ -95,7 +95,10 @@ def ask_video_offsets(parent: QWidget, match: Match, preview: Callable[[float], 
     """`preview` is given each time that the user tries."""
     advice = "How many seconds into the video does each period kick off? The video shows the time that you enter."
     dialog = FormDialog(parent, "Match video", advice, "Save")
-    fields = {n: number_field("Offset", match.video_offsets_s.get(n, 0), -36000, 36000, "s") for n in match.directions}
+    fields = {
+        number: number_field("Offset", match.video_offsets_s.get(number, 0), -_LONGEST_OFFSET_S, _LONGEST_OFFSET_S, "s")
+        for number in match.directions
+    }
     for number, field in fields.items():
         dialog.add(f"Period {number}", field)
         field.valueChanged.connect(preview)

@@ -121,8 +121,9 @@ class Insights(QWidget):
             f"This window gets {explanation.probability:.0%}, and one that is average in everything gets "
             f"{explanation.base:.0%}. The bars add up to the difference. {players}"
         )
-        values = zip(GROUPS, explanation.by_group.tolist(), strict=True)
-        self.chart.show_values(dict(sorted((each for each in values if each[1]), key=lambda item: -abs(item[1]))))
+        values = {group: value for group, value in zip(GROUPS, explanation.by_group.tolist(), strict=True) if value}
+        largest_first = sorted(values, key=lambda group: -abs(values[group]))
+        self.chart.show_values({group: values[group] for group in largest_first})
         self._stage.show_explanation(explanation)
 
     def _find_similar(self) -> None:

@@ -22,6 +22,7 @@ from widgets.pitch_scene import Look, PitchScene
 _SIZE = QSize(800, 564)
 _SCALE = 2
 _RATE = 30
+_RGB_OF_BGRA = slice(2, None, -1)
 
 
 def _pictures(passage: Passage, look: Look, times_s: Iterator[float]) -> Iterator[np.ndarray]:
@@ -31,7 +32,8 @@ def _pictures(passage: Passage, look: Look, times_s: Iterator[float]) -> Iterato
     for time_s in times_s:
         with QPainter(image) as painter:
             scene.paint(painter, frame_showing(passage.times_s, time_s), time_s)
-        yield np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), -1, 4)[..., 2::-1].copy()
+        bgra = np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), -1, 4)
+        yield bgra[..., _RGB_OF_BGRA].copy()
 
 
 def export_frame(path: Path, passage: Passage, look: Look, time_s: float) -> None:

@@ -18,7 +18,7 @@ from pipeline.soccer.passage import Passage, read_passage
 from pipeline.soccer.passes import passes_of
 from pipeline.soccer.possessions import Possession, Rules
 from pipeline.soccer.rhythm import visual_rhythm
-from widgets.lanes import CurveLane, PartsLane
+from widgets.lanes import CurveLane, PartsLane, Stretch
 from widgets.parts import ElidedLabel, column, combo, holder, label, refill, row, tool_button
 from widgets.pitch_scene import Look
 from widgets.pitch_view import PitchView
@@ -41,11 +41,21 @@ _PARTS: dict[str, tuple[str, Tone]] = {
     "lag": ("Lag", "muted"),
     "target": ("Target", "warning"),
 }
+_ZOOM_STEP = 1.5
+_TIMELINE_HEIGHT, _HEIGHT_WITH_PROBABILITY = 120, 190
 
 
 def _goes_on(shown: Possession, possession: Possession) -> bool:
     """Say whether it is what an edit made of the one that was shown, so that the playhead should stay."""
     return shown.id == possession.id or shown.span.overlaps(possession.span)
+
+
+def _stretches(possession: Possession, rules: Rules) -> list[Stretch]:
+    stretches = []
+    for part, (start_s, end_s) in possession.parts_s(rules).items():
+        name, tone = _PARTS[part]
+        stretches.append(Stretch(name, start_s, end_s, tone))
+    return stretches
 
 
 class Stage(QWidget):
@@ -73,7 +83,7 @@ class Stage(QWidget):
         self.explanation: ZoneExplanation | None = None
         self._passes = PartsLane("Passes", 0.35)
         self.timeline = Timeline(self.playhead, [self._parts, self._passes, self.curve], gutter=48)
-        self.timeline.setMinimumHeight(120)
+        self.timeline.setMinimumHeight(_TIMELINE_HEIGHT)
         self._transport = Transport(self.playhead, self._actions, ("play_through", "loop"))
         switches: list[QToolButton] = [tool_button(self._actions[name]) for name in _SWITCHES]
         top = row(
@@ -92,8 +102,8 @@ class Stage(QWidget):
             "loop": self._set_loop,
             "to_key_frame": self._to_start,
             "next_player": self._select_next,
-            "time_in": lambda: self.timeline.zoom_by(1.5),
-            "time_out": lambda: self.timeline.zoom_by(1 / 1.5),
+            "time_in": lambda: self.timeline.zoom_by(_ZOOM_STEP),
+            "time_out": lambda: self.timeline.zoom_by(1 / _ZOOM_STEP),
         }
 
     @property
@@ -119,10 +129,10 @@ class Stage(QWidget):
         )
         if before and before.possession.span.match != span.match:
             self.selected = NOBODY
-        self._parts.parts = [(_PARTS[n][0], *part, _PARTS[n][1]) for n, part in possession.parts_s(rules).items()]
+        self._parts.parts = _stretches(possession, rules)
         file = self._matches.file(span.match)
         flights_s = file.period(span.period).times_s[passes_of(file, span)[:, :2]].tolist()
-        self._passes.parts = [("", left_s, arrived_s, "text") for left_s, arrived_s in flights_s]
+        self._passes.parts = [Stretch("", left_s, arrived_s, "text") for left_s, arrived_s in flights_s]
         self.timeline.set_extent(*passage.times_s[[0, -1]].tolist())
         self.timeline.show_span(start_s, end_s - start_s)
         self.redraw()
@@ -148,7 +158,7 @@ class Stage(QWidget):
         self.timeline.lanes = [self._parts, self._passes, self.curve]
         if curve or note:
             self.timeline.lanes.append(lane)
-        self.timeline.setMinimumHeight(190 if curve or note else 120)
+        self.timeline.setMinimumHeight(_HEIGHT_WITH_PROBABILITY if curve or note else _TIMELINE_HEIGHT)
         self.timeline.redraw()
 
     def network(self, whole_match: bool) -> "nx.DiGraph":

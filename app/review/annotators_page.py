@@ -36,7 +36,8 @@ class AnnotatorsPage(QStackedWidget):
         self._says = [ElidedLabel("title") for _ in _SIDES]
         self._choices = [KeyButton(shell.actions[name], shell.actions[name].text()) for name in _SIDES]
         sides = [
-            card("", *parts, grow=parts[1]) for parts in zip(self._says, self._players, self._choices, strict=True)
+            card("", says, player, choice, grow=player)
+            for says, player, choice in zip(self._says, self._players, self._choices, strict=True)
         ]
         queue = card("", self._count, self.rows, button("Play from the key frames", self._play, "play"), grow=self.rows)
         queue.setFixedWidth(290)
@@ -78,7 +79,7 @@ class AnnotatorsPage(QStackedWidget):
         self.agreement.show_rows(HEADER, agreement_rows(self._project))
         at = max(self.rows.currentIndex().row(), 0)
         self._open = {each.id: each for each in conflicts(self._project)}
-        self.setCurrentIndex(bool(self.agreement.rowCount() or self._open))
+        self.setCurrentIndex(1 if self.agreement.rowCount() or self._open else 0)
         self._count.setText(f"Conflicts to settle: {len(self._open):,}")
         self.rows.set_keys(list(self._open))
         if self._open and self.rows.current is None:
@@ -92,15 +93,15 @@ class AnnotatorsPage(QStackedWidget):
 
     def _show_conflict(self) -> None:
         opinion = self._open.get(self.rows.current or "")
-        both = (self._project.attempts.by_id[opinion.attempt], opinion.theirs) if opinion else (None, None)
+        ours, theirs = (self._project.attempts.by_id[opinion.attempt], opinion.theirs) if opinion else (None, None)
         for attempt, says, player, choice, name in zip(
-            both, self._says, self._players, self._choices, _SIDES, strict=True
+            (ours, theirs), self._says, self._players, self._choices, _SIDES, strict=True
         ):
             choice.setEnabled(attempt is not None)
             player.unload("")
             says.setText("")
-            if attempt and both[0] and both[1]:
-                says.setText(f"{attempt.author or 'Unnamed'}: {describe(attempt, differences(both[0], both[1]))}")
+            if attempt and ours and theirs:
+                says.setText(f"{attempt.author or 'Unnamed'}: {describe(attempt, differences(ours, theirs))}")
                 player.set_muted(name != _SIDES[0])
                 player.set_overlays(marking(self._project.recordings.by_id[attempt.recording].simulated))
                 try:

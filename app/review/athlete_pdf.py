@@ -15,7 +15,9 @@ from widgets.quadrant_figure import paint_quadrants
 from widgets.trend import paint_trend
 
 _INK, _LINE = QColor("#18222e"), QColor("#0b66c3")
-_SIZE, _SHARPNESS = (640, 230), 4
+_WIDTH, _HEIGHT = 640, 230
+_SHARPNESS = 4
+_PRINTED_SHARE = 0.95
 _COLUMN_PERCENTS = (19, 22, 9, 10, 22, 9, 9)
 
 
@@ -32,13 +34,13 @@ def headline(performance: Performance) -> str:
 
 
 def _charts(performance: Performance) -> QImage:
-    image = QImage(_SIZE[0] * _SHARPNESS, _SIZE[1] * _SHARPNESS, QImage.Format.Format_RGB32)
+    image = QImage(_WIDTH * _SHARPNESS, _HEIGHT * _SHARPNESS, QImage.Format.Format_RGB32)
     image.fill(Qt.GlobalColor.white)
     with QPainter(image) as painter:
         painter.scale(_SHARPNESS, _SHARPNESS)
         painter.setFont(QFont("Inter"))
-        paint_quadrants(painter, QRectF(0, 0, 280, _SIZE[1]), performance.quadrants, _INK)
-        paint_trend(painter, QRectF(296, 0, 344, _SIZE[1]), performance.by("session"), _INK, _LINE)
+        paint_quadrants(painter, QRectF(0, 0, 280, _HEIGHT), performance.quadrants, _INK)
+        paint_trend(painter, QRectF(296, 0, 344, _HEIGHT), performance.by("session"), _INK, _LINE)
     return image
 
 
@@ -48,12 +50,13 @@ def export_pdf(root: Path, athlete: str, simulated: bool | None, path: Path, _: 
         performance = reportable(project, athlete, simulated)
     parts = [
         f"<h1>{escape(athlete or 'All athletes')}</h1><p>{escape(headline(performance))}</p>",
-        f"<p><img src='charts' width={_SIZE[0] * 0.95:.0f} height={_SIZE[1] * 0.95:.0f}></p>",
+        f"<p><img src='charts' width={_WIDTH * _PRINTED_SHARE:.0f} height={_HEIGHT * _PRINTED_SHARE:.0f}></p>",
         "<p>Left: confirmed rates around the chest, seen from the machine; the index is their mean. Right: each "
         "session with its 95 % interval; squares are a model's verdicts on attempts that nobody has labelled. "
         f"“Few” is under {FEW} attempts: too few to trust.</p>",
     ]
-    for facet in FACETS[bool(athlete) :]:
+    facets = [facet for facet in FACETS if facet != "athlete"] if athlete else FACETS
+    for facet in facets:
         if set(tallies := performance.by(facet)) - {NOT_GIVEN}:
             rows = [[name, *(text for text, _ in cells(tally))] for name, tally in tallies.items()]
             titles = zip((facet.capitalize(), *HEADER), _COLUMN_PERCENTS, strict=True)

@@ -89,7 +89,7 @@ class AthletesPage(QStackedWidget):
         if not self.isVisible():
             return
         kinds = [kind for kind in (False, True) if attempts_of_kind(self._project, kind)]
-        self.setCurrentIndex(bool(kinds))
+        self.setCurrentIndex(1 if kinds else 0)
         refill(self.data, {"Simulated" if kind else "Real": kind for kind in kinds})
         self.data.setVisible(len(kinds) > 1)
         names = athlete_names(attempts_of_kind(self._project, bool(self.data.currentData()))).values()
@@ -125,7 +125,9 @@ class AthletesPage(QStackedWidget):
         name, tally = list(self._rows.items())[index.row()]
         if index.column() == 0:
             return _everything(tally), name
-        return cells(tally)[index.column() - 1][1], f"{name}: {HEADER[index.column() - 1].partition(' (')[0].lower()}"
+        _text, ids = cells(tally)[index.column() - 1]
+        heading, _, _remark = HEADER[index.column() - 1].partition(" (")
+        return ids, f"{name}: {heading.lower()}"
 
     def _open_cell(self, index: QModelIndex) -> None:
         ids, title = self._behind(index)
@@ -151,7 +153,10 @@ class AthletesPage(QStackedWidget):
 
     def _reel(self) -> None:
         chosen = self.table.selectedIndexes()
-        ids = self._behind(chosen[0])[0] if chosen else _everything(self._performance.total)
+        if chosen:
+            ids, _title = self._behind(chosen[0])
+        else:
+            ids = _everything(self._performance.total)
         self._shell.export("reel", ExportOptions(keys=ids))
 
 

@@ -17,6 +17,14 @@ from widgets.text_table import TextTable
 _FIGURES = ("Balanced accuracy", "Accuracy", "AUC", "Brier score", "Held out")
 
 
+def _first_cell(confusion: list[list[int]]) -> tuple[int, int]:
+    """Return the label and call of the commoner mistake or, if there is no mistake, of the right calls of label 1."""
+    missed, false_alarms = confusion[1][0], confusion[0][1]
+    if false_alarms > missed:
+        return 0, 1
+    return (1, 0) if missed else (1, 1)
+
+
 class ScoresPage(QWidget):
     """The page shows the headline scores, the scores by class, and the confusion matrix with each cell's examples."""
 
@@ -64,8 +72,7 @@ class ScoresPage(QWidget):
         self._classes.show_rows(table.header, table.rows)
         self._matrix_title.setText(findings.threshold_text(run, report))
         self.matrix.show_counts(scores.confusion, self._names)
-        actual = int(scores.confusion[1][0] >= scores.confusion[0][1])
-        self.matrix.cells[actual, 1 - actual if scores.confusion[actual][1 - actual] else actual].click()
+        self.matrix.cells[_first_cell(scores.confusion)].click()
 
     def _show_score(self, name: str, score: Estimate, beside: str) -> None:
         self._show_figure(name, score.bare, f"95 % interval {score.low:.2f}–{score.high:.2f}\n{beside}")

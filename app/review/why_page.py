@@ -53,7 +53,8 @@ class WhyPage(QWidget):
         return self._subjects.describe(self._prediction(key))
 
     def explain_chosen(self) -> None:
-        for rows in sorted((rows for rows in self.lists if rows.keys), key=lambda rows: not rows.hasFocus())[:1]:
+        if filled := [rows for rows in self.lists if rows.keys]:
+            rows = next((rows for rows in filled if rows.hasFocus()), filled[0])
             self._subjects.explain(self._prediction(rows.current or rows.keys[0]))
 
     def _start(self) -> None:

@@ -28,7 +28,7 @@ class Curves(QStackedWidget):
         self.addWidget(holder(column(plots, self._caption, grow=plots)))
 
     def show_epochs(self, whose: str, spec: ModelSpec, epochs: Sequence[Epoch]) -> None:
-        self.setCurrentIndex(bool(epochs))
+        self.setCurrentIndex(1 if epochs else 0)
         numbers, is_network = [epoch.number for epoch in epochs], any(each.name == "epochs" for each in spec.options)
         self.loss.show_line("Training", numbers, [epoch.loss for epoch in epochs])
         self.loss.show_line("Validation", numbers, [epoch.validation_loss for epoch in epochs])

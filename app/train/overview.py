@@ -26,14 +26,12 @@ class OverviewDialog(QDialog):
         counts = Counter(attempt.outcome for attempt in attempts_of_kind(project, simulated))
         charts = {"Outcome": {**{outcome.label: counts[outcome] for outcome in Outcome}, "Not labelled": counts[None]}}
         for facet in _FACETS:
-            rates = sorted(
-                ((name, t.confirmed) for name, t in performance.by(facet).items() if t.confirmed),
-                key=lambda each: -len(each[1]),
-            )
+            rates = {name: tally.confirmed for name, tally in performance.by(facet).items() if tally.confirmed}
+            largest = sorted(rates, key=lambda name: -len(rates[name]))[:_MOST]
             title = facet.capitalize()
             if len(rates) > _MOST:
                 title += f": the {_MOST} largest of {len(rates)}"
-            charts[title] = {f"{name} ({rate.value:.0%} caught)": len(rate) for name, rate in rates[:_MOST]}
+            charts[title] = {f"{name} ({rates[name].value:.0%} caught)": len(rates[name]) for name in largest}
         grid = QGridLayout()
         for position, (title, values) in enumerate(charts.items()):
             chart = BarChart(title, "{:,.0f}")

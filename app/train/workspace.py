@@ -19,7 +19,7 @@ from models.learner import Epoch
 from models.report import Report
 from pipeline.errors import SidelineError
 from pipeline.store.runs import Run
-from widgets.parts import button, card, column, combo, holder, label, progress_bar, row, scrolling
+from widgets.parts import PROGRESS_STEPS, button, card, column, combo, holder, label, progress_bar, row, scrolling
 from widgets.row_list import RowList, RowText
 from widgets.theme import Tone
 
@@ -139,7 +139,7 @@ class TrainWorkspace(Workspace):
         running = next((job for job in jobs if job.active), None)
         self.stop.setEnabled(bool(running and running.stoppable))
         self.cancel.setEnabled(running is not None)
-        self._progress.setValue(round(running.fraction * 1000) if running else 0)
+        self._progress.setValue(round(running.fraction * PROGRESS_STEPS) if running else 0)
         self._progress.setVisible(running is not None)
         self._status.setText(running.title if running else "Nothing is training")
         self._advice.setText(running.status if running else "Start a model. You can go on labelling while it trains.")

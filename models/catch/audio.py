@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import keras
 import numpy as np
@@ -18,8 +19,18 @@ from pipeline.catch.windows import POINTS, Window
 from pipeline.progress import Progress
 from pipeline.store.project import Project
 
-_BLOCKS = ((16, 64, 8), (32, 9, 1), (48, 7, 1), (64, 5, 1))
-"""Each block has its filters, kernel size and stride. The paper leaves them open."""
+
+class _Block(NamedTuple):
+    filters: int
+    kernel_size: int
+    stride: int
+
+
+_BLOCKS = (_Block(16, 64, 8), _Block(32, 9, 1), _Block(48, 7, 1), _Block(64, 5, 1))
+"""The paper leaves these sizes open."""
+_FIRST_RATE, _LEVEL_RATE, _LAST_RATE = 1e-5, 8e-6, 2e-6
+_FALLING_EPOCHS = 20
+_LEVEL_UNTIL_EPOCH = 60
 
 
 def waveform(window: Window) -> np.ndarray:
@@ -51,12 +62,12 @@ class AudioNetwork(CatchNetwork[CachedWindows]):
 
     def build(self) -> keras.Model:
         x = wave = keras.Input((POINTS, 1))
-        for block, (filters, kernel, stride) in enumerate(_BLOCKS):
-            x = layers.Conv1D(filters, kernel, stride, padding="same", use_bias=False)(x)
+        for block in _BLOCKS:
+            x = layers.Conv1D(block.filters, block.kernel_size, block.stride, padding="same", use_bias=False)(x)
             x = layers.MaxPooling1D(4)(x)
             x = layers.ReLU()(layers.BatchNormalization(momentum=0.95)(x))
-            if block < 3:
-                x = _squeeze_and_excite(x, filters)
+            if block is not _BLOCKS[-1]:
+                x = _squeeze_and_excite(x, block.filters)
         x = layers.Dropout(0.3)(layers.Flatten()(x))
         x = layers.Dense(128, activation="relu")(x)
         x = layers.Dense(64, activation="relu")(x)
@@ -76,9 +87,9 @@ class AudioNetwork(CatchNetwork[CachedWindows]):
 
     def learning_rate(self, epoch: int) -> float:
         """The rate goes down a line for 20 epochs, level for 40, then down a curve for 20."""
-        if epoch < 60:
-            return float(np.interp(epoch, (0, 20), (1e-5, 8e-6)))
-        return exponential(8e-6, 2e-6, (epoch - 59) / 20)
+        if epoch < _LEVEL_UNTIL_EPOCH:
+            return float(np.interp(epoch, (0, _FALLING_EPOCHS), (_FIRST_RATE, _LEVEL_RATE)))
+        return exponential(_LEVEL_RATE, _LAST_RATE, (epoch + 1 - _LEVEL_UNTIL_EPOCH) / _FALLING_EPOCHS)
 
 
 def _squeeze_and_excite(x: keras.KerasTensor, filters: int) -> keras.KerasTensor:

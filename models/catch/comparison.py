@@ -26,6 +26,12 @@ from pipeline.store.project import Project
 HEADER = ("Table", "Model", "Variant", "Validation", "Test: balanced accuracy", "Test: accuracy", "Paper: accuracy")
 _BEST, _ALL = "mirror+noise+histogram", "mirror+crop+noise+histogram"
 _NAME = "comparison.json"
+# These are rough counts of multiplications, for the estimate of how long a comparison takes.
+_WORK_A_WAVEFORM = 4e8
+_WORK_A_PIXEL = 4e3
+_VGG16_WORK_A_PICTURE = 15.5e9
+_VGG16_SIZE = 224
+_LONGEST_IN_MINUTES_S = 5400
 
 
 @dataclass(frozen=True)
@@ -104,16 +110,16 @@ def _work_an_attempt(model: str, settings: Settings, featured: set[tuple[int, in
     copies = {"none", *str(settings["augment"]).split("+")}
     passes = len(copies) * int(settings["epochs"]) / 2
     if model == "catch-audio":
-        return passes * 4e8
+        return passes * _WORK_A_WAVEFORM
     frames, size = int(settings["frames"]), int(settings["size"])
     fresh = {(frames, size, name) for name in copies} - featured
     featured |= fresh
-    learning = passes * frames * size**2 * 4e3 * (2 if model == "catch-fused" else 1)
-    return learning + len(fresh) * frames * 15.5e9 * (size / 224) ** 2
+    learning = passes * frames * size**2 * _WORK_A_PIXEL * (2 if model == "catch-fused" else 1)
+    return learning + len(fresh) * frames * _VGG16_WORK_A_PICTURE * (size / _VGG16_SIZE) ** 2
 
 
 def duration_text(seconds: float) -> str:
-    return f"{seconds / 3600:.1f} hours" if seconds > 5400 else f"{max(seconds / 60, 2):.0f} minutes"
+    return f"{seconds / 3600:.1f} hours" if seconds > _LONGEST_IN_MINUTES_S else f"{max(seconds / 60, 2):.0f} minutes"
 
 
 def compare(root: Path, tables: Sequence[int], given: Mapping[str, object], progress: Progress) -> Comparison:
@@ -148,10 +154,10 @@ def _key(variant: Variant, settings: Settings, examples: Examples) -> str:
 def _scores(learner: Learner, inputs: object, examples: Examples, progress: Progress) -> list[str]:
     [split] = splits_for(learner.settings, examples)
     learner.fit(inputs, examples, split, progress)
-    _, validation = balanced_fit(examples.labels[split.validation], learner.predict(inputs, split.validation))
+    validation = balanced_fit(examples.labels[split.validation], learner.predict(inputs, split.validation))
     called = learner.predict(inputs, split.test) >= learner.threshold
     scores = score(examples.labels[split.test], called, [examples.groups[row] for row in split.test])
-    return [f"{validation:.2f}", f"{scores.balanced_accuracy}, n = {scores.count}", str(scores.accuracy)]
+    return [f"{validation.accuracy:.2f}", f"{scores.balanced_accuracy}, n = {scores.count}", str(scores.accuracy)]
 
 
 def _saved(root: Path) -> dict:

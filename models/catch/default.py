@@ -9,7 +9,7 @@ from models.catch import motion_features as motion
 from models.catch.attempt_windows import window_keys
 from models.catch.cached_windows import computed, readable_windows
 from models.catch.masks import Judge, Shown
-from models.catch.sound_features import sound_features
+from models.catch.sound_features import BACKGROUND_PERCENTILE, sound_features
 from models.examples import Examples
 from models.experts import Expert, Forest, Linear
 from pipeline.cache import FeatureCache, Features, stacked
@@ -22,6 +22,9 @@ from pipeline.store.project import Project
 _FEATURES_VERSION = 1
 _FEWEST_OF_A_SUBCLASS = 4
 _SILENT_DB = -95
+_FREEDOM = (0.003, 0.03)
+"""A regression tries these inverse strengths of regularisation."""
+_LEAF_SIZE = 2
 
 
 def _levels_db(window: Window) -> np.ndarray:
@@ -38,6 +41,11 @@ def _changes(windows: Sequence[Window]) -> Iterator[tuple[int, np.ndarray]]:
         yield row, motion.changes(pictures)
 
 
+def _change(window: Window) -> np.ndarray:
+    [(_, change)] = _changes([window])
+    return change
+
+
 def _features(windows: Sequence[Window]) -> Iterator[tuple[int, Features]]:
     for row, change in _changes(windows):
         yield row, {"motion": motion.motion_features(change), "sound": _heard(_levels_db(windows[row]))}
@@ -51,10 +59,10 @@ class CatchModel(BlendOfExperts):
     """The model blends a regression and a forest on each of motion and sound, and has a forest for each subclass."""
 
     expert_specs = (
-        ExpertSpec("motion", Linear, (0.003, 0.03)),
-        ExpertSpec("motion", Forest, (2,)),
-        ExpertSpec("sound", Linear, (0.003, 0.03)),
-        ExpertSpec("sound", Forest, (2,)),
+        ExpertSpec("motion", Linear, _FREEDOM),
+        ExpertSpec("motion", Forest, (_LEAF_SIZE,)),
+        ExpertSpec("sound", Linear, _FREEDOM),
+        ExpertSpec("sound", Forest, (_LEAF_SIZE,)),
     )
     optional_view = "sound"
     _subclasses: Mapping[str, Expert] = {}
@@ -76,7 +84,7 @@ class CatchModel(BlendOfExperts):
         for name in sorted({name for row in rows for name in examples.subclasses[row]}):
             labels = np.array([name in examples.subclasses[row] for row in rows], int)
             if np.bincount(labels, minlength=2).min() >= _FEWEST_OF_A_SUBCLASS:
-                experts[name] = Forest.fit(inputs["motion"][rows], labels, 2, self.seed)
+                experts[name] = Forest.fit(inputs["motion"][rows], labels, _LEAF_SIZE, self.seed)
         self._subclasses = experts
 
     def predict_subclasses(self, inputs: Features, rows: np.ndarray) -> list[tuple[str, ...]]:
@@ -95,9 +103,9 @@ class CatchModel(BlendOfExperts):
         self._subclasses = {str(name): restore_expert(f"subclass {n}", Forest, weights) for n, name in names}
 
     def judge(self, window: Window, other: Window | None = None) -> Judge:
-        change, levels = next(_changes([window]))[1], _levels_db(window)
-        other_change = motion.laid_over(next(_changes([other]))[1], change) if other else np.float32(0)
-        other_levels = _levels_db(other) if other else np.percentile(levels, 10, axis=0)
+        change, levels = _change(window), _levels_db(window)
+        other_change = motion.laid_over(_change(other), change) if other else np.float32(0)
+        other_levels = _levels_db(other) if other else np.percentile(levels, BACKGROUND_PERCENTILE, axis=0)
         seen: dict[bytes, np.ndarray] = {}
 
         def sees(shown: Shown) -> np.ndarray:

@@ -24,11 +24,11 @@ def catch_examples(project: Project, settings: Settings, simulated: bool, needs_
     notes = []
 
     def leave_out(is_unusable: Callable[[Attempt], bool], why: str) -> None:
-        if count := sum(bool(attempt.outcome) for attempt in attempts if is_unusable(attempt)):
+        if count := sum(1 for attempt in attempts if attempt.outcome and is_unusable(attempt)):
             notes.append(Note(f"{counted(count, 'labelled attempt')} left out: {why}.", NoteKind.LEFT_OUT))
         attempts[:] = [attempt for attempt in attempts if not is_unusable(attempt)]
 
-    if unmarked := sum(bool(attempt.outcome) and attempt.key_frame is None for attempt in attempts):
+    if unmarked := sum(1 for attempt in attempts if attempt.outcome and attempt.key_frame is None):
         text = f"{counted(unmarked, 'labelled attempt')} left out: no confirmed key frame."
         notes.append(Note(text, NoteKind.LEFT_OUT))
     attempts = [a if a.key_frame is not None else replace(a, outcome=None) for a in attempts]

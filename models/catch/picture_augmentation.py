@@ -5,6 +5,10 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
+# Each copy draws its amount from these ranges.
+_CROPPED_SHARES = (0.75, 0.9)
+_NOISE_LEVELS = (3, 10)
+
 
 def mirror(pictures: np.ndarray, _: np.random.Generator) -> np.ndarray:
     return pictures[:, :, ::-1]
@@ -13,13 +17,14 @@ def mirror(pictures: np.ndarray, _: np.random.Generator) -> np.ndarray:
 def crop(pictures: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Crop to between 75 and 90 % of each side."""
     size = pictures.shape[1]
-    kept = round(size * rng.uniform(0.75, 0.9))
+    kept = round(size * rng.uniform(*_CROPPED_SHARES))
     top, left = rng.integers(size - kept + 1, size=2)
     return np.stack([cv2.resize(picture[top : top + kept, left : left + kept], (size, size)) for picture in pictures])
 
 
 def noise(pictures: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    return (pictures + rng.uniform(3, 10) * rng.standard_normal(pictures.shape)).clip(0, 255).astype(np.uint8)
+    grain = rng.uniform(*_NOISE_LEVELS) * rng.standard_normal(pictures.shape)
+    return (pictures + grain).clip(0, 255).astype(np.uint8)
 
 
 def histogram(pictures: np.ndarray, _: np.random.Generator) -> np.ndarray:

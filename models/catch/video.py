@@ -21,6 +21,8 @@ from pipeline.progress import Progress
 from pipeline.store.project import Project
 
 _CHANNELS, _STRIDE = 512, 32
+_FIRST_RATE, _LAST_RATE = 2e-5, 8e-6
+_FALLING_EPOCHS = 18
 _vgg16 = cache(partial(load_backbone, VGG16))
 
 AugmentedCopies = dict[str, CachedWindows]
@@ -81,7 +83,8 @@ class VideoNetwork(CatchNetwork[AugmentedCopies]):
 
     def masked(self, window: Window, other: Window | None) -> Callable[[list[Shown]], np.ndarray]:
         def features(of: Window) -> np.ndarray:
-            return next(vgg_features(*self._shape, "none", [of]))[1].astype(np.float32)
+            [(_, values)] = vgg_features(*self._shape, "none", [of])
+            return values.astype(np.float32)
 
         own, offsets = features(window), spaced_offsets_s(self._shape[0])
         hidden, cells = features(other) if other else own.mean(axis=0), own.shape[1:3]
@@ -92,4 +95,4 @@ class VideoNetwork(CatchNetwork[AugmentedCopies]):
         self.learning = False
 
     def learning_rate(self, epoch: int) -> float:
-        return exponential(2e-5, 8e-6, (epoch - 1) / 18)
+        return exponential(_FIRST_RATE, _LAST_RATE, (epoch - 1) / _FALLING_EPOCHS)

@@ -20,7 +20,13 @@ from pipeline.store.project import Project
 
 _FEATURES_VERSION = 1
 _FREEDOM = (0.003, 0.03, 0.3)
-_SHAPES = {"ball": (15,), "shape": (28,), "players": (2, SIDE, 1, len(METRICS))}
+"""A regression tries these inverse strengths of regularisation."""
+_LEAF_SIZE = 5
+_SHAPES = {
+    "ball": (len(FEATURE_NAMES["ball"]),),
+    "shape": (len(FEATURE_NAMES["shape"]),),
+    "players": (2, SIDE, 1, len(METRICS)),
+}
 
 
 class BallModel(BlendOfExperts):
@@ -89,7 +95,7 @@ class ZoneModel(BallModel):
         *BallModel.expert_specs,
         ExpertSpec("play", Linear, _FREEDOM),
         ExpertSpec("graph", Linear, _FREEDOM),
-        ExpertSpec("all", Forest, (5,)),
+        ExpertSpec("all", Forest, (_LEAF_SIZE,)),
     )
 
     def parts(self, window: ZoneWindow) -> dict[str, np.ndarray]:

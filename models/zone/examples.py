@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from math import ceil
 
 import numpy as np
 
@@ -136,7 +137,8 @@ def _later_windows(project: Project, possession: Possession, rules: Rules) -> li
         arrived = depths_m >= project.matches.file(possession.span.match).facts.pitch.final_quarter_m
         settled_s = times_s[arrived.argmax() - 1] if arrived.any() else possession.duration_s
     starts_s = np.arange(SLIDE_S, settled_s - rules.window_s + EPSILON_S, SLIDE_S)
-    return starts_s[:: -(-len(starts_s) // _MOST_WINDOWS) or 1].tolist()
+    stride = max(ceil(len(starts_s) / _MOST_WINDOWS), 1)
+    return starts_s[::stride].tolist()
 
 
 def _groupings(project: Project, possessions: list[Possession]) -> dict[str, list[str]]:

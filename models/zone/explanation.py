@@ -17,6 +17,7 @@ BESIDES_GRAPHS = ("Ball", "Team shape")
 GROUPS = (*BESIDES_GRAPHS, *(f"{side.capitalize()}: {metric_label(metric)}" for side in SIDES for metric in METRICS))
 _FAINTEST = 0.001
 """This is a probability. Scaling anything smaller up to a full glow would only show rounding."""
+_GROUPS_NAMED = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +64,9 @@ class ZoneExplanation:
         return float(self.by_player[*rows[0], phase] / np.abs(self.by_player).max())
 
     def __str__(self) -> str:
-        largest = ", ".join(f"{GROUPS[n]} {self.by_group[n]:+.0%}" for n in np.argsort(-np.abs(self.by_group))[:3])
+        largest = ", ".join(
+            f"{GROUPS[n]} {self.by_group[n]:+.0%}" for n in np.argsort(-np.abs(self.by_group))[:_GROUPS_NAMED]
+        )
         return f"Chance of success {self.probability:.0%}: {self.base:.0%} for a usual window, then above all {largest}"
 
 
@@ -98,7 +101,7 @@ def _within_graphs(judge: Judge, reads: Reads, cut: np.ndarray, evaluations: int
         judged = [judge(Shown(np.full(len(rows), ball), np.full(len(rows), shape), graph)) for ball, shape in others]
         return np.average(judged, axis=0, weights=weights)
 
-    values[cut] = attribute(shown, int(cut.sum()), evaluations)[1]
+    _base, values[cut] = attribute(shown, int(cut.sum()), evaluations)
     return values
 
 
@@ -108,6 +111,7 @@ def explain_zone(model: Explainable, window: ZoneWindow, by_player: bool = True)
     every_metric = np.ones((2, 1, 1, len(METRICS)), bool)
     metrics = _within_graphs(judge, model.reads, every_metric, model.evaluations // (2 if by_player else 4))
     seen = np.logical_or.reduceat(rhythm.present, PHASE_STARTS, axis=2)[..., None]
-    players = _within_graphs(judge, model.reads, seen & by_player, model.evaluations)[..., 0]
+    players_and_phases = seen if by_player else np.zeros_like(seen)
+    players = _within_graphs(judge, model.reads, players_and_phases, model.evaluations)[..., 0]
     groups = np.r_[parts[: len(BESIDES_GRAPHS)], metrics.ravel()]
     return ZoneExplanation(base + float(parts.sum()), base, groups, players, rhythm.players, rhythm.times_s)

@@ -5,7 +5,7 @@ They hold up with players out of view.
 
 import numpy as np
 
-from models.zone.windows import ZoneWindow
+from models.zone.windows import PITCH_LENGTH_M, ZoneWindow
 from pipeline.soccer.match import SIDE
 from pipeline.soccer.metrics import METRICS
 from pipeline.soccer.rhythm import COLUMNS, Rhythm
@@ -14,7 +14,11 @@ PHASES = 3
 """The window is divided into so many equal parts."""
 PHASE_OF_COLUMN = np.arange(COLUMNS) * PHASES // COLUMNS
 PHASE_STARTS = PHASE_OF_COLUMN.searchsorted(np.arange(PHASES))
-_GOAL = np.array([52.5, 0])
+_GOAL = np.array([PITCH_LENGTH_M / 2, 0])
+_SPEED_SPANS = (2, 5, 10)
+"""The ball's forward speed is taken over so many samples: the window's last fifth, its last half, and all of it."""
+_AT_THE_BALL_M = 10
+_EARLY, _LATE = slice(3), slice(-3, None)
 
 _SIDES = ("attack", "defence")
 _OF_THE_BALL = (
@@ -35,7 +39,7 @@ FEATURE_NAMES = {
 def ball_features(window: ZoneWindow) -> np.ndarray:
     x, y = window.ball.T
     speed = np.linalg.norm(np.diff(window.ball, axis=0), axis=1) / np.diff(window.times_s)
-    forward = [(x[-1] - x[-1 - back]) / (window.times_s[-1] - window.times_s[-1 - back]) for back in (2, 5, 10)]
+    forward = [(x[-1] - x[-1 - back]) / (window.times_s[-1] - window.times_s[-1 - back]) for back in _SPEED_SPANS]
     where = [x[0], x[-1], x.mean(), x.max(), x.min(), abs(y[0]), abs(y[-1]), np.linalg.norm(window.ball[-1] - _GOAL)]
     return np.array([*where, *forward, np.ptp(y), speed.mean(), speed.max(), speed[-2:].mean()], np.float32)
 
@@ -53,9 +57,13 @@ def shape_features(window: ZoneWindow) -> np.ndarray:
     ahead_m, to_ball = from_ball[..., 0], np.linalg.norm(from_ball, axis=3)
     spread = np.sqrt(_mean(np.square(xy - centre[:, :, None]), 2))
     where = [centre[..., 0], _mean(ahead_m, 2), spread[..., 0], spread[..., 1]]
-    at_ball = [np.fmin.reduce(to_ball, axis=2), (to_ball < 10).sum(axis=2), _mean(np.heaviside(ahead_m, 0), 2)]
+    at_ball = [
+        np.fmin.reduce(to_ball, axis=2),
+        (to_ball < _AT_THE_BALL_M).sum(axis=2),
+        _mean(np.heaviside(ahead_m, 0), 2),
+    ]
     series = np.stack([*where, *at_ball], axis=2)
-    early, late, whole = (_mean(series[part], 0) for part in (slice(3), slice(-3, None), slice(None)))
+    early, late, whole = (_mean(series[part], 0) for part in (_EARLY, _LATE, slice(None)))
     late = np.where(np.isnan(late), whole, late)
     return np.nan_to_num(np.stack([late, late - early])).ravel().astype(np.float32)
 
@@ -79,10 +87,8 @@ def graph_features(means: np.ndarray) -> np.ndarray:
     values, counts = np.where(seen, means, 0), seen.sum(axis=2).clip(1)
     level = values.sum(axis=2) / counts
     spread = np.sqrt((np.square(values - level[:, :, None]) * seen).sum(axis=2) / counts)
-    least, greatest = (
-        np.where(seen, means, level[:, :, None]).min(axis=2),
-        np.where(seen, means, level[:, :, None]).max(axis=2),
-    )
+    filled = np.where(seen, means, level[:, :, None])
+    least, greatest = filled.min(axis=2), filled.max(axis=2)
     phases = seen.any(axis=2)
     summaries = [each.sum(axis=2) / phases.sum(axis=2).clip(1) for each in (level, spread, least, greatest)]
     trend = (level[:, :, -1] - level[:, :, 0]) * phases[:, :, -1] * phases[:, :, 0]

@@ -22,6 +22,7 @@ from pipeline.tasks.possessions import window_id
 
 _STEP_S = 0.5
 _ALIKE = 12
+_LEAST_SPREAD = 1e-6  # lets a constant feature be divided by its spread
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +76,6 @@ def similar_possessions(root: Path, possession_id: str, progress: Progress) -> l
         raise SidelineError("; ".join(examples.problems))
     row, distances = examples.ids.index(possession_id), np.zeros(len(examples))
     for x in (views[name] for name in ("ball", "shape", "graph") if name in views):
-        distances += np.square((x - x[row]) / (x.std(axis=0) + 1e-6)).mean(axis=1)
+        distances += np.square((x - x[row]) / (x.std(axis=0) + _LEAST_SPREAD)).mean(axis=1)
     distances[row] = -1
     return [examples.ids[n] for n in np.argsort(distances)[: _ALIKE + 1]]

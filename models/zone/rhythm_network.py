@@ -29,6 +29,9 @@ _GRID = {"backbone": ("fine-tuned", "frozen"), "rate": ("1e-3", "1e-4")}
 _SEARCH_FOLDS = 3
 _MOMENTUM = 0.7  # an epoch is under twenty batches; at the usual 0.99, validation would use stale statistics
 _USUAL_EVERY = 20  # columns; neighbours are nearly the same
+_SEARCH_SHARE = 0.9
+"""A grid search takes up this share of a fit's progress."""
+_LEAST_RANGE = 1e-6  # lets a constant channel be scaled
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +47,9 @@ def _rhythm_of(window: ZoneWindow) -> np.ndarray:
 
 
 def _validation_loss(inputs: Rhythms, examples: Examples, trial: tuple[Settings, Split], progress: Progress) -> float:
-    network = RhythmNetwork(trial[0])
-    network.fit(inputs, examples, trial[1], progress)
+    settings, split = trial
+    network = RhythmNetwork(settings)
+    network.fit(inputs, examples, split, progress)
     keras.backend.clear_session()
     return network.validation_loss
 
@@ -74,7 +78,7 @@ class RhythmNetwork(Network[Rhythms]):
         return Rhythms(values)
 
     def fit(self, inputs: Rhythms, examples: Examples, split: Split, progress: Progress) -> None:
-        searching = 0.9 if len(self._grid) > 1 else 0
+        searching = _SEARCH_SHARE if len(self._grid) > 1 else 0
         if searching:
             self._point = self._search(inputs, examples, split.seen, progress.part(0, searching))
             self.chosen = f"{self._point['backbone']}, rate {self._point['rate']}"
@@ -109,7 +113,7 @@ class RhythmNetwork(Network[Rhythms]):
 
     def batch(self, inputs: Rhythms, rows: np.ndarray, copies: np.ndarray) -> np.ndarray:
         low, high = self._ranges.astype(np.float32)
-        scaled = np.nan_to_num((inputs.values[rows] - low) / np.maximum(high - low, 1e-6)).clip(0, 1)
+        scaled = np.nan_to_num((inputs.values[rows] - low) / np.maximum(high - low, _LEAST_RANGE)).clip(0, 1)
         return scaled.transpose(0, 2, 3, 1, 4).reshape(len(rows), SIDE, COLUMNS, len(CHANNELS))
 
     def learning_rate(self, epoch: int) -> float:
@@ -122,7 +126,7 @@ class RhythmNetwork(Network[Rhythms]):
     def restore(self, weights: Mapping[str, np.ndarray]) -> None:
         self._ranges = weights["ranges"].reshape(2, 2, 1, 1, len(METRICS))
         self._usual = weights["usual"].reshape(2, SIDE, 1, len(METRICS))
-        self._point = self._point | {"backbone": _GRID["backbone"][bool(weights["frozen"])]}
+        self._point = self._point | {"backbone": "frozen" if weights["frozen"] else "fine-tuned"}
         super().restore(weights)
 
     def judge(self, window: ZoneWindow) -> Judge:

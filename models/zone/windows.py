@@ -24,6 +24,9 @@ from pipeline.store.project import Project
 from pipeline.tasks.possessions import split_id
 
 SAMPLES = 11
+PITCH_LENGTH_M = 105
+_SAME_TIME_S = 1e-4
+"""A frame that is so little after a time counts as being at it."""
 
 Values = TypeVar("Values")
 
@@ -42,7 +45,7 @@ class ZoneWindow:
 
     @property
     def _turn(self) -> float:
-        return self.passage.possession.direction * 105 / self.passage.facts.pitch.length_m
+        return self.passage.possession.direction * PITCH_LENGTH_M / self.passage.facts.pitch.length_m
 
     @cached_property
     def times_s(self) -> np.ndarray:
@@ -54,7 +57,7 @@ class ZoneWindow:
         seen = np.flatnonzero(~np.isnan(self.passage.ball[:, 0]))
         if not len(seen):
             return np.zeros((SAMPLES, 2))
-        latest = (self.passage.times_s[seen].searchsorted(self.times_s + 1e-4) - 1).clip(0)
+        latest = (self.passage.times_s[seen].searchsorted(self.times_s + _SAME_TIME_S) - 1).clip(0)
         return self.passage.ball[seen[latest], :2] * self._turn
 
     @cached_property
@@ -154,4 +157,4 @@ def _task(
 
 def _before(times_s: np.ndarray, time_s: float) -> float:
     """Return the last frame's time that is not after `time_s`, so that a window inside a gap still has one."""
-    return times_s[times_s.searchsorted(time_s + 1e-4) - 1]
+    return times_s[times_s.searchsorted(time_s + _SAME_TIME_S) - 1]

@@ -41,4 +41,4 @@ def played(project, model, settings, examples, progress=None):
 
 
 def mean_accuracy(examples, rounds):
-    return np.mean([balanced_fit(examples.labels[each.test], each.called.astype(float))[1] for each in rounds])
+    return np.mean([balanced_fit(examples.labels[each.test], each.called.astype(float)).accuracy for each in rounds])
