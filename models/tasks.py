@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
-from typing import cast
 
 import numpy as np
 
@@ -28,6 +27,10 @@ from pipeline.tasks.possessions import PossessionTask
 from pipeline.tasks.task import Item, Task
 
 Explanation = CatchExplanation | ZoneExplanation
+
+
+def _cannot_explain(run: Run) -> SidelineError:
+    return SidelineError(f"{run.model} cannot explain its predictions")
 
 
 class LearningTask(Task[Item]):
@@ -110,7 +113,9 @@ class CatchLearning(CatchTask, LearningTask[Attempt]):
         attempt = project.attempts.by_id.get(example_id)
         if attempt is None or (frame := prediction.frame if prediction else project.suggestions.frame(attempt)) is None:
             raise SidelineError(f"The project has no attempt {example_id} with a key frame")
-        return explain_attempt(project, run, cast(catch_masks.Explainable, learner), attempt, frame)
+        if not isinstance(learner, catch_masks.Explainable):
+            raise _cannot_explain(run)
+        return explain_attempt(project, run, learner, attempt, frame)
 
 
 class PossessionLearning(PossessionTask, LearningTask[Possession]):
@@ -146,12 +151,13 @@ class PossessionLearning(PossessionTask, LearningTask[Possession]):
         prediction: Prediction | None,
         in_detail: bool = True,
     ) -> ZoneExplanation:
-        model = cast(zone_masks.Explainable, learner)
-        possession = readable_possession(project, learner.settings, self.item_id(example_id), model.reads.graph)
+        if not isinstance(learner, zone_masks.Explainable):
+            raise _cannot_explain(run)
+        possession = readable_possession(project, learner.settings, self.item_id(example_id), learner.reads.graph)
         if prediction and not self.stands(project, possession, prediction):
             raise SidelineError("This possession has been corrected since that prediction. Train again to explain it.")
         [window] = zone_windows(project, learner.settings, [example_id])
-        return explain_zone(model, window, in_detail)
+        return explain_zone(learner, window, in_detail)
 
 
 CATCH_LEARNING = CatchLearning()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -51,6 +51,7 @@ Judge = Callable[[list[Shown]], np.ndarray]
 """A judge gives the probability of a catch for each variant."""
 
 
+@runtime_checkable
 class Explainable(Protocol):
     """An explainable catch model judges one window, whole or with parts hidden, for explanations and live verdicts."""
 

@@ -2,7 +2,6 @@
 
 import tempfile
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from models.prediction import fresh_predictions
 from pipeline.catch.attempts import WINDOW_AFTER_S, Recording
 from pipeline.catch.contacts import first_touch
 from pipeline.catch.windows import Window, window_at
+from pipeline.errors import SidelineError
 from pipeline.labelling.suggesting import JudgedTake, Search, Suggested
 from pipeline.progress import Progress
 from pipeline.rig.growing_take import GrowingTake
@@ -39,8 +39,10 @@ def _can_judge(run: Run, recording: Recording) -> bool:
 
 def _verdict(learner: Learner, run: Run, attempt_id: str, window: Window) -> Prediction:
     """This is the one way to an early and to a final verdict, so that both say the same of the same frame."""
+    if not isinstance(learner, Explainable):
+        raise SidelineError(f"{run.model} cannot give live verdicts")
     example = Examples([attempt_id], [window.key_frame], np.array([UNLABELLED]), [""], "", run.simulated)
-    [prediction] = fresh_predictions(learner, cast(Explainable, learner).inputs_of(window), example)
+    [prediction] = fresh_predictions(learner, learner.inputs_of(window), example)
     return prediction
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -37,6 +37,7 @@ class Reads(NamedTuple):
     graph: bool
 
 
+@runtime_checkable
 class Explainable(Protocol):
     """An explainable soccer model judges a window with parts of it hidden."""
 

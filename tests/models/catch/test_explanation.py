@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from models.catch.default import CatchModel
 from models.catch.masks import MOMENTS_S
 from models.explaining import explain_item
 from models.prediction import predict
@@ -42,6 +43,12 @@ def test_an_attempt_without_a_key_frame_cannot_be_explained(throws):
     attempt = add_throw(throws, 100, "drop")
     with pytest.raises(SidelineError, match="with a key frame"):
         explained(throws, attempt)
+
+
+def test_a_model_that_cannot_judge_parts_of_a_window_says_so(throws, monkeypatch):
+    monkeypatch.delattr(CatchModel, "judge")
+    with pytest.raises(SidelineError, match="catch cannot explain its predictions"):
+        explained(throws, next(iter(throws.attempts.by_id.values())))
 
 
 def test_missing_and_deleted_attempts_are_not_compared_with(throws):
