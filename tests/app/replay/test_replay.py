@@ -81,8 +81,9 @@ def test_dropped_files_are_replayed_and_a_partial_set_says_what_is_missing(windo
     drop(user, KLOPPY / "sportec_positional_w_referee.xml")
     assert "match information file is missing" in wait_until(lambda: user.messages)[0]
     drop(user, KLOPPY / "sportec_positional_w_referee.xml", KLOPPY / "sportec_meta.xml")
+    # The message is read first, since it can expire while the pass graphs' kernel is compiled.
+    wait_until(lambda: "Ctrl+Shift+Q shows its quality and 1 note" in user.window.strip.message.text(), 120)
     wait_until(lambda: hasattr(user.workspace, "stage") and user.workspace.stage.passage, 120)
-    assert "Ctrl+Shift+Q shows its quality and 1 note" in user.window.strip.message.text()
 
 
 def test_keys_step_play_and_walk_the_list(user):
