@@ -26,7 +26,7 @@ def real_match_files() -> list[Path]:
 
 
 def make_demo(root: Path, progress: Progress) -> None:
-    """Deliver each part as it is ready, to be stored with `part.store(project)`."""
+    """Deliver each part of the demo as soon as it is ready."""
     from pipeline.importing.open_matches import SKILLCORNER_CREDIT
     from pipeline.rig.simulator.takes import simulate_session
     from pipeline.soccer.simulation import simulate_match

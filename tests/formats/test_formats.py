@@ -15,9 +15,10 @@ from pipeline.reports.listings import LISTS
 from pipeline.store.bin import list_bin
 from pipeline.store.project import Project
 from pipeline.store.runs import Basis
+from pipeline.store.upgrades.__init__ import FORMAT_VERSION
 
 
-@pytest.mark.parametrize("version", [1])
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 def test_a_project_of_every_format_opens_whole(version, tmp_path):
     shutil.unpack_archive(Path(__file__).with_name(f"{version}.zip"), tmp_path)
     with Project(tmp_path / "project") as project:
