@@ -88,7 +88,7 @@ class _Operator:
                 raise SidelineError(session.problem)
             self._tick()
             if drill.awaits_ready and not (drill.paused or session.recording):
-                self._await_ready(drill.coming[0])
+                self._await_ready(drill.coming.athlete)
             elif by_key and drill.running:
                 self._await_key()
             elif "" not in self._typed:

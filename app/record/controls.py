@@ -27,8 +27,8 @@ class _Banner:
 def _progress(drill: Drill | None) -> str:
     if drill is None:
         return ""
-    athlete, thrown = drill.coming
-    parts = "Paused" if drill.paused else "", f"Throw {drill.done + 1} of {len(drill.throws)}", athlete, thrown.quadrant
+    count = f"Throw {drill.done + 1} of {len(drill.throws)}"
+    parts = "Paused" if drill.paused else "", count, drill.coming.athlete, drill.coming.thrown.quadrant
     return " · ".join(filter(None, parts))
 
 
@@ -49,7 +49,7 @@ def _banner(session: Session, actions: Actions) -> _Banner:
     if session.alarm:
         return _Banner("STOPPED", "danger", f"{doubt}{session.alarm}.")
     if drill and drill.awaits_ready and not drill.paused:
-        return _Banner("READY?", "live", f"Press Ready when {drill.coming[0]} is in place.")
+        return _Banner("READY?", "live", f"Press Ready when {drill.coming.athlete} is in place.")
     if session.armed and session.machine:
         return _Banner("ARMED", "live", progress or "Throw one pass, or start a drill.")
     if session.armed:

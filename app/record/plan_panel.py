@@ -88,8 +88,8 @@ class PlanPanel(QWidget):
         """A drill keeps the settings that it started with."""
         for part in self._fixed_in_drill:
             part.setEnabled(drill is None)
-        if drill and self.athlete.currentText() != drill.coming[0]:
-            self.athlete.setCurrentText(drill.coming[0])
+        if drill and self.athlete.currentText() != drill.coming.athlete:
+            self.athlete.setCurrentText(drill.coming.athlete)
 
     @property
     def _roster(self) -> list[str]:
