@@ -120,7 +120,7 @@ def throw_suggestions(inputs):
             name = f"simulated key frames within one frame, pass {'known' if known else 'unknown'}"
             about = f"{np.mean(np.array(offs) <= 6):.0%} within 100 ms; {len(offs)} throws"
             share = 100 * np.mean(np.array(offs) <= 1)
-            yield Result(name + ", silent" * (not has_sound), share, "%", None, 95 if has_sound else None, about)
+            yield Result(name if has_sound else f"{name}, silent", share, "%", None, 95 if has_sound else None, about)
 
 
 def real_suggestions(inputs):
@@ -139,6 +139,18 @@ def real_suggestions(inputs):
         about = f"precision {matched / found:.2f}, recall {matched / true:.2f}; "
         about += f"F1 {2 * matched / (true + inside):.3f} between each recording's first and last listed contact"
         yield Result(f"real contacts, F1, {name}", 2 * matched / (true + found), "", at_least=0.9, beside=about)
+
+
+def real_catches(inputs):
+    frames_off = []
+    with Project(inputs.catches(), writable=False) as project:
+        for attempt in attempts_of(project):
+            recording = project.recordings.by_id[attempt.recording]
+            found = first_touch(project.recordings.source(recording.id), (recording.width, recording.height), None)
+            frames_off.append(abs(found - attempt.key_frame))
+    right = sum(off <= 2 for off in frames_off)
+    about = f"{right} of {len(frames_off)}; the median is {np.median(frames_off):.0f} frames off"
+    yield Result("real silent catches, key frames within two frames", 100 * right / len(frames_off), "%", beside=about)
 
 
 def _in_new_process(function, *arguments):
@@ -231,7 +243,17 @@ def verdicts(inputs):
     return verdict_delays(inputs)
 
 
-_PARTS = accuracy, hard_throws, throw_suggestions, real_suggestions, training, memory, explanation, verdicts
+_PARTS = (
+    accuracy,
+    hard_throws,
+    throw_suggestions,
+    real_suggestions,
+    real_catches,
+    training,
+    memory,
+    explanation,
+    verdicts,
+)
 PARTS = {part.__name__: part for part in _PARTS}
 
 

@@ -86,7 +86,7 @@ def test_no_subclass_flag_delete_or_enter_changes_a_throw_that_is_off_screen(dri
     drill.press("C")
     before = attempts_of(drill.project)
     step_to(drill, 500)
-    drill.press("1", "F", "Delete")
+    drill.press("1", "F", "Backspace", "Delete")
     assert (attempts_of(drill.project), "not on screen" in drill.window.strip.message.text()) == (before, True)
     drill.press("Return")  # it has nothing to accept, so it goes on to the first throw
     drill.press("1", "F")
