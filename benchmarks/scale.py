@@ -81,7 +81,7 @@ def sharing(season):
         "list {} possessions --json",
         "export {} labels {out}/labels.csv",
         "export {} sportscode {out}/xml",
-        "export {} boris {out}/xlsx",
+        "export {} boris {out}/project.boris",
         "export {} label-studio {out}/tasks.json",
         "export {} athletes {out}/report.pdf",
         "export {} bundle {out}/all.sideline --no-media",

@@ -142,6 +142,7 @@ def window(season):
         assert not user.messages, user.messages
 
     def sportscode(dialog):
+        dialog.format.setCurrentIndex(dialog.format.findData("sportscode"))
         click_button(dialog, "Export…")
 
     out = season.folder / "from the window"
@@ -161,7 +162,7 @@ def commands(season):
         return partial(subprocess.run, [sys.executable, ROOT / "main.py", *arguments], check=True, capture_output=True)
 
     root = season.copy("ours")
-    exports = {"labels": "a.csv", "sportscode": "xml", "boris": "boris", "label-studio": "a.json"}
+    exports = {"labels": "a.csv", "sportscode": "xml", "boris": "a.boris", "label-studio": "a.json"}
     for what, name in [("labels", "a.xlsx"), *exports.items()]:
         yield _written(f"`export {what} {name}`", sideline("export", root, what, season.folder / name))
     yield _written("`export bundle --no-media`", sideline("export", root, "bundle", season.folder / "a", "--no-media"))
