@@ -30,6 +30,7 @@ from tests.support.videos import clicks, make_video
 
 FRAMES = 600
 CLIPS = 24
+H264_FILLER_TYPE, H264_STOP_BIT = b"\x0c", b"\x80"
 KEY_REPEAT_S = 1 / 30
 BARE_WINDOW = """
 import pyqtgraph as pg
@@ -67,9 +68,8 @@ def panning(number, size):
 
 
 def repeat(video, path, times):
-    """`video`, which is 10 s long, several times over. Its name goes inside, so that each copy is other content."""
+    """`video`, which is 10 s long, several times over."""
     with av.open(str(video)) as source, av.open(str(path), "w") as target:
-        target.metadata["title"] = path.name
         streams = [target.add_stream_from_template(stream) for stream in source.streams]
         for turn in range(times):
             source.seek(0)
@@ -79,6 +79,22 @@ def repeat(video, path, times):
                     packet.pts, packet.dts = packet.pts + shift, packet.dts + shift
                     packet.stream = streams[packet.stream.index]
                     target.mux(packet)
+    return path
+
+
+def variant(video, path, number):
+    """A copy of `video` that is another recording, since its last picture carries filler, which decoders skip."""
+    filler = H264_FILLER_TYPE + str(number).encode() + H264_STOP_BIT
+    with av.open(str(video)) as source, av.open(str(path), "w") as target:
+        streams = [target.add_stream_from_template(stream) for stream in source.streams]
+        packets = [packet for packet in source.demux() if packet.size]
+        last_picture = [packet for packet in packets if packet.stream.type == "video"][-1]
+        for packet in packets:
+            copy = av.Packet(bytes(packet) + (len(filler).to_bytes(4) + filler if packet is last_picture else b""))
+            copy.pts, copy.dts, copy.duration = packet.pts, packet.dts, packet.duration
+            copy.time_base, copy.is_keyframe = packet.time_base, packet.is_keyframe
+            copy.stream = streams[packet.stream.index]
+            target.mux(copy)
     return path
 
 
@@ -95,7 +111,7 @@ class Inputs:
             video = make_video(self.folder / "rig.mp4", FRAMES, size=(640, 512), rate=60, sound=sound, draw=panning)
             clips.mkdir()
             for n in range(CLIPS):
-                repeat(video, clips / f"{n:02}.mp4", 1)
+                variant(video, clips / f"{n:02}.mp4", n)
             frames = np.random.default_rng(0).choice(np.arange(30, FRAMES - 90), (CLIPS, 2), replace=False)
             self.sheet("clips/labels.csv", [(n, frame) for n, pair in enumerate(frames) for frame in pair])
         return clips
@@ -124,7 +140,7 @@ class Inputs:
 
         def fill(project):
             first = self.rig_clips() / "00.mp4"
-            add_clips(project, *(repeat(first, self.folder / f"{n:02}.mp4", 1) for n in range(50)), link=True)
+            add_clips(project, *(variant(first, self.folder / f"{n:02}.mp4", n) for n in range(50)), link=True)
             marks = [(n, 50 + frame) for n in range(50) for frame in range(500)]
             add_sheet(project, self.sheet("large.csv", marks))
 

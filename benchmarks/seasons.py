@@ -11,6 +11,7 @@ import h5py
 import numpy as np
 import polars as pl
 
+from benchmarks.labelling import variant
 from models.catalogue import MODELS
 from models.catch.attempt_windows import window_keys
 from models.catch.default import feature_cache
@@ -101,11 +102,11 @@ def _keys(project):
 
 
 def make_clips(folder, count):
-    """Half a second each, of 160×96 with a click. A box at the end of each file makes it another recording."""
+    """Half a second each, of 160×96 with a click."""
     folder.mkdir(parents=True)
-    video = make_video(folder / "0.mp4", 15, sound=clicks([0.25], 0.5)).read_bytes()
+    video = make_video(folder.with_suffix(".mp4"), 15, sound=clicks([0.25], 0.5))
     for n in range(count):
-        (folder / f"{n}.mp4").write_bytes(video + b"\0\0\0\x10free" + n.to_bytes(8))
+        variant(video, folder / f"{n}.mp4", n)
     with (folder / "labels.csv").open("w", newline="") as file:
         csv.writer(file).writerows(
             [("file", "key_frame", "outcome"), *((f"{n}.mp4", 7, "catch") for n in range(count))]
