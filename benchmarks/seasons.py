@@ -30,6 +30,7 @@ from tests.support.videos import clicks, make_video
 TAKES = 24
 HALF_S = 2700
 WANDER_S = 6
+FURTHEST_M = 52
 
 
 def make_seed(root):
@@ -67,7 +68,7 @@ def make_season(seed_root, root, attempts, matches):
 
 
 def _write_other_play(original, path, rng):
-    """The ball wanders sideways in its own way, or all the matches would count as copies of one."""
+    """The ball wanders in its own way, or all the matches would count as copies of one."""
     with h5py.File(original) as source, h5py.File(path, "w") as copy:
         copy["facts"] = source["facts"][()]
         for period in (name for name in source if name != "facts"):
@@ -76,6 +77,8 @@ def _write_other_play(original, path, rng):
             ball, times_s = source[period]["ball"][()], source[period]["times_s"][()]
             turns_s = np.arange(0, times_s[-1] + WANDER_S, WANDER_S)
             ball[:, 1] = np.interp(times_s, turns_s, rng.uniform(-30, 30, len(turns_s)))
+            along_m = np.interp(times_s, turns_s, rng.uniform(-12, 12, len(turns_s)))
+            ball[:, 0] = np.clip(ball[:, 0] + along_m, -FURTHEST_M, FURTHEST_M)
             copy[f"{period}/ball"] = ball
 
 

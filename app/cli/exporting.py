@@ -5,12 +5,13 @@ from argparse import Namespace
 from app.cli.console import exit_status, run
 from app.operations import exports
 from app.operations.export_options import TYPED_OPTIONS, ExportOptions
-from pipeline.media.reader import read_picture
-from pipeline.media.writer import write_png
 from pipeline.store.project import Project
 
 
 def frame(arguments: Namespace) -> None:
+    from pipeline.media.reader import read_picture  # PyAV would slow the start of every export
+    from pipeline.media.writer import write_png
+
     with Project(arguments.project, writable=False) as project:
         source = project.recordings.source(project.recordings.named(arguments.recording).id)
     write_png(arguments.out, read_picture(source, arguments.index))
