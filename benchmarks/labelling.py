@@ -7,7 +7,7 @@ import tempfile
 import time
 from argparse import ArgumentParser
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache, partial
+from functools import lru_cache, partial
 from itertools import cycle
 from pathlib import Path
 
@@ -54,16 +54,16 @@ main.main()
 """
 
 
-@cache
-def _scene(size):
-    rng = np.random.default_rng(0)
+@lru_cache(maxsize=1)
+def _scene(size, seed):
+    rng = np.random.default_rng(seed)
     coarse = av.VideoFrame.from_ndarray(rng.integers(40, 200, (size[1] // 16, size[0] // 16, 3), np.uint8), "rgb24")
     return coarse.reformat(*size).to_ndarray(), rng.integers(0, 14, (7, size[1], size[0], 1), np.uint8)
 
 
-def panning(number, size):
+def panning(number, size, seed=0):
     """A textured scene under a moving camera with grain, so that every frame costs the decoder something."""
-    scene, grain = _scene(size)
+    scene, grain = _scene(size, seed)
     return np.roll(scene, 3 * number, axis=1) + grain[number % len(grain)]
 
 
@@ -107,11 +107,10 @@ class Inputs:
     def rig_clips(self):
         """The catch paper's format: 640×512 at 60 frames a second, with x264's defaults."""
         if not (clips := self.folder / "clips").exists():
-            sound = clicks(range(10), 10)
-            video = make_video(self.folder / "rig.mp4", FRAMES, size=(640, 512), rate=60, sound=sound, draw=panning)
             clips.mkdir()
             for n in range(CLIPS):
-                variant(video, clips / f"{n:02}.mp4", n)
+                sound, draw = clicks(np.random.default_rng(n).uniform(0, 9.5, 10), 10), partial(panning, seed=n)
+                make_video(clips / f"{n:02}.mp4", FRAMES, size=(640, 512), rate=60, sound=sound, draw=draw)
             frames = np.random.default_rng(0).choice(np.arange(30, FRAMES - 90), (CLIPS, 2), replace=False)
             self.sheet("clips/labels.csv", [(n, frame) for n, pair in enumerate(frames) for frame in pair])
         return clips
