@@ -1,85 +1,148 @@
-"""This module draws the simulated camera's view of a throw."""
+"""This module draws the simulated camera's view of a throw, and says what each picture truly shows."""
+
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from pipeline.rig.simulator.script import RUN_S, Script
+from pipeline.rig.simulator.backdrop import paint_backdrop
+from pipeline.rig.simulator.people import LIMB_ENDS, LIMB_WIDTHS_M, Bystander, athlete_pose, draw_kit
+from pipeline.rig.simulator.script import BALL_RADIUS_M, Script
+from pipeline.rig.simulator.shapes import Ball, Figure, Limb
+from pipeline.rig.simulator.staging import Staging
+from pipeline.rig.simulator.view import View
+from pipeline.vision.tracks import Box
 
-BACKGROUNDS = {
-    "trees": ((235, 205, 160), (50, 95, 45), (70, 150, 80)),
-    "stand": ((225, 215, 205), (125, 115, 110), (60, 135, 70)),
-    "hall": ((170, 180, 190), (150, 120, 90), (95, 140, 180)),
-    "dusk": ((140, 140, 215), (70, 55, 55), (50, 100, 55)),
-}
-"""Each background has the colours of its sky, backdrop and ground, as BGR."""
-_SHIRTS = ((40, 40, 200), (190, 90, 30), (240, 240, 240), (30, 190, 240), (45, 45, 45))
-_SKIN, _TROUSERS, _LEATHER = (120, 155, 205), (215, 215, 215), (35, 70, 135)
-_BACKDROP_SHAPES = 45
-_SHIFT = 4  # bits of sub-pixel precision
+_OVAL, _ROUND = (1.35, 0.85), (1.0, 1.0)  # the two radii, as shares of `BALL_RADIUS_M`
+_BALLS = (
+    (_OVAL, (35, 70, 135)),
+    (_OVAL, (30, 50, 95)),
+    (_OVAL, (235, 235, 235)),
+    (_ROUND, (245, 245, 245)),
+    (_ROUND, (40, 220, 235)),
+    (_ROUND, (30, 110, 235)),
+)
+_EXPOSURES_S = (1 / 1000, 1 / 150)  # this and the next three are ranges to draw from
+_BYSTANDERS_BEHIND_M = (1, 9)
+_LYING_BALLS_BEHIND_M = (-1, 6)
+_WALKING_M_S = (0.7, 1.3)
+_WALKING_CHANCE, _CARRYING_CHANCE = 0.5, 0.35
+_CLEARANCE_M = 1.6  # at the touch, nobody else appears nearer to the athlete, so it is plain whom the ball reaches
+_LARGEST_BALL_SHARE = 0.25  # of the picture's height; a larger one is passing the lens, and is left out
+_GRAINS, _GRAIN_LEVELS = 3, 4
+
+
+@dataclass(frozen=True)
+class Truth:
+    """The truth says what one picture shows."""
+
+    people: list[Box]
+    """The athlete comes first. A box may reach past the picture's edge."""
+    ball: Box | None
+    """The thrown ball has no box while its centre is outside the picture or behind somebody."""
+    is_in_flight: bool
+    spare_balls: list[Box]
 
 
 class Scenery:
-    """The scenery is a random background, in front of which an athlete and a ball are drawn."""
+    """The scenery is one throw as it is staged and filmed. Seconds count from the release."""
 
-    def __init__(self, size: tuple[int, int], background: str, rng: np.random.Generator) -> None:
-        self.background = background
+    def __init__(self, size: tuple[int, int], script: Script, staging: Staging, rng: np.random.Generator) -> None:
         width, height = size
-        sky, backdrop, ground = BACKGROUNDS[background]
-        picture = np.full((height, width, 3), sky, np.uint8)
-        horizon = round(height * rng.uniform(0.55, 0.65))
-        for _ in range(_BACKDROP_SHAPES):
-            x, top, half = (
-                round(v) for v in rng.uniform((0, 0.25 * height, 0.02 * width), (width, horizon, 0.08 * width))
-            )
-            shade = (np.array(backdrop) * rng.uniform(0.7, 1.3)).tolist()
-            if background in ("trees", "dusk"):
-                cv2.ellipse(picture, (x, horizon), (half, horizon - top), 0, 0, 360, shade, -1, cv2.LINE_AA)
-            else:
-                cv2.rectangle(picture, (x - half, top), (x + half, horizon), shade, -1)
-        picture[horizon:] = ground
-        for share in (0.1, 0.3, 0.85):
-            y = round(horizon + share * (height - horizon))
-            cv2.line(picture, (0, y), (width, y + 4), (225, 230, 225), 2, cv2.LINE_AA)
+        self._script, self.staging = script, staging
+        self._view = view = View(size, staging, script.thrown.distance_m, rng)
+        with_margins = (width + 2 * view.margin, height + 2 * view.margin)
+        self._backdrop = paint_backdrop(with_margins, staging.place, view.far_edge + view.margin, rng)
+        self._grains = rng.integers(0, _GRAIN_LEVELS, (_GRAINS, height, width, 1), np.uint8).repeat(3, axis=3)
+        self._ball_shape, self._ball_colour = _BALLS[rng.integers(len(_BALLS))]
+        self._exposure_s = rng.uniform(*_EXPOSURES_S)
+        self._bystanders = [self._draw_bystander(rng) for _ in range(staging.bystanders)]
+        self._kits = [draw_kit(rng) for _ in range(1 + staging.bystanders)]
+        self._lying_balls = [
+            view.ground_beside(rng.uniform(*view.width_m), rng.uniform(*_LYING_BALLS_BEHIND_M))
+            + np.array([0, BALL_RADIUS_M, 0])
+            for _ in range(staging.lying_balls)
+        ]
+
+    def _draw_bystander(self, rng: np.random.Generator) -> Bystander:
+        left_m, right_m = self._view.width_m
+        asides_m = np.linspace(min(left_m, -_CLEARANCE_M), max(right_m, _CLEARANCE_M))
+        aside_m = rng.choice(asides_m[np.abs(asides_m) >= _CLEARANCE_M])
+        place = self._view.ground_beside(aside_m, rng.uniform(*_BYSTANDERS_BEHIND_M))
+        is_walking, turn = rng.random() < _WALKING_CHANCE, rng.uniform(0, 2 * np.pi)
+        if is_walking:  # across the picture, so that they stay behind the athlete
+            facing, speed_m_s = rng.choice([-1, 1]) * self._view.rightwards, rng.uniform(*_WALKING_M_S)
+        else:
+            facing, speed_m_s = np.array([np.sin(turn), 0, np.cos(turn)]), 0
+        return Bystander(place, facing, speed_m_s, rng.random() < _CARRYING_CHANCE)
+
+    def draw(self, time_s: float, frame: int) -> np.ndarray:
+        """Draw one moment of the throw, as (height, width, 3) BGR."""
+        width, height = self._view.size
+        shake = self._view.shake(time_s)
+        middle = (np.array(self._backdrop.shape[1::-1]) - 1) / 2
+        steady = self._backdrop
+        picture = (
+            cv2.getRectSubPix(steady, (width, height), (middle - shake).tolist()) if shake.any() else steady.copy()
+        )
+        shapes: list[Limb | Ball] = [limb for figure in self._figures(time_s, shake) for limb in figure.limbs]
+        shapes += self._spare_balls(time_s, shake)
+        if thrown := self._thrown_ball(time_s, shake):
+            shapes.append(thrown)
+        for shape in sorted(shapes, key=lambda shape: shape.nearness):
+            shape.paint(picture)
         cv2.putText(
             picture, "SIMULATED", (width - 108, height - 12), cv2.FONT_HERSHEY_SIMPLEX, 0.55, (255,) * 3, 1, cv2.LINE_AA
         )
-        grain = rng.integers(0, 4, (3, height, width, 1), np.uint8).repeat(3, axis=3)
-        self._grainy = [cv2.add(picture, each) for each in grain]
-        self._shirt = _SHIRTS[rng.integers(len(_SHIRTS))]
-        self._scale = height * rng.uniform(0.2, 0.25)
-        self._feet = np.array([width * rng.uniform(0.42, 0.58), height * rng.uniform(0.82, 0.88)])
+        return cv2.add(picture, self._grains[frame % _GRAINS], picture)
 
-    def _at(self, metres: np.ndarray) -> tuple[int, int]:
-        x, y = ((self._feet + metres * (self._scale, -self._scale)) * 2**_SHIFT).round().astype(int).tolist()
-        return x, y
+    def truth(self, time_s: float) -> Truth:
+        """Return what `draw` shows at that moment."""
+        shake = self._view.shake(time_s)
+        figures, thrown = self._figures(time_s, shake), self._thrown_ball(time_s, shake)
+        limbs = [limb for figure in figures for limb in figure.limbs]
 
-    def draw(self, script: Script, time_s: float, frame: int) -> np.ndarray:
-        """Draw one moment of the throw, as (height, width, 3) BGR."""
-        picture = self._grainy[frame % len(self._grainy)].copy()
+        def is_seen(ball: Ball) -> bool:
+            is_hidden = any(limb.nearness > ball.nearness and limb.covers(ball.centre) for limb in limbs)
+            return self._is_in_picture(ball.box) and not is_hidden
 
-        def limb(a: np.ndarray, b: np.ndarray, thickness_m: float, colour: tuple[int, ...]) -> None:
-            thickness = max(round(thickness_m * self._scale), 1)
-            cv2.line(picture, self._at(a), self._at(b), colour, thickness, cv2.LINE_AA, _SHIFT)
+        athlete, *others = (figure.box for figure in figures)
+        return Truth(
+            people=[athlete, *filter(self._is_in_picture, others)],
+            ball=thrown.box if thrown and is_seen(thrown) else None,
+            is_in_flight=self._script.is_in_flight(time_s),
+            spare_balls=[ball.box for ball in self._spare_balls(time_s, shake) if is_seen(ball)],
+        )
 
-        chest, hands, side_on = script.chest(time_s), script.hands(time_s), script.side
-        hips = chest - (0, 0.45)
-        pace = 1 / np.cosh((time_s - script.touch_s) / RUN_S) ** 2 if script.style == "run" else 0
-        for side in (-1, 1):
-            foot = hips + np.array([side * (0.17 + 0.3 * pace * np.sin(11 * time_s)), -0.87])
-            limb(hips + np.array([side * 0.09, 0]), foot, 0.15, _TROUSERS)
-        limb(hips + np.array([0, 0.1]), chest, 0.4, self._shirt)
-        limb(head := chest + np.array([0, 0.36]), head, 0.25, _SKIN)
-        for side in (-1, 1):
-            shoulder, hand = chest + np.array([side * 0.22, 0.1]), hands + np.array([side * 0.1, 0])
-            if script.style == "one-handed" and side != side_on:
-                hand = shoulder + np.array([side * 0.2, -0.55])
-            elbow = (shoulder + hand) / 2 + (side * 0.1, -0.1)
-            limb(shoulder, elbow, 0.12, self._shirt)
-            limb(elbow, hand, 0.09, _SKIN)
-        if ball := script.ball(time_s):
-            centre, radius_m = ball
-            turn = 40 * np.sin(script.seed + 3 * centre.sum())
-            axes = tuple(round(radius_m * share * self._scale * 2**_SHIFT) for share in (1.35, 0.9))
-            cv2.ellipse(picture, self._at(centre), axes, turn, 0, 360, _LEATHER, -1, cv2.LINE_AA, _SHIFT)
-            cv2.ellipse(picture, self._at(centre), (axes[0] // 2, 0), turn, 0, 360, (240,) * 3, 1, cv2.LINE_AA, _SHIFT)
-        return picture
+    def _is_in_picture(self, box: Box) -> bool:
+        width, height = self._view.size
+        return 0 <= box.x < width and 0 <= box.y < height
+
+    def _figures(self, time_s: float, shake: np.ndarray) -> list[Figure]:
+        since_s = time_s - self._script.touch_s
+        poses = [athlete_pose(self._script, time_s), *(each.pose(since_s) for each in self._bystanders)]
+        ends, pixels_per_m = self._view.project(np.array(poses)[:, LIMB_ENDS])
+        nearness = pixels_per_m.mean(axis=-1)
+        people = zip(ends + shake, LIMB_WIDTHS_M * nearness, self._kits, nearness, strict=True)
+        return [Figure(*person) for person in people]
+
+    def _spare_balls(self, time_s: float, shake: np.ndarray) -> list[Ball]:
+        carried = [each.ball(time_s - self._script.touch_s) for each in self._bystanders if each.carries_ball]
+        return [self._ball(place, np.zeros(2), shake) for place in self._lying_balls + carried]
+
+    def _thrown_ball(self, time_s: float, shake: np.ndarray) -> Ball | None:
+        place, later = self._script.ball(time_s), self._script.ball(time_s + self._exposure_s)
+        if place is None or later is None:
+            return None
+        (start, end), pixels_per_m = self._view.project(np.array([place, later]))
+        largest_per_m = _LARGEST_BALL_SHARE * self._view.size[1] / (2 * BALL_RADIUS_M)
+        if not all(0 < each < largest_per_m for each in pixels_per_m):
+            return None
+        return self._ball(place, end - start if self._script.is_in_flight(time_s) else np.zeros(2), shake)
+
+    def _ball(self, place: np.ndarray, blur: np.ndarray, shake: np.ndarray) -> Ball:
+        """A ball points the way that it flies, and is drawn out by the pixels that it moves during the exposure."""
+        centre, pixels_per_m = self._view.project(place)
+        radii = BALL_RADIUS_M * pixels_per_m * np.array(self._ball_shape) + (np.hypot(*blur) / 2, 0)
+        turn_deg = float(np.degrees(np.arctan2(blur[1], blur[0])))
+        return Ball(centre + shake, radii, turn_deg, self._ball_colour, float(pixels_per_m))

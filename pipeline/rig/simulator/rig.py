@@ -14,9 +14,10 @@ import numpy as np
 from pipeline.catch.passes import Pass
 from pipeline.rig.feed import Reading
 from pipeline.rig.setup import RigSetup
-from pipeline.rig.simulator.picture import BACKGROUNDS, Scenery
+from pipeline.rig.simulator.picture import Scenery
 from pipeline.rig.simulator.script import Script, write_script
 from pipeline.rig.simulator.sound import Sound, mix, throw_sounds, tone
+from pipeline.rig.simulator.staging import draw_staging
 from resources.firmware.controller import TONE_MS, Board, Controller
 
 _BLOCK_S = 0.01
@@ -40,10 +41,11 @@ class SimulatedRig(Board):
     def expect(self, thrown: Pass) -> None:
         """The athlete takes up a place at the pass's distance."""
         camera = self._setup.camera
-        scenery = Scenery((camera.width, camera.height), str(self._rng.choice(list(BACKGROUNDS))), self._rng)
-        self._released_s, self._scenery, self.script = np.inf, scenery, write_script(thrown, self._rng)
+        script, staging = write_script(thrown, self._rng), draw_staging(self._rng)
+        scenery = Scenery((camera.width, camera.height), script, staging, self._rng)
+        self._released_s, self._scenery, self.script = np.inf, scenery, script
         # Made now: made at the release, they could be too late for the block of sound that it falls in.
-        self._throw_sounds = throw_sounds(self.script, self._setup.microphone.rate)
+        self._throw_sounds = throw_sounds(script, staging, self._setup.microphone.rate)
 
     def tone(self, on: bool) -> None:
         if on:
@@ -71,7 +73,7 @@ class SimulatedRig(Board):
     def read_camera(self) -> Generator[Reading]:
         for frame, due_s in enumerate(_beats(1 / self._setup.camera.rate)):
             if time.monotonic() - due_s < _CAMERA_BUFFER_S:
-                yield Reading(self._scenery.draw(self.script, max(due_s - self._released_s, _WAITING_S), frame), due_s)
+                yield Reading(self._scenery.draw(max(due_s - self._released_s, _WAITING_S), frame), due_s)
 
     def read_microphone(self) -> Generator[Reading]:
         rate, rng = self._setup.microphone.rate, np.random.default_rng()

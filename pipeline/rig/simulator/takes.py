@@ -13,9 +13,10 @@ from pipeline.importing.clips import Clip
 from pipeline.media.index import frame_showing
 from pipeline.progress import Progress
 from pipeline.rig.setup import CameraSetup, MicrophoneSetup, Timing
-from pipeline.rig.simulator.picture import BACKGROUNDS, Scenery
+from pipeline.rig.simulator.picture import Scenery
 from pipeline.rig.simulator.script import Script, write_script
 from pipeline.rig.simulator.sound import mix, throw_sounds, tone
+from pipeline.rig.simulator.staging import Staging, draw_staging
 from pipeline.rig.take_files import SoundFile, VideoFile
 from pipeline.rig.takes import PendingTake, Take, finish_take
 from pipeline.store.project import Project
@@ -31,6 +32,8 @@ class SimulatedTake:
 
     take: Take
     script: Script
+    scenery: Scenery
+    """It knows where the people and the ball are in each frame."""
     truth: Attempt
     """The truth is the take's attempt with its labels."""
 
@@ -50,32 +53,34 @@ def simulate_take(
     thrown: Pass | None = None,
     story: str = "",
     noise: np.ndarray | None = None,
+    staging: Staging | None = None,
 ) -> SimulatedTake:
-    """`noise` is mixed under the sound, and is at least as long."""
+    """`noise` is mixed under the sound, and is at least as long. What is not given is drawn from the seed."""
     rng, timing, rate = np.random.default_rng(seed), Timing(), MicrophoneSetup().rate
     if thrown is None:
         preset = DEFAULT_PRESETS[rng.integers(len(DEFAULT_PRESETS))]
         thrown = preset.towards(str(rng.choice(QUADRANTS)), _OFFSET_M, _OFFSET_M)
     script = write_script(replace(thrown, release_s=timing.before_s), rng, story)
-    scenery = Scenery((camera.width, camera.height), str(rng.choice(list(BACKGROUNDS))), rng)
+    staging = staging or draw_staging(rng)
+    scenery = Scenery((camera.width, camera.height), script, staging, rng)
     length_s = timing.before_s + thrown.flight_s + timing.after_s
     (path := root / "media" / _name(seed)).parent.mkdir(parents=True, exist_ok=True)
     with closing(VideoFile(path, (camera.width, camera.height), camera.rate, simulated=True)) as video:
         for frame, time_s in enumerate(np.arange(0, length_s, 1 / camera.rate).tolist()):
-            video.add(scenery.draw(script, time_s - timing.before_s, frame), time_s)
+            video.add(scenery.draw(time_s - timing.before_s, frame), time_s)
     samples = mix(
-        [(-1, tone(rate, 1)), *throw_sounds(script, rate)], -timing.before_s, round(length_s * rate), rate, rng
+        [(-1, tone(rate, 1)), *throw_sounds(script, staging, rate)], -timing.before_s, round(length_s * rate), rate, rng
     )
     with closing(SoundFile(path.with_suffix(".wav"), rate)) as sound:
         sound.add(samples if noise is None else samples + noise[: len(samples)], 0)
     take = finish_take(
         path,
-        PendingTake(script.thrown, _ATHLETES[seed % len(_ATHLETES)], "Simulator", scenery.background, simulated=True),
+        PendingTake(script.thrown, _ATHLETES[seed % len(_ATHLETES)], "Simulator", staging.place, simulated=True),
     )
     times_s = take.clip.index.times_s
     key = frame_showing(times_s, timing.before_s + script.touch_s)
     marked = replace(take.attempt, key_frame=key, key_time_s=float(times_s[key]), author="simulator")
-    return SimulatedTake(take, script, replace(marked, outcome=script.outcome, subclasses=(script.style,)))
+    return SimulatedTake(take, script, scenery, replace(marked, outcome=script.outcome, subclasses=(script.style,)))
 
 
 def simulate_session(root: Path, count: int, progress: Progress) -> None:
