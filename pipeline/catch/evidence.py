@@ -7,8 +7,8 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d, minimum_filter1d, uniform_filter1d
 from scipy.signal import find_peaks
 
-from pipeline.catch.window_pictures import fitted_size
 from pipeline.media import mel
+from pipeline.media.converter import fitted_size
 from pipeline.media.index import Source, frame_showing
 from pipeline.media.reader import FrameReader
 from pipeline.media.sound import read_sound

@@ -6,16 +6,8 @@ from itertools import groupby
 import numpy as np
 
 from pipeline.catch.windows import Window
-from pipeline.media.index import FrameIndex
+from pipeline.media.converter import fitted_size
 from pipeline.media.reader import FrameReader
-
-_SHORTEST_SIDE = 8
-
-
-def fitted_size(width: int, height: int, index: FrameIndex, longest: int) -> tuple[int, int]:
-    """Return the upright size, with square pixels, whose longer side is `longest`."""
-    scale = longest / max(width * index.pixel_aspect, height)
-    return max(round(width * index.pixel_aspect * scale), _SHORTEST_SIDE), max(round(height * scale), _SHORTEST_SIDE)
 
 
 def window_pictures(

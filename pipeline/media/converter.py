@@ -8,6 +8,7 @@ from pipeline.media.container import media_errors
 from pipeline.media.index import NEARLY_SQUARE, FrameIndex, Source
 
 _HDR_TRANSFERS = (ColorTrc.ARIB_STD_B67, ColorTrc.SMPTE2084)
+_SHORTEST_SIDE = 8
 _RESERVED_MATRIX = 3
 """Some encoders write this code where they mean "unspecified", and FFmpeg's scaler refuses it."""
 
@@ -24,6 +25,12 @@ def shown_size(frame: av.VideoFrame, index: FrameIndex) -> tuple[int, int]:
     if index.quarter_turns % 2:
         return frame.height, round(frame.width / aspect)
     return round(frame.width * aspect), frame.height
+
+
+def fitted_size(width: int, height: int, index: FrameIndex, longest: int) -> tuple[int, int]:
+    """Return the upright size, with square pixels, whose longer side is `longest`."""
+    scale = longest / max(width * index.pixel_aspect, height)
+    return max(round(width * index.pixel_aspect * scale), _SHORTEST_SIDE), max(round(height * scale), _SHORTEST_SIDE)
 
 
 def needs_tone_mapping(frame: av.VideoFrame) -> bool:
