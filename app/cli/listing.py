@@ -3,20 +3,22 @@
 import json
 from argparse import Namespace
 
-from app.cli.console import aligned
+from app.cli.console import aligned, exit_status
 from pipeline.reports.listings import BEHIND_THE_VERDICT, LISTS
 from pipeline.store.project import Project
 
 
-def list_items(arguments: Namespace) -> None:
+def list_items(arguments: Namespace) -> int:
+    passed_over: list[str] = []
     with Project(arguments.project, writable=False) as project:
-        rows = list(LISTS[arguments.what].rows(project))
+        rows = list(LISTS[arguments.what].rows(project, passed_over))
     if arguments.json:
         print(json.dumps(rows, indent=1))
     elif rows:
         print(_table(rows))
-    else:
+    elif not passed_over:
         print("The bin is empty." if arguments.what == "bin" else f"No {arguments.what}.")
+    return exit_status(passed_over)
 
 
 def _table(rows: list[dict[str, object]]) -> str:

@@ -53,7 +53,10 @@ class Project:
 
     def table(self, name: str) -> pl.DataFrame:
         """Return the rows of `sideline list PROJECT NAME --json`."""
-        return data_frame(self._connection.project, name)
+        passed_over: list[str] = []
+        table = data_frame(self._connection.project, name, passed_over)
+        warn_of(passed_over)
+        return table
 
     def tracking(self, match: str) -> pl.DataFrame:
         """Return a match as the plain tracking table."""

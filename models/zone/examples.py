@@ -8,7 +8,6 @@ import numpy as np
 
 from models.examples import UNLABELLED, Examples, Note, NoteKind
 from models.options import Settings
-from pipeline.errors import FileError
 from pipeline.soccer.possessions import EPSILON_S, MIN_SEEN, Possession, Protocol, Rules
 from pipeline.store.project import Project
 from pipeline.tasks.possessions import window_id
@@ -48,7 +47,9 @@ def why_unreadable(project: Project, possession: Possession, rules: Rules, needs
 def zone_examples(project: Project, settings: Settings, simulated: bool, needs_players: bool) -> Examples:
     """A possession that is not eligible but has a whole window is there to be predicted, without a label."""
     rules, sliding = rules_for(project, settings), settings.get("windows") == "sliding"
-    possessions, problems = _possessions(project, rules, simulated)
+    problems: list[str] = []
+    matches = [match for match in project.matches.by_id.values() if match.simulated == simulated]
+    possessions = [each for _, found in project.matches.readable(problems, rules, matches) for each in found.values()]
     items: list[tuple[str, Possession]] = []
     left_out: Counter[str] = Counter()
     for possession in possessions:
@@ -94,24 +95,6 @@ def zone_examples(project: Project, settings: Settings, simulated: bool, needs_p
         directions=[possession.direction for possession in possessions],
         context=rules_context(project),
     )
-
-
-def unreadable_match(project: Project, match_id: str, error: FileError) -> str:
-    """Name the match, since its file's name means nothing to the user."""
-    return f"{project.matches.by_id[match_id].name}: its file {error.cause}"
-
-
-def _possessions(project: Project, rules: Rules, simulated: bool) -> tuple[list[Possession], list[str]]:
-    """Return the possessions of the real or the simulated matches, and a line for each match that cannot be read."""
-    possessions: list[Possession] = []
-    problems = []
-    for match in project.matches.by_id.values():
-        if match.simulated == simulated:
-            try:
-                possessions += project.matches.possessions(match.id, rules).values()
-            except FileError as error:
-                problems.append(unreadable_match(project, match.id, error))
-    return possessions, problems
 
 
 def _depths_m(project: Project, possession: Possession) -> tuple[np.ndarray, np.ndarray]:

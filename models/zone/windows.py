@@ -10,7 +10,7 @@ import numpy as np
 
 from models.examples import UnreadableError
 from models.options import Settings
-from models.zone.examples import NO_PLAYERS, rules_for, unreadable_match, why_unreadable
+from models.zone.examples import NO_PLAYERS, rules_for, why_unreadable
 from pipeline.cluster import spread
 from pipeline.errors import FileError, SidelineError
 from pipeline.files import digest
@@ -20,6 +20,7 @@ from pipeline.soccer.match_file import MatchFile
 from pipeline.soccer.passage import Passage, read_passage
 from pipeline.soccer.possessions import Possession, Rules
 from pipeline.soccer.rhythm import Rhythm, visual_rhythm
+from pipeline.store.matches import unreadable_match
 from pipeline.store.project import Project
 from pipeline.tasks.possessions import split_id
 
@@ -138,7 +139,7 @@ def computed(
     causes: dict[int, str] = {}
     for task, values in spread(partial(_task, compute, rules), tasks, progress):
         if isinstance(values, FileError):
-            causes |= dict.fromkeys(task.starts, unreadable_match(project, task.match_id, values))
+            causes |= dict.fromkeys(task.starts, unreadable_match(project.matches.by_id[task.match_id], values))
         else:
             yield from zip(task.starts, values, strict=True)
     if causes:

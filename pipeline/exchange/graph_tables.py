@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from pipeline.errors import SidelineError
-from pipeline.exchange.written import Written
+from pipeline.exchange.written import Written, nothing_readable
 from pipeline.files import check_suffix, replacing
 from pipeline.progress import Progress
 from pipeline.soccer.graph import pass_graphs
@@ -23,10 +23,13 @@ from pipeline.texts import counted
 _FRAMES_AT_ONCE = 10_000
 
 
-def _with_players(project: Project, match_ids: Sequence[str]) -> list[Match]:
-    matches = [project.matches.by_id[id_] for id_ in match_ids if project.matches.file(id_).facts.players]
+def _with_players(project: Project, match_ids: Sequence[str], passed_over: list[str]) -> list[Match]:
+    readable = project.matches.readable(passed_over, among=[project.matches.by_id[id_] for id_ in match_ids])
+    matches = [match for match, _ in readable if project.matches.file(match.id).facts.players]
     if not matches:
-        raise SidelineError("There is no match with players to export")
+        raise (
+            nothing_readable(passed_over) if passed_over else SidelineError("There is no match with players to export")
+        )
     return matches
 
 
@@ -39,12 +42,13 @@ def export_metrics(root: Path, match_ids: Sequence[str], path: Path, progress: P
     """Write a row a player and frame, streamed so that any number of matches fits in memory."""
     check_suffix(path, ".csv")
     rows = 0
+    passed_over: list[str] = []
     with Project(root, writable=False) as project, replacing(path) as partial, partial.open("wb") as out:
-        for match in progress.over(_with_players(project, match_ids), "Exporting match"):
+        for match in progress.over(_with_players(project, match_ids, passed_over), "Exporting match"):
             for table in _metric_tables(project, match):
                 table.write_csv(out, include_header=not out.tell())
                 rows += table.height
-    return Written(f"{rows:,} rows")
+    return Written(f"{rows:,} rows", passed_over)
 
 
 def _metric_tables(project: Project, match: Match) -> Iterator[pl.DataFrame]:
@@ -70,11 +74,11 @@ def _metric_tables(project: Project, match: Match) -> Iterator[pl.DataFrame]:
 def export_rhythms(root: Path, match_ids: Sequence[str], path: Path, progress: Progress) -> Written:
     """Write the unscaled rhythm of every possession that a model could train on."""
     check_suffix(path, ".h5", ".hdf5")
+    passed_over: list[str] = []
     with Project(root, writable=False) as project, replacing(path) as partial, h5py.File(partial, "w") as out:
         matches, rules = project.matches, project.matches.rules
-        found = [
-            (match, p) for match in _with_players(project, match_ids) for p in matches.possessions(match.id).values()
-        ]
+        chosen = _with_players(project, match_ids, passed_over)
+        found = [(match, p) for match in chosen for p in matches.possessions(match.id).values()]
         found = [(match, p) for match, p in found if p.players_in_view and not p.why_unused]
         if not found:
             raise SidelineError(f"No possession is eligible under the {rules.protocol} protocol with players in view")
@@ -94,4 +98,4 @@ def export_rhythms(root: Path, match_ids: Sequence[str], path: Path, progress: P
         for name in ("start_s", "end_s", "success"):
             out[name] = [getattr(p, name) for _, p in found]
         out.attrs.update(channels=CHANNELS, protocol=str(rules.protocol), window_s=rules.window_s)
-    return Written(counted(len(found), "rhythm"))
+    return Written(counted(len(found), "rhythm"), passed_over)

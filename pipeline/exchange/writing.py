@@ -41,11 +41,8 @@ def export_sportscode(
             matches = [project.matches.named(match_name)]
         else:
             matches = list(project.matches.by_id.values()) if selection.is_everything else []
-        for match in matches:
-            try:
-                files.append((match.name, possession_instances(project, match)))
-            except FileError as error:
-                passed_over.append(f"{match.name}: {error.cause}")
+        for match, _possessions in project.matches.readable(passed_over, among=matches):
+            files.append((match.name, possession_instances(project, match)))
     if not files:
         raise nothing_readable(passed_over) if passed_over else SidelineError(_NOTHING)
     paths = paths_for(out, [name for name, _ in files], ".xml")

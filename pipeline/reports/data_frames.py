@@ -7,12 +7,13 @@ from pipeline.reports.listings import LISTS, ColumnType
 from pipeline.store.project import Project
 
 
-def data_frame(project: Project, name: str) -> pl.DataFrame:
+def data_frame(project: Project, name: str, passed_over: list[str]) -> pl.DataFrame:
+    """A match that cannot be read gets a line in `passed_over`."""
     if name not in LISTS:
         raise SidelineError(f"There is no table named {name}; there are {', '.join(LISTS)}")
     listing = LISTS[name]
     schema = {column: _polars_type(kind) for column, kind in listing.columns.items()}
-    return pl.DataFrame(list(listing.rows(project)), schema)
+    return pl.DataFrame(list(listing.rows(project, passed_over)), schema)
 
 
 def _polars_type(kind: ColumnType) -> pl.DataType:

@@ -1,6 +1,5 @@
 """These exports write a project's lists of possessions and predictions as tables."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from pipeline.errors import SidelineError
@@ -13,10 +12,11 @@ from pipeline.texts import counted
 
 
 def export_possessions(root: Path, out: Path, _: Progress, match_name: str | None = None) -> Written:
+    passed_over: list[str] = []
     with Project(root, writable=False) as project:
-        wanted = None if match_name is None else project.matches.named(match_name).name
-        rows = [row for row in listings.possessions(project) if wanted in (None, row["match"])]
-    return write_listed(out, rows, "possession")
+        among = None if match_name is None else [project.matches.named(match_name)]
+        rows = list(listings.possessions(project, passed_over, among))
+    return _write_listed(out, rows, "possession", passed_over)
 
 
 def export_predictions(root: Path, out: Path, _: Progress, run_id: str | None = None) -> Written:
@@ -24,16 +24,14 @@ def export_predictions(root: Path, out: Path, _: Progress, run_id: str | None = 
     passed_over: list[str] = []
     with Project(root, writable=False) as project:
         run = project.runs.choose(run_id) if run_id else None
-        rows = list(listings.predictions(project, run, passed_over))
-    if passed_over and not rows:
-        raise nothing_readable(passed_over)
-    return replace(write_listed(out, rows, "prediction"), passed_over=passed_over)
+        rows = list(listings.predictions(project, passed_over, run))
+    return _write_listed(out, rows, "prediction", passed_over)
 
 
-def write_listed(out: Path, rows: list[listings.Listed], noun: str) -> Written:
+def _write_listed(out: Path, rows: list[listings.Listed], noun: str, passed_over: list[str]) -> Written:
     """Write rows of `list --json` as a table, with the items of a list joined by `+`."""
     if not rows:
-        raise SidelineError(f"The project has no {noun}s yet")
+        raise nothing_readable(passed_over) if passed_over else SidelineError(f"The project has no {noun}s yet")
     cells = ([("+".join(value) if isinstance(value, list) else value) for value in row.values()] for row in rows)
     write_table(out, list(rows[0]), cells)
-    return Written(counted(len(rows), noun))
+    return Written(counted(len(rows), noun), passed_over)

@@ -1,11 +1,12 @@
 """The listings give what a project holds as plain rows, for `list` and for tables."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from pipeline.catch.attempts import TEXT_FIELDS
 from pipeline.labelling.suggesting import predicted_outcome
+from pipeline.soccer.match import Match
 from pipeline.soccer.possessions import Protocol
 from pipeline.store.bin import list_bin
 from pipeline.store.ordering import in_order
@@ -69,8 +70,8 @@ def attempts(project: Project) -> Iterator[Listed]:
         }
 
 
-def matches(project: Project) -> Iterator[Listed]:
-    for match in project.matches.by_id.values():
+def matches(project: Project, passed_over: list[str]) -> Iterator[Listed]:
+    for match, found in project.matches.readable(passed_over):
         facts = project.matches.file(match.id).facts
         yield {
             "name": match.name,
@@ -78,19 +79,20 @@ def matches(project: Project) -> Iterator[Listed]:
             "teams": list(facts.teams),
             "periods": len(facts.periods),
             "rate_hz": facts.rate_hz,
-            "possessions": len(project.matches.possessions(match.id)),
+            "possessions": len(found),
             "simulated": match.simulated,
             "notes": list(facts.notes),
             "credit": facts.credit or None,
         }
 
 
-def possessions(project: Project) -> Iterator[Listed]:
+def possessions(project: Project, passed_over: list[str], among: Iterable[Match] | None = None) -> Iterator[Listed]:
+    """Yield the possessions of every match, or of those in `among`."""
     predictions = project.runs.shown_predictions(POSSESSIONS.sport)
     rules = replace(project.matches.rules, protocol=Protocol.PAPER)
-    for match in project.matches.by_id.values():
+    for match, found in project.matches.readable(passed_over, rules, among):
         forecast = project.matches.possessions(match.id, replace(rules, protocol=Protocol.FORECAST))
-        for possession in project.matches.possessions(match.id, rules).values():
+        for possession in found.values():
             span = possession.span
             prediction = POSSESSIONS.standing(project, possession, predictions.get(possession.id))
             yield {
@@ -124,11 +126,10 @@ def runs(project: Project) -> Iterator[Listed]:
     )
 
 
-def predictions(project: Project, run: Run | None = None, passed_over: list[str] | None = None) -> Iterator[Listed]:
+def predictions(project: Project, passed_over: list[str], run: Run | None = None) -> Iterator[Listed]:
     """Yield a run's predictions or, without one, those that the lists show for both sports.
 
     Each label answers the run's own question, so the held-out rows and their thresholds give the run's headline.
-    A match that cannot be read gets a line in `passed_over` or, without that list, raises FileError.
     """
     run_ids = {run.sport: run.id} if run else {sport: project.runs.shown(sport) for sport in TASKS}
     for sport, run_id in run_ids.items():
@@ -174,7 +175,8 @@ def binned(project: Project) -> Iterator[Listed]:
 class Listing:
     """This is one list, with the names and types of its columns."""
 
-    rows: Callable[[Project], Iterator[Listed]]
+    rows: Callable[[Project, list[str]], Iterator[Listed]]
+    """It adds a line to the given list for each match that it has to pass over."""
     columns: dict[str, ColumnType]
 
 
@@ -194,7 +196,7 @@ _OF_A_PREDICTION: dict[str, ColumnType] = {
 
 LISTS = {
     "recordings": Listing(
-        recordings,
+        lambda project, _: recordings(project),
         {
             "name": str,
             "frames": int,
@@ -209,7 +211,7 @@ LISTS = {
         },
     ),
     "attempts": Listing(
-        attempts,
+        lambda project, _: attempts(project),
         {
             "id": str,
             "recording": str,
@@ -263,7 +265,7 @@ LISTS = {
         },
     ),
     "runs": Listing(
-        runs,
+        lambda project, _: runs(project),
         {
             "id": str,
             "model": str,
@@ -291,6 +293,8 @@ LISTS = {
             "verdict": str,
         },
     ),
-    "conflicts": Listing(conflicts, {"id": str, "recording": str, "ours": str, "theirs": str}),
-    "bin": Listing(binned, {"id": str, "kind": str, "name": str, "at": str}),
+    "conflicts": Listing(
+        lambda project, _: conflicts(project), {"id": str, "recording": str, "ours": str, "theirs": str}
+    ),
+    "bin": Listing(lambda project, _: binned(project), {"id": str, "kind": str, "name": str, "at": str}),
 }

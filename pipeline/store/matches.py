@@ -1,7 +1,7 @@
 """This module stores the project's matches, the rules that divide them into possessions, and analysts' corrections."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from functools import lru_cache
@@ -36,6 +36,11 @@ _FILES_KEPT = 16
 
 def match_path(root: Path, match_id: str) -> Path:
     return root / "matches" / f"{safe_name(match_id)}.h5"
+
+
+def unreadable_match(match: Match, error: FileError) -> str:
+    """Name the match, since its file's name means nothing to the user."""
+    return f"{match.name}: its file {error.cause}"
 
 
 class Matches:
@@ -162,6 +167,21 @@ class Matches:
             listed = find_possessions(self.by_id[match_id], self.file(match_id), rules, self.corrections(match_id))
             found[rules] = {possession.id: possession for possession in listed}
         return found[rules]
+
+    def readable(
+        self, passed_over: list[str], rules: Rules | None = None, among: Iterable[Match] | None = None
+    ) -> Iterator[tuple[Match, dict[str, Possession]]]:
+        """Yield each match, or each of `among`, with its possessions.
+
+        One whose file cannot be read gets a line in `passed_over` instead, so that it never stops work on the rest.
+        """
+        for match in self.by_id.values() if among is None else among:
+            try:
+                possessions = self.possessions(match.id, rules)
+            except FileError as error:
+                passed_over.append(unreadable_match(match, error))
+            else:
+                yield match, possessions
 
     def possession(self, id_: str, rules: Rules | None = None) -> Possession | None:
         match_id = match_of(id_)

@@ -23,9 +23,7 @@ class CatchTask(Task[Attempt]):
     def find(self, project: Project, run_id: str, item_id: str) -> Attempt | None:
         return project.attempts.by_id.get(item_id)
 
-    def items(
-        self, project: Project, run_id: str, passed_over: list[str] | None = None
-    ) -> Iterator[tuple[str, Attempt]]:
+    def items(self, project: Project, run_id: str, passed_over: list[str]) -> Iterator[tuple[str, Attempt]]:
         return ((attempt.id, attempt) for attempt in in_order(project, project.attempts.by_id.values()))
 
     def stands(self, project: Project, item: Attempt, prediction: Prediction) -> bool:

@@ -54,19 +54,9 @@ class PossessionTask(Task[Possession]):
             return project.matches.possession(self.item_id(item_id), self.rules_of(project, run_id))
         return None
 
-    def items(
-        self, project: Project, run_id: str, passed_over: list[str] | None = None
-    ) -> Iterator[tuple[str, Possession]]:
-        rules = self.rules_of(project, run_id)
-        for match in project.matches.by_id.values():
-            try:
-                possessions = project.matches.possessions(match.id, rules)
-            except FileError as error:
-                if passed_over is None:
-                    raise
-                passed_over.append(f"{match.name} ({error.path.name}): {error.cause}")
-            else:
-                yield from possessions.items()
+    def items(self, project: Project, run_id: str, passed_over: list[str]) -> Iterator[tuple[str, Possession]]:
+        for _, possessions in project.matches.readable(passed_over, self.rules_of(project, run_id)):
+            yield from possessions.items()
 
     def stands(self, project: Project, item: Possession, prediction: Prediction) -> bool:
         """It stands while the model would be shown the same window of the same attack."""

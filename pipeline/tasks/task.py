@@ -41,10 +41,10 @@ class Task(ABC, Generic[Item]):
         """Return the item as the project has it now, under the rules that the run was trained for."""
 
     @abstractmethod
-    def items(self, project: Project, run_id: str, passed_over: list[str] | None = None) -> Iterator[tuple[str, Item]]:
+    def items(self, project: Project, run_id: str, passed_over: list[str]) -> Iterator[tuple[str, Item]]:
         """Yield every item with its id, in the order of the lists and under the run's rules.
 
-        A file that cannot be read gets a line in `passed_over` or, without that list, raises FileError.
+        A file that cannot be read gets a line in `passed_over`.
         """
 
     @abstractmethod
@@ -85,7 +85,7 @@ class Task(ABC, Generic[Item]):
         return stored if stored and self.still_stands(project, stored) else None
 
     def standing_predictions(
-        self, project: Project, run_id: str, passed_over: list[str] | None = None
+        self, project: Project, run_id: str, passed_over: list[str]
     ) -> Iterator[tuple[Item, Prediction]]:
         """Yield all of a run's predictions that still stand. The order and `passed_over` are as in `items`."""
         by_item: dict[str, list[Prediction]] = defaultdict(list)

@@ -32,7 +32,7 @@ def test_its_held_out_predictions_stand_and_have_their_rounds_thresholds(old):
             report.frames[row],
             report.examples.team(row),
         )
-    rows = list(listings.predictions(project, run))
+    rows = list(listings.predictions(project, [], run))
     assert rows and all(
         (row["probability"] >= row["threshold"]) == (row["predicted"] in ("catch", "success")) for row in rows
     )
@@ -43,6 +43,6 @@ def test_its_held_out_predictions_stand_and_have_their_rounds_thresholds(old):
 
 def test_why_says_that_its_rounds_models_were_not_kept(old):
     project, run, _ = old
-    held_out = next(row for row in listings.predictions(project, run) if row["predicted_on"] is Basis.HELD_OUT)
+    held_out = next(row for row in listings.predictions(project, [], run) if row["predicted_on"] is Basis.HELD_OUT)
     with pytest.raises(SidelineError, match="has not kept the model that made this held-out prediction"):
         explain_item(project.root, run, held_out["id"], Progress())

@@ -23,7 +23,7 @@ def test_a_project_of_every_format_opens_whole(version, tmp_path):
     shutil.unpack_archive(Path(__file__).with_name(f"{version}.zip"), tmp_path)
     with Project(tmp_path / "project") as project:
         for name, then in json.loads((tmp_path / "listed.json").read_text()).items():
-            now = json.loads(json.dumps(list(LISTS[name].rows(project))))
+            now = json.loads(json.dumps(list(LISTS[name].rows(project, []))))
             assert then
             assert [{key: new[key] for key in old} for old, new in zip(then, now, strict=True)] == then
         for attempt in project.attempts.by_id.values():

@@ -1,3 +1,4 @@
+import json
 import re
 from dataclasses import replace
 
@@ -49,7 +50,7 @@ def test_lists_exports_and_rates_agree_on_a_prediction_whose_key_frame_has_moved
         attempt = edit(project, attempt, key_frame=attempt.key_frame + moved_by, outcome=None)
         assert CATCHES.stands(project, attempt, prediction) == stands
         assert any(row["predicted"] for row in listings.attempts(project)) == stands
-        assert len(list(listings.predictions(project))) == stands
+        assert len(list(listings.predictions(project, []))) == stands
         assert len(Performance(project, simulated=False).total.by_model) == stands
 
 
@@ -61,7 +62,7 @@ def test_a_possessions_prediction_lapses_when_its_start_or_team_is_corrected(pro
     assert POSSESSIONS.still_stands(project, prediction) == stands
 
 
-def test_exporting_predictions_names_an_unreadable_match_and_writes_the_rest(project, tmp_path):
+def test_listed_and_exported_predictions_name_an_unreadable_match_and_give_the_rest(project, cli, tmp_path):
     lost, kept = (add_table(project, ball_rows(("home", length_s, 40), ("away", 3, 0))) for length_s in (12, 30))
     firsts = [possessions_of(project, match)[0] for match in (lost, kept)]
     predictions = [Prediction(each.id, 0, 0.9, Basis.NEW, True, team=0, direction=each.direction) for each in firsts]
@@ -70,7 +71,10 @@ def test_exporting_predictions_names_an_unreadable_match_and_writes_the_rest(pro
 
     written = export_predictions(project.root, out := tmp_path / "predictions.csv", Progress())
     assert pl.read_csv(out)["source"].to_list() == [kept.name]
-    assert written.passed_over == [f"{lost.name} ({lost.id}.h5): is missing or damaged; import the match again"]
+    assert written.passed_over == [f"{lost.name}: its file is missing or damaged; import the match again"]
+    assert [
+        row["source"] for row in json.loads(cli("list", project.root, "predictions", "--json", status=1).stdout)
+    ] == [kept.name]
 
     match_path(project.root, kept.id).unlink()
     with pytest.raises(SidelineError, match="Nothing was exported"):
