@@ -47,9 +47,12 @@ class BallTrack:
 
     @cached_property
     def moving(self) -> np.ndarray:
-        """(samples,) A resting ball says little: every match has one on the centre spot and at the corners."""
+        """(2, samples) x and y while the ball moves, and NaN otherwise.
+
+        A resting ball says little: every match has one on the centre spot and at the corners.
+        """
         steps_m = np.linalg.norm(np.diff(self.xy, axis=0, prepend=self.xy[:1]), axis=1)
-        return steps_m >= _MOVING_M_S * STEP_S
+        return np.ascontiguousarray(np.where(steps_m >= _MOVING_M_S * STEP_S, self.xy.T, np.nan))
 
     @property
     def is_short(self) -> bool:

@@ -102,7 +102,7 @@ def _confirm(ours: BallTrack, theirs: BallTrack, rough_lag: int) -> Overlap | No
 
 def _distances_m(ours: BallTrack, theirs: BallTrack, lag: int, mirror: np.ndarray) -> np.ndarray:
     """Return the distances between the two balls, at the samples where both are moving."""
-    samples = np.arange(max(0, -lag), min(len(ours.xy), len(theirs.xy) - lag))
-    samples = samples[ours.moving[samples] & theirs.moving[samples + lag]]
-    along, across = (ours.xy.take(samples, axis=0) * mirror - theirs.xy.take(samples + lag, axis=0)).T
-    return np.hypot(along, across)
+    first, end = max(0, -lag), min(len(ours.xy), len(theirs.xy) - lag)
+    along, across = ours.moving[:, first:end] * mirror[:, None] - theirs.moving[:, first + lag : end + lag]
+    squares = along**2 + across**2
+    return np.sqrt(squares[~np.isnan(squares)])

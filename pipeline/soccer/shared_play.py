@@ -3,11 +3,28 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 from pipeline.soccer.overlaps import Overlap
 from pipeline.soccer.possessions import Possession
 
 _CLOCKS_AGREE_S = 2.0
+
+
+class Link(NamedTuple):
+    """A link is an `Overlap` without the ball's paths, so that it is small enough to keep."""
+
+    our_match: str
+    our_period: int
+    their_match: str
+    their_period: int
+    offset_s: float
+    steady: bool
+
+    @classmethod
+    def of(cls, overlap: Overlap) -> Self:
+        ours, theirs = overlap.ours, overlap.theirs
+        return cls(ours.match, ours.period, theirs.match, theirs.period, overlap.offset_s, overlap.steady)
 
 
 @dataclass(frozen=True)
@@ -21,17 +38,15 @@ class _Clock:
 class SharedPlay:
     """Shared play says which matches are copies of each other, wholly or in part, and how their times correspond."""
 
-    def __init__(self, match_ids: Sequence[str], overlaps: Iterable[Overlap]) -> None:
+    def __init__(self, match_ids: Sequence[str], links: Iterable[Link]) -> None:
         self.matches = {id_: id_ for id_ in match_ids}
         """This maps each match's id to that of the earliest of its copies, which may be its own."""
         self._clocks: dict[str, _Clock] = {}
         self._unsteady: set[str] = set()
-        for overlap in overlaps:
-            kept, *others = sorted(
-                {self.matches[overlap.ours.match], self.matches[overlap.theirs.match]}, key=match_ids.index
-            )
+        for link in links:
+            kept, *others = sorted({self.matches[link.our_match], self.matches[link.their_match]}, key=match_ids.index)
             self.matches.update({id_: kept for id_, group in self.matches.items() if group in others})
-            self._link(overlap)
+            self._join_clocks(link)
 
     def halves(self, possessions: Iterable[Possession]) -> list[str]:
         """Return, for each, a name for its period that the period's copies share, whatever their numbers."""
@@ -61,11 +76,11 @@ class SharedPlay:
         name = f"{match_id} {period}"
         return self._clocks.setdefault(name, _Clock(name, 0.0))
 
-    def _link(self, overlap: Overlap) -> None:
-        ours, theirs = (self._clock(track.match, track.period) for track in (overlap.ours, overlap.theirs))
-        shift_s = ours.offset_s - overlap.offset_s - theirs.offset_s
+    def _join_clocks(self, link: Link) -> None:
+        ours, theirs = self._clock(link.our_match, link.our_period), self._clock(link.their_match, link.their_period)
+        shift_s = ours.offset_s - link.offset_s - theirs.offset_s
         contradicts = ours.name == theirs.name and abs(shift_s) > _CLOCKS_AGREE_S
-        if contradicts or not overlap.steady or theirs.name in self._unsteady:
+        if contradicts or not link.steady or theirs.name in self._unsteady:
             self._unsteady.add(ours.name)
         if ours.name != theirs.name:
             for period, clock in self._clocks.items():

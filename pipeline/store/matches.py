@@ -23,9 +23,10 @@ from pipeline.soccer.possessions import (
     find_possessions,
     match_of,
 )
-from pipeline.soccer.shared_play import SharedPlay
+from pipeline.soccer.shared_play import Link, SharedPlay
 from pipeline.store.database import Database
 from pipeline.store.file_checks import sample_hash
+from pipeline.store.link_cache import LinkCache
 from pipeline.store.mirror import Mirror
 from pipeline.store.settings import Settings
 from pipeline.texts import folded, now_text
@@ -110,8 +111,17 @@ class Matches:
         return self._shared_play(tuple(dict.fromkeys([*self.by_id, *also])))
 
     def _find_shared_play(self, match_ids: Sequence[str]) -> SharedPlay:
-        tracks = self._ball_tracks(match_ids) if len(match_ids) > 1 else []
-        return SharedPlay(match_ids, find_overlaps(tracks, tracks))
+        if len(match_ids) < 2:
+            return SharedPlay(match_ids, [])
+        paths = {id_: match_path(self._root, id_) for id_ in match_ids}
+        cache = LinkCache(self._root, list(paths.values()))
+        if (links := cache.get()) is None:
+            tracks = self._ball_tracks(match_ids)
+            links = [Link.of(overlap) for overlap in find_overlaps(tracks, tracks)]
+            # A file that is there but could not be read may be readable next time, and may then prove to be a copy.
+            if all(id_ in self._tracks for id_, path in paths.items() if path.exists()):
+                cache.put(links)
+        return SharedPlay(match_ids, links)
 
     def overlaps(self, match_id: str) -> list[Overlap]:
         """Return where the project's other matches show the play of this one, of which only the file need be there."""

@@ -1,9 +1,12 @@
+import shutil
+
 import numpy as np
 import polars as pl
 import pytest
 
 from pipeline.housekeeping.undeleting import undelete
 from pipeline.store.bin import Kind, list_bin, put_in_bin
+from pipeline.store.matches import match_path
 from pipeline.store.project import Project
 from tests.support.matches import add_match, add_table, arrival_of, played_rows, possessions_of
 
@@ -45,6 +48,27 @@ def test_copies_are_known_in_a_read_only_project_after_one_comes_back_from_the_b
     undelete(project, [list_bin(project)[0].id], "tester")
     with Project(project.root, writable=False) as reader:
         assert reader.matches.shared_play().matches == {first.id: second.id, second.id: second.id}
+
+
+def copies_found_afresh(project):
+    with Project(project.root, writable=False) as reader:
+        return len(reader.matches.by_id) - len(set(reader.matches.shared_play().matches.values()))
+
+
+def test_what_the_cache_knows_of_copies_is_used_until_a_match_is_added_or_its_file_changes(project):
+    add_table(project, ball())
+    other = add_table(project, ball(seed=2))
+    assert copies_found_afresh(project) == 0
+    copy = add_table(project, renamed(ball()))
+    assert copies_found_afresh(project) == 1
+    kept = {path: path.stat().st_ino for path in project.root.glob("cache/shared-play-*/*")}
+    assert copies_found_afresh(project) == 1
+    assert len(kept) == 2 and kept == {path: path.stat().st_ino for path in kept}
+    for path in kept:
+        path.write_bytes(b"[{")
+    assert copies_found_afresh(project) == 1
+    shutil.copyfile(match_path(project.root, copy.id), match_path(project.root, other.id))
+    assert copies_found_afresh(project) == 2
 
 
 @pytest.mark.parametrize("block_s", [20, 45, 100])
