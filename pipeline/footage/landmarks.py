@@ -17,6 +17,9 @@ _SOUND_BITS = 28
 _BAND_EDGES = np.round(np.geomspace(250, 2700, _SOUND_BITS + 2) * _SOUND_WINDOW / _SOUND_RATE).astype(int)
 _SOUND_LAG_STEPS = 6
 _SOUND_CHUNK_STEPS = 3600
+_TAPER = np.hanning(_SOUND_WINDOW).astype(np.float32)
+_WINDOWS_AT_ONCE = 64
+"""So many fit the processor's cache, and are transformed three times as fast as a whole chunk's."""
 _QUIETEST_POWER = 1e-6
 """A band below this holds rounding noise, which no copy shares. It is about that of 16-bit sound."""
 
@@ -63,15 +66,23 @@ def sound_landmarks(source: Source) -> Landmarks:
 
 def _sound_chunk(source: Source, first_step: int, steps: int) -> Landmarks:
     length_s = (steps + _SOUND_LAG_STEPS) * STEP_S + _SOUND_WINDOW / _SOUND_RATE
-    samples = read_sound(source, first_step * STEP_S, length_s, _SOUND_RATE)
+    samples = read_sound(source, first_step * STEP_S, length_s, _SOUND_RATE, coarsely=True)
     windows = np.lib.stride_tricks.sliding_window_view(samples, _SOUND_WINDOW)[:: round(STEP_S * _SOUND_RATE)]
-    spectra = np.fft.rfft(windows[: steps + _SOUND_LAG_STEPS] * np.hanning(_SOUND_WINDOW).astype(np.float32))
-    power = np.add.reduceat(np.abs(spectra[:, : _BAND_EDGES[-1]]) ** 2, _BAND_EDGES[:-1], axis=1)
+    windows = windows[: steps + _SOUND_LAG_STEPS]
+    power = np.concatenate(
+        [_band_power(some) for some in np.array_split(windows, len(windows) // _WINDOWS_AT_ONCE + 1)]
+    )
     lead = np.diff(power, axis=1)
     bits = lead[_SOUND_LAG_STEPS:] > lead[:-_SOUND_LAG_STEPS]
     is_audible = power.min(axis=1) > _QUIETEST_POWER
     kept = np.flatnonzero(is_audible[_SOUND_LAG_STEPS:] & is_audible[:-_SOUND_LAG_STEPS])
     return Landmarks(first_step + kept, bits[kept] @ (1 << np.arange(_SOUND_BITS)))
+
+
+def _band_power(windows: np.ndarray) -> np.ndarray:
+    """Return (windows, bands) power from (windows, _SOUND_WINDOW) samples."""
+    spectra = np.fft.rfft(windows * _TAPER)
+    return np.add.reduceat(np.abs(spectra[:, : _BAND_EDGES[-1]]) ** 2, _BAND_EDGES[:-1], axis=1)
 
 
 def picture_landmarks(source: Source, start_s: float, end_s: float) -> Landmarks:

@@ -20,16 +20,20 @@ _LEADS_S = (_SHORT_LEAD_S, 3.0)
 """It says how far before the wanted sound a seek aims."""
 _GAP_S = 0.02  # smaller jumps between stamps are rounding, not missing sound
 _JOINED_GAP_S = 0.003  # where parts are joined, a small jump is real
+_COARSE_BLOCK_S = 0.5
 _LOUDEST = 1000  # times full scale
 _SILENCE = 1e-7  # of full scale, so that silence has a level in dB too
 _CHUNKED_FORMATS = ("mpegts", "mpeg")
 
 
-def read_sound(source: Source, start_s: float, duration_s: float, rate: int) -> np.ndarray:
-    """Return (samples,) mono float32, silent wherever the recording has no sound."""
+def read_sound(source: Source, start_s: float, duration_s: float, rate: int, coarsely: bool = False) -> np.ndarray:
+    """Return (samples,) mono float32, silent wherever the recording has no sound.
+
+    `coarsely` is three times as quick. It judges damage and opposed channels by the half second, not by the packet.
+    """
     samples = np.zeros(round(duration_s * rate), np.float32)
     filled = 0
-    with closing(sound_blocks(source, start_s, rate)) as blocks:
+    with closing(sound_blocks(source, start_s, rate, coarsely)) as blocks:
         for block in blocks:
             part = block[: len(samples) - filled]
             samples[filled : filled + len(part)] = part
@@ -39,12 +43,12 @@ def read_sound(source: Source, start_s: float, duration_s: float, rate: int) -> 
     return samples
 
 
-def sound_blocks(source: Source, start_s: float, rate: int) -> Generator[np.ndarray]:
+def sound_blocks(source: Source, start_s: float, rate: int, coarsely: bool = False) -> Generator[np.ndarray]:
     """Yield consecutive mono blocks from `start_s` until the sound ends. Gaps come as silence."""
     given = 0
     placed = False
     slack_s = _JOINED_GAP_S if source.index.picture_shifts or source.index.gaps else _GAP_S
-    for time_s, block in _timed_blocks(source, start_s, rate):
+    for time_s, block in _timed_blocks(source, start_s, rate, coarsely):
         offset = round((time_s - start_s) * rate) - given
         if placed and abs(offset) < slack_s * rate:
             offset = 0
@@ -64,7 +68,7 @@ def has_sound(path: Path) -> bool:
         return track is not None and next(_decoded(track, read_packets(container, track)), None) is not None
 
 
-def _timed_blocks(source: Source, start_s: float, rate: int) -> Iterator[tuple[float, np.ndarray]]:
+def _timed_blocks(source: Source, start_s: float, rate: int, coarsely: bool) -> Iterator[tuple[float, np.ndarray]]:
     """Yield mono blocks from a little before `start_s`, each with its time among the pictures."""
     if source.sound is None:
         return
@@ -77,9 +81,37 @@ def _timed_blocks(source: Source, start_s: float, rate: int) -> Iterator[tuple[f
         # A resampler takes one kind of sound, and a file may change its rate or its channels anywhere.
         for _, alike in groupby(frames, lambda frame: (frame.format.name, frame.layout.name, frame.sample_rate)):
             resampler = av.AudioResampler("fltp", rate=max(round(rate * stretch), 1))
-            for frame in chain(alike, [None]):
+            for frame in chain(_joined(alike) if coarsely else alike, [None]):
                 for block in resampler.resample(frame):
                     yield ((block.time or 0) - zero_s) * stretch, downmix.mono(_finite(block.to_ndarray()))
+
+
+def _joined(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame]:
+    """Join frames of one kind into longer ones, as far as each follows on from the one before."""
+    run: list[av.AudioFrame] = []
+    start_s = length_s = 0.0
+    for frame in frames:
+        time_s = frame.time or 0.0
+        if run and (length_s >= _COARSE_BLOCK_S or abs(time_s - start_s - length_s) > _JOINED_GAP_S):
+            yield _as_one(run)
+            run = []
+        if not run:
+            start_s, length_s = time_s, 0.0
+        run.append(frame)
+        length_s += frame.samples / frame.sample_rate
+    if run:
+        yield _as_one(run)
+
+
+def _as_one(frames: list[av.AudioFrame]) -> av.AudioFrame:
+    queue, pts = av.AudioFifo(), frames[0].pts
+    for frame in frames:
+        frame.pts = None  # the queue refuses stamps that do not count exactly from 0
+        queue.write(frame)
+    joined = queue.read()
+    assert joined is not None
+    joined.pts = pts
+    return joined
 
 
 def _finite(samples: np.ndarray) -> np.ndarray:
