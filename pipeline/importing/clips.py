@@ -43,7 +43,7 @@ class Clip:
 
 def video_streams(video: Path, index: FrameIndex) -> str:
     """Return a hash of what a viewer sees and hears, whatever tags and further tracks the file has."""
-    own_hash = streams_hash(video)
+    own_hash = streams_hash(video, index.mends)
     original, _, hash_when_tagged = read_tags(video).get(STAND_IN_TAG, "").partition(" ")
     if hash_when_tagged == own_hash:  # an editor that trims the file may keep its tags
         return original

@@ -1,6 +1,6 @@
 """This module opens media files, chooses their tracks, and reads their packets past any damage."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,6 +9,8 @@ from av.container import InputContainer
 from av.stream import Disposition, Stream
 
 from pipeline.errors import FileError
+from pipeline.media.index import Mend
+from pipeline.media.mending import MendedFile, mend_first_pictures
 
 _OPTIONS = {
     # Playlists (HLS, concat) are left out: a file could otherwise make FFmpeg open other files or URLs.
@@ -34,8 +36,15 @@ def media_errors(path: Path) -> Iterator[None]:
         raise FileError(path, f"cannot be decoded ({error.strerror})") from None
 
 
-def open_media(path: Path) -> InputContainer:
-    return av.open(str(path.absolute()), mode="r", container_options=dict(_OPTIONS), metadata_errors="ignore")
+def open_media(path: Path, mends: Sequence[Mend] = (), start: int = 0) -> InputContainer:
+    """`mends` are an index's. Without them, a joined file may end early. `start` is the byte at which to begin."""
+    file = MendedFile(path, mends, start) if mends or start else str(path.absolute())
+    try:
+        return av.open(file, mode="r", container_options=dict(_OPTIONS), metadata_errors="ignore")
+    except av.InvalidDataError:
+        if mends or start or not (needed := mend_first_pictures(path)):
+            raise
+    return open_media(path, needed)
 
 
 def picture_track(container: InputContainer) -> av.VideoStream | None:

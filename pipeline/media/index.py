@@ -30,6 +30,31 @@ class Gap(NamedTuple):
     ticks: int
 
 
+class Mend(NamedTuple):
+    """At `position`, FFmpeg is shown these bytes in place of the file's own."""
+
+    position: int
+    hex: str
+
+
+class Setup(NamedTuple):
+    """From the byte at `position` on, a track's decoder needs these settings, which FFmpeg calls extradata."""
+
+    position: int
+    hex: str
+
+
+_PAIRS = {
+    "picture_shifts": Shift,
+    "gaps": Gap,
+    "sound_shifts": Shift,
+    "mends": Mend,
+    "picture_setups": Setup,
+    "sound_setups": Setup,
+}
+"""These fields of an index are lists of pairs, which JSON gives back as bare lists."""
+
+
 @dataclass(frozen=True, eq=False)
 class FrameIndex:
     """An index holds what importing learned about a video. Those of format 1 lack the fields that have defaults."""
@@ -66,6 +91,11 @@ class FrameIndex:
     """It says where the clock jumps ahead."""
     sound_shifts: list[Shift] = field(default_factory=list)
     """These keep the sound track in step with the pictures."""
+    mends: list[Mend] = field(default_factory=list)
+    """These let FFmpeg read on past the headers of joined files."""
+    picture_setups: list[Setup] = field(default_factory=list)
+    sound_setups: list[Setup] = field(default_factory=list)
+    """Each joined part has one of these and of `picture_setups`, if the parts were encoded differently."""
     slowdown: float = 1.0
     """It says how many seconds the file takes to play one second of real time."""
     sound_stretch: float = 1.0
@@ -122,8 +152,8 @@ class FrameIndex:
         header, _, packed = data.partition(b"\n")
         values, numbers = json.loads(header), np.frombuffer(zlib.decompress(packed), "<i8")
         frames = values.pop("frames")
-        for name, kind in (("picture_shifts", Shift), ("gaps", Gap), ("sound_shifts", Shift)):
-            values[name] = [kind(*pair) for pair in values.get(name, ())]
+        for name in values.keys() & _PAIRS.keys():
+            values[name] = [_PAIRS[name](*pair) for pair in values[name]]
         keyframes, key_stamps = numbers[frames:].reshape(2, -1)
         return cls(numbers[:frames].cumsum(), keyframes=keyframes, key_stamps=key_stamps, **values)
 

@@ -14,7 +14,8 @@ from pipeline.errors import FileError
 from pipeline.media.clock import shifts_by_position
 from pipeline.media.container import open_media, read_packets
 from pipeline.media.index import ASSUMED_RATE, FrameIndex, Shift
-from pipeline.media.packets import RAW_FORMATS, restamped, shifted
+from pipeline.media.joins import Joins
+from pipeline.media.packets import RAW_FORMATS, restamped, set_up, shifted
 from pipeline.media.scan import Packets
 
 _FRAMES_CHECKED = 8
@@ -29,7 +30,7 @@ class _Numbering:
 
 
 def number_frames(
-    path: Path, video: av.VideoStream, pictures: Packets, shifts: np.ndarray
+    path: Path, video: av.VideoStream, pictures: Packets, shifts: np.ndarray, joins: Joins
 ) -> tuple[FrameIndex, av.VideoFrame]:
     """Return an index that knows the frames but not how they are shown, and the first picture."""
     container = video.container
@@ -39,6 +40,7 @@ def number_frames(
     pts = (pictures.dts if by_decoding_time else pictures.pts) + shifts
     decoding = _Decoding(
         path,
+        joins,
         track=container.streams.video.index(video),
         shifts=shifts_by_position(pictures, shifts),
         starts_broken=bool(pictures.is_broken[:1].any()),
@@ -74,6 +76,9 @@ def number_frames(
         picture_shifts=decoding.shifts,
         starts_broken=decoding.starts_broken,
         restamped=decoding.restamps,
+        mends=joins.mends,
+        picture_setups=joins.picture_setups,
+        sound_setups=joins.sound_setups,
     )
     if is_raw:
         index = replace(index, key_positions=index.key_stamps.tolist())
@@ -137,6 +142,7 @@ class _Decoding:
     """This decodes a video from its start, just as a reader of its index will."""
 
     path: Path
+    joins: Joins
     track: int
     shifts: list[Shift]
     starts_broken: bool
@@ -145,13 +151,13 @@ class _Decoding:
     """These are the stamps of the packets that the decoder would not take."""
 
     def frames(self, threaded: bool = False) -> Generator[av.VideoFrame]:
-        with open_media(self.path) as container:
+        with open_media(self.path, self.joins.mends) as container:
             video = container.streams.video[self.track]
             if threaded:
                 video.thread_type = "AUTO"
             if self.starts_broken:
                 video.codec_context.flags2 |= Flags2.show_all
-            packets = shifted(read_packets(container, video), self.shifts)
+            packets = set_up(shifted(read_packets(container, video), self.shifts), self.joins.picture_setups)
             if self.restamps:
                 packets = restamped(packets, container.format.name)
             for packet in chain(packets, [None]):

@@ -6,14 +6,16 @@ from itertools import dropwhile
 
 import av
 from av.container import InputContainer
+from av.packet import PacketSideData, packet_sidedata_type_from_literal
 from av.stream import Stream
 
 from pipeline.media.clock import STREAM_FORMATS
 from pipeline.media.container import read_packets
-from pipeline.media.index import FrameIndex, Shift
+from pipeline.media.index import FrameIndex, Setup, Shift
 
 RAW_FORMATS = ("h264", "hevc")
 """These hold pictures alone, with no stamps."""
+_NEW_SETTINGS = packet_sidedata_type_from_literal("new_extradata")
 
 
 def can_go_back(container: InputContainer, index: FrameIndex) -> bool:
@@ -47,6 +49,18 @@ def shifted(packets: Iterable[av.Packet], shifts: list[Shift]) -> Iterator[av.Pa
             packet.pts = None if packet.pts is None else packet.pts + ticks
             packet.dts = None if packet.dts is None else packet.dts + ticks
             yield packet
+
+
+def set_up(packets: Iterable[av.Packet], setups: list[Setup]) -> Iterator[av.Packet]:
+    """Yield the packets. The first that is read of each joined part carries that part's settings to the decoder."""
+    positions, current = [setup.position for setup in setups], None
+    for packet in packets:
+        if setups and packet.pos is not None and (setup := setups[bisect_right(positions, packet.pos) - 1]) != current:
+            current, settings = setup, bytes.fromhex(setup.hex)
+            side_data = PacketSideData(_NEW_SETTINGS, len(settings))  # type: ignore[call-arg]
+            side_data.update(settings)
+            packet.set_sidedata(side_data)
+        yield packet
 
 
 def restamped(packets: Iterable[av.Packet], format_name: str) -> Iterator[av.Packet]:

@@ -13,6 +13,7 @@ from pipeline.errors import FileError
 from pipeline.media import clock
 from pipeline.media.container import media_errors, open_media, picture_track, sound_track
 from pipeline.media.index import NEARLY_SQUARE, FrameIndex, Shift
+from pipeline.media.joins import Joins, find_joins
 from pipeline.media.numbering import number_frames
 from pipeline.media.scan import Packets, scan_packets
 from pipeline.media.slow_motion import slowdown_of, sound_stretch_of
@@ -51,7 +52,9 @@ class Probe:
 
 def probe_video(path: Path) -> Probe:
     """Index `path` from its packets, decoding it all only if their stamps prove unreliable."""
-    with media_errors(path), _open(path) as container:
+    with media_errors(path):
+        joins = find_joins(path)
+    with media_errors(path), _open(path, joins) as container:
         video = picture_track(container)
         if video is None:
             raise FileError(path, "has no video in it")
@@ -62,7 +65,7 @@ def probe_video(path: Path) -> Probe:
             raise FileError(path, _CUT_SHORT)
         format_name = container.format.name
         shifts = clock.restart_shifts(pictures, format_name)
-        index, first = number_frames(path, video, pictures, shifts)
+        index, first = number_frames(path, video, pictures, shifts, joins)
         gaps = clock.find_gaps(index.stamps, pictures, shifts, sound, format_name)
         turns, flipped = _orientation(first)
         width, height = round(first.width * _pixel_aspect(video)), first.height
@@ -83,7 +86,7 @@ def probe_video(path: Path) -> Probe:
             index = replace(index, slowdown=slowdown, sound_stretch=stretch)
         if format_name == "avi" and not index.restamped and len(sound):
             index = replace(index, sound_shifts=_avi_sound_shifts(index, pictures, sound))
-        notes = _notes(index, sound, format_name) + _unread_note(path, pictures, sound, format_name)
+        notes = _notes(index, sound, format_name) + _unread_note(path, joins, pictures, sound, format_name)
         is_heard = sound_track(container) is not None
         return Probe(index, width, height, is_heard, _filmed_on(path, container), container.metadata, notes)
 
@@ -93,11 +96,11 @@ def check_sound(path: Path) -> None:
         raise FileError(path, "holds no sound")
 
 
-def _open(path: Path) -> InputContainer:
+def _open(path: Path, joins: Joins) -> InputContainer:
     if path.stat().st_size == 0:
         raise FileError(path, "is empty")
     try:
-        return open_media(path)
+        return open_media(path, joins.mends)
     except (av.InvalidDataError, av.EOFError, av.ArgumentError):
         with path.open("rb") as file:
             start = file.read(12)
@@ -149,8 +152,12 @@ def _notes(index: FrameIndex, sound: Packets, format_name: str) -> tuple[str, ..
     return tuple(notes)
 
 
-def _unread_note(path: Path, pictures: Packets, sound: Packets, format_name: str) -> tuple[str, ...]:
-    """FFmpeg can take damage, or a second file's header, for the end of a file that has no table of contents."""
+def _unread_note(path: Path, joins: Joins, pictures: Packets, sound: Packets, format_name: str) -> tuple[str, ...]:
+    """FFmpeg can take damage for the end of a file that has no table of contents."""
+    if joins.unread_parts:
+        return (
+            f"joins files with different tracks or codecs, so {counted(joins.unread_parts, 'part')} cannot be read",
+        )
     if format_name not in _FORMATS_WITHOUT_CONTENTS or len(pictures) < _LEAST_FRAMES_JUDGED:
         return ()
     unread = 1 - max(pictures.positions.max(), sound.positions.max(initial=0)) / path.stat().st_size

@@ -13,7 +13,7 @@ from pipeline.errors import FileError
 from pipeline.media.container import media_errors, open_media, read_packets
 from pipeline.media.converter import FrameConverter
 from pipeline.media.index import Source
-from pipeline.media.packets import can_go_back, packets_from_keyframe, restamped, shifted
+from pipeline.media.packets import can_go_back, packets_from_keyframe, restamped, set_up, shifted
 
 _MOST_LOST_AT_END = 8
 """Damage that importing could not see may cost this many last frames. More means that the file has changed."""
@@ -123,7 +123,7 @@ class FrameReader:
 
     def _open(self) -> InputContainer:
         self.close()
-        self._container = open_media(self.source.video)
+        self._container = open_media(self.source.video, self.source.index.mends)
         track = self._track(self._container)
         if not self._one_by_one:
             track.thread_type = "AUTO"
@@ -163,7 +163,7 @@ class FrameReader:
         may_skip = not (index.counted or self._one_by_one) and track.codec_context.name == "h264"
         if index.restamped:
             packets = restamped(packets, container.format.name)
-        for packet in chain(shifted(packets, index.picture_shifts), [None]):
+        for packet in chain(set_up(shifted(packets, index.picture_shifts), index.picture_setups), [None]):
             if may_skip:  # on the way to a frame, pictures that nothing refers to need no decoding
                 early = packet is not None and packet.pts is not None and packet.pts < self._wanted_stamp
                 track.codec_context.skip_frame = "NONREF" if early else "DEFAULT"

@@ -12,7 +12,7 @@ import numpy as np
 from pipeline.media.container import media_errors, open_media, read_packets, sound_track
 from pipeline.media.downmix import Downmix
 from pipeline.media.index import Source, frame_showing
-from pipeline.media.packets import packets_from_keyframe, shifted
+from pipeline.media.packets import packets_from_keyframe, set_up, shifted
 
 _WARM_UP_S = 0.05  # compressed sound needs its previous packets
 _SHORT_LEAD_S = 0.3
@@ -127,7 +127,7 @@ def _frames_from(source: Source, start_s: float, track_s: float) -> Generator[av
     shifts = index.sound_shifts if is_own_track else []
     # A seek can fail or land late, so a longer lead is tried next, and last the very start.
     for lead_s in (*(lead_s for lead_s in _LEADS_S if lead_s < start_s * source.speed), None):
-        with open_media(source.sound) as container:
+        with open_media(source.sound, index.mends if is_own_track else ()) as container:
             if (track := sound_track(container)) is None or not track.time_base:
                 return
             packets = read_packets(container, track)
@@ -142,7 +142,7 @@ def _frames_from(source: Source, start_s: float, track_s: float) -> Generator[av
             packets = shifted(packets, shifts)
             if container.format.name in _CHUNKED_FORMATS:
                 packets = _stamped_by_chunk(packets)
-            frames = _decoded(track, _from_near(packets, track_s))
+            frames = _decoded(track, set_up(_from_near(packets, track_s), index.sound_setups if is_own_track else []))
             first = next(frames, None)
             if lead_s is None or (first is not None and (first.time or 0) <= track_s - _WARM_UP_S):
                 yield from chain([first] if first else [], frames)

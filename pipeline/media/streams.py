@@ -3,7 +3,7 @@
 import hashlib
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import av
@@ -11,6 +11,7 @@ from av.container import InputContainer
 from av.stream import Stream
 
 from pipeline.media.container import media_errors, open_media, picture_track, read_packets, sound_track
+from pipeline.media.index import Mend
 
 _CAMCORDER_DATA = re.compile(rb"\x17\xee\x8c\x60\xf8\x4d\x11\xd9\x8c\xd6\x08\x00\x20\x0c\x9a\x66MDPM(.)", re.DOTALL)
 """AVCHD camcorders write their GPS fix into every picture, after this mark and a count of entries."""
@@ -57,10 +58,10 @@ def _blank_camcorder_data(data: memoryview) -> None:
                 at, left = at + 1, left - 1
 
 
-def streams_hash(path: Path) -> str:
+def streams_hash(path: Path, mends: Sequence[Mend] = ()) -> str:
     """Return a hash that a file shares with the copy that `copy_streams` makes of it."""
     hashes = {"video": hashlib.sha256(), "audio": hashlib.sha256()}  # apart, since a copy interleaves them anew
-    with media_errors(path), open_media(path) as container:
+    with media_errors(path), open_media(path, mends) as container:
         for packet in _bare_packets(container):
             hashes[packet.stream.type].update(zlib.crc32(packet).to_bytes(4))
     return hashlib.sha256(b"".join(each.digest() for each in hashes.values())).hexdigest()

@@ -2,11 +2,12 @@
 
 import struct
 from pathlib import Path
+from typing import NamedTuple
 
 import av
 from av.container import InputContainer
 
-_HEADER_BYTES = 65536
+HEADER_BYTES = 65536
 _SLACK_S = 0.25
 _MXF_SLACK_S, _MXF_SLACK_SHARE = 1.0, 0.01
 _MATROSKA_SEGMENT = b"\x18\x53\x80\x67"
@@ -35,7 +36,7 @@ def is_cut_short(path: Path, container: InputContainer, video: av.VideoStream, e
     if name == "avi":
         return _riff_bytes(path, size) > size
     with path.open("rb") as file:
-        header = file.read(_HEADER_BYTES)
+        header = file.read(HEADER_BYTES)
     stated_bytes = {"matroska,webm": _matroska_bytes, "flv": _flv_bytes, "asf": _asf_bytes}.get(name)
     return stated_bytes is not None and stated_bytes(header) > size
 
@@ -53,16 +54,33 @@ def _riff_bytes(path: Path, size: int) -> int:
     return end
 
 
-def _matroska_bytes(header: bytes) -> int:
-    """Return where the segment should end, or 0 if it was recorded live."""
+class Segment(NamedTuple):
+    """A segment holds all of a Matroska file but its first few bytes."""
+
+    end: int
+    """This is where it should end, or 0 if it was recorded live."""
+    length_at: int
+    unknown_length: bytes
+    """In place of its length, these bytes would say that it is unknown."""
+
+
+def matroska_segment(header: bytes) -> Segment | None:
     before, found, rest = header.partition(_MATROSKA_SEGMENT)
     if not rest:
-        return 0
+        return None
     # The first set bit marks how many bytes the number has. If all its other bits are set, it means "unknown".
-    width = 9 - rest[0].bit_length()
-    unknown = (1 << 7 * width) - 1
+    length_at, width = len(before) + len(found), 9 - rest[0].bit_length()
+    marker = 1 << 7 * width
+    unknown = marker - 1
     length = int.from_bytes(rest[:width]) & unknown
-    return 0 if length == unknown else len(before) + len(found) + width + length
+    return Segment(
+        0 if length == unknown else length_at + width + length, length_at, (marker | unknown).to_bytes(width)
+    )
+
+
+def _matroska_bytes(header: bytes) -> int:
+    segment = matroska_segment(header)
+    return segment.end if segment else 0
 
 
 def _flv_bytes(header: bytes) -> float:

@@ -14,8 +14,10 @@ from pipeline.media.probe import probe_video
 from pipeline.media.reader import FrameReader, read_picture
 from pipeline.media.sound import read_sound
 from pipeline.media.writer import write_png
+from pipeline.team.bare_copies import write_bare_video
 from tests.support.awkward import CODECS, clicks_s, damage, joined, make_part, source_of
-from tests.support.videos import make_video, number_in, numbered_picture, write_wav
+from tests.support.projects import add_clips
+from tests.support.videos import make_video, number_in, numbered_picture, onsets_s, write_wav
 
 
 def assert_whole(source, parts=1):
@@ -27,13 +29,20 @@ def assert_whole(source, parts=1):
         assert [number_in(reader.picture(number)) for number in order] == order
     expected_s = [3 + 4 * part for part in range(parts)]
     assert clicks_s(source) == pytest.approx(expected_s, abs=0.015)
+    assert onsets_s(read_sound(source, 0, 4 * parts, 8000, coarsely=True), 8000) == pytest.approx(expected_s, abs=0.015)
     assert clicks_s(source, expected_s[-1] - 0.5, 1) == pytest.approx(expected_s[-1:], abs=0.015)
 
 
 JOINS = {
     "restarts.ts": ({}, {}, {}),
     "restarts.mpg": ({}, {}),
-    "restarts.mkv": ({}, {}),
+    "restarts.mkv": ({}, {}, {}),
+    "restarts.webm": ({}, {}, {}),
+    "restarts.flv": ({}, {}, {}),
+    "leaps-ahead.mkv": ({}, {"start_s": 100}),
+    "recorded-live.mkv": ({"options": {"live": "1"}}, {"options": {"live": "1"}, "size": (320, 192)}),
+    "larger-pictures.mkv": ({}, {"size": (320, 192)}),
+    "other-settings.flv": ({}, {"size": (320, 192), "sound_rate": 16_000}),
     "steps-back.ts": ({"start_s": 10}, {"start_s": 13.6}),
     "leaps-back.mts": ({"start_s": 1000}, {"start_s": 5}),
     "steps-ahead.ts": ({}, {"start_s": 10}),
@@ -160,8 +169,26 @@ def test_a_rate_that_makes_a_video_last_for_days_is_refused(tmp_path):
         probe_video(make_video(tmp_path / "a.mkv", times_s=np.arange(50) * 3600))
 
 
-def test_a_second_file_that_ffmpeg_stops_at_is_reported(tmp_path):
-    assert "holds nothing that can be read" in probe_video(joined(tmp_path / "a.flv", {}, {})).notes[0]
+@pytest.mark.parametrize(("name", "codec"), [("a.flv", "flv"), ("a.mkv", "mpeg4")])
+def test_a_joined_part_of_another_codec_is_left_out_and_reported(tmp_path, name, codec):
+    assert_whole(source_of(path := joined(tmp_path / name, {}, {"codec": codec})))
+    assert probe_video(path).notes == ("joins files with different tracks or codecs, so 1 part cannot be read",)
+
+
+def test_joined_files_that_begin_alike_are_two_recordings(project, tmp_path):
+    first, second = (joined(tmp_path / f"{click_s}.flv", {}, {"click_s": click_s}) for click_s in (1, 2))
+    assert len(add_clips(project, first, second).added) == 2
+
+
+@pytest.mark.parametrize("filler", [bytes, np.random.default_rng(0).bytes], ids=["zeros", "noise"])
+def test_an_h264_avi_file_that_lacks_its_first_packet_loses_only_that_frame(project, tmp_path, filler):
+    path = damage(make_part(tmp_path / "a.avi", codec="libx264"), "video", 0, filler)
+    report = add_clips(project, path)
+    assert "1 frame is damaged" in report.notes[0]
+    write_bare_video(project.recordings.named("a.avi"), source_of(path), tmp_path / "bundled")
+    for source in (project.recordings.source(*report.added), source_of(tmp_path / "bundled")):
+        [click_s] = clicks_s(source)
+        assert (len(source.index), number_in(read_picture(source, source.index.nearest(click_s)))) == (99, 75)
 
 
 @pytest.mark.parametrize("name", ["a.mov", "a.mkv"])
