@@ -48,7 +48,7 @@ class Inputs:
         return listed
 
     @cached_property
-    def _noises(self):
+    def noises(self):
         def samples(path):
             resampler = av.AudioResampler("flt", "mono", MicrophoneSetup().rate)
             with av.open(str(path)) as file:
@@ -68,7 +68,7 @@ class Inputs:
         camera, length = CameraSetup(width=400, height=320, rate=60), 8 * MicrophoneSetup().rate
         with Project(self.folder / name, create=True) as project:
             for seed, story in list(enumerate(stories, first_seed))[len(project.attempts.by_id) :]:
-                rng, noise = np.random.default_rng((seed, 1)), self._noises[seed // 3 % len(self._noises)]
+                rng, noise = np.random.default_rng((seed, 1)), self.noises[seed // 3 % len(self.noises)]
                 noise, distance_m = noise[rng.integers(len(noise) - length) :][:length], rng.uniform(10, 50)
                 thrown = Pass(distance_m=distance_m, speed_m_s=13 + distance_m / 4)
                 simulated = simulate_take(project.root, seed, camera, thrown, story, noise / noise.std() * NOISE_RMS)
