@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass, replace
 
 SOUND_M_S = 343.0
+_FURTHEST_M = 55  # from the microphone to the athlete
+LONGEST_SOUND_DELAY_S = _FURTHEST_M / SOUND_M_S
 QUADRANTS = ("high left", "high right", "low left", "low right")
 """The quadrants lie around the chest, and are named by the athlete's own left and right."""
 _LEFT_QUADRANTS = ("high left", "low left")

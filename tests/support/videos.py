@@ -40,6 +40,15 @@ def clicks(times_s, duration_s, pitch_hz=2000, length_s=0.02):
     return samples
 
 
+def knocks(levels, duration_s):
+    """A burst of noise at each time, as loud as given."""
+    rng = np.random.default_rng(0)
+    samples = rng.normal(0, 0.002, round(duration_s * SOUND_RATE)).astype(np.float32)
+    for time_s, level in levels.items():
+        samples[round(time_s * SOUND_RATE) :][:2400] += rng.normal(0, level / 3, 2400) * np.exp(-np.arange(2400) / 500)
+    return samples
+
+
 def onsets_s(samples, rate):
     """When each burst starts."""
     loud = np.flatnonzero(np.abs(samples) > 0.3)

@@ -14,18 +14,9 @@ from pipeline.store.project import Project
 from pipeline.store.runs import Basis, Prediction
 from tests.support.projects import add_clips, attempts_of
 from tests.support.throws import add_suggestions, add_throw, edit
-from tests.support.videos import SOUND_RATE, clicks, make_video
+from tests.support.videos import clicks, knocks, make_video
 
 RATE = 30
-
-
-def knocks(levels, duration_s):
-    """A burst of noise at each time, as loud as given."""
-    rng = np.random.default_rng(0)
-    samples = rng.normal(0, 0.002, round(duration_s * SOUND_RATE)).astype(np.float32)
-    for time_s, level in levels.items():
-        samples[round(time_s * SOUND_RATE) :][:2400] += rng.normal(0, level / 3, 2400) * np.exp(-np.arange(2400) / 500)
-    return samples
 
 
 def ball_stopping_at(*frames):
