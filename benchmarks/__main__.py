@@ -5,7 +5,7 @@ import sys
 
 from benchmarks.measure import ROOT
 
-NAMES = ("labelling", "soccer", "recording", "catching", "zones", "teams", "scale")
+NAMES = ("labelling", "soccer", "recording", "throws", "catching", "zones", "teams", "scale")
 
 failed = []
 for name in sys.argv[1:] or NAMES:

@@ -32,14 +32,6 @@ class Inputs:
                 add_sheet(project, self.data / "hits" / "labels.csv", hit="catch", scratch="drop")
         return project.root
 
-    def catches(self):
-        """The root of a project of the real catches, each with its key frame."""
-        with Project(self.folder / "catches", create=True) as project:
-            if not project.attempts.by_id:
-                add_clips(project, self.data / "catches", link=True)
-                add_sheet(project, self.data / "catches" / "labels.csv")
-        return project.root
-
     def onsets_s(self):
         listed = defaultdict(list)
         with (self.data / "hits" / "onsets.csv").open() as file:

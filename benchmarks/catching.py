@@ -1,4 +1,4 @@
-"""The catch models' accuracy and speed, and how well key frames are suggested."""
+"""The catch models' accuracy and speed, and how well contacts are found."""
 
 import multiprocessing
 import os
@@ -27,7 +27,7 @@ from models.report import Report
 from models.scores import score
 from models.training import train
 from pipeline.catch.attempts import Attempt, Change, Outcome
-from pipeline.catch.contacts import every_contact, first_touch
+from pipeline.catch.contacts import every_contact
 from pipeline.progress import Progress
 from pipeline.store.project import Project
 from pipeline.store.runs import SURE
@@ -107,22 +107,6 @@ def hard_throws(inputs):
     yield Result("simulated bobbles and late drops right", 100 * right.mean(), "%", at_least=95, beside=about)
 
 
-def throw_suggestions(inputs):
-    with Project(inputs.throws(), writable=False) as project:
-        attempts = attempts_of(project)[:100]
-        for has_sound, known in ((True, True), (True, False), (False, True), (False, False)):
-            offs = []
-            for attempt in attempts:
-                recording = project.recordings.by_id[attempt.recording]
-                source, size = project.recordings.source(recording.id), (recording.width, recording.height)
-                source = source if has_sound else replace(source, sound=None)
-                offs.append(abs(first_touch(source, size, attempt.thrown if known else None) - attempt.key_frame))
-            name = f"simulated key frames within one frame, pass {'known' if known else 'unknown'}"
-            about = f"{np.mean(np.array(offs) <= 6):.0%} within 100 ms; {len(offs)} throws"
-            share = 100 * np.mean(np.array(offs) <= 1)
-            yield Result(name if has_sound else f"{name}, silent", share, "%", None, 95 if has_sound else None, about)
-
-
 def real_suggestions(inputs):
     counts, listed = {}, inputs.onsets_s()
     with Project(inputs.hits(), writable=False) as project:
@@ -139,18 +123,6 @@ def real_suggestions(inputs):
         about = f"precision {matched / found:.2f}, recall {matched / true:.2f}; "
         about += f"F1 {2 * matched / (true + inside):.3f} between each recording's first and last listed contact"
         yield Result(f"real contacts, F1, {name}", 2 * matched / (true + found), "", at_least=0.9, beside=about)
-
-
-def real_catches(inputs):
-    frames_off = []
-    with Project(inputs.catches(), writable=False) as project:
-        for attempt in attempts_of(project):
-            recording = project.recordings.by_id[attempt.recording]
-            found = first_touch(project.recordings.source(recording.id), (recording.width, recording.height), None)
-            frames_off.append(abs(found - attempt.key_frame))
-    right = sum(off <= 2 for off in frames_off)
-    about = f"{right} of {len(frames_off)}; the median is {np.median(frames_off):.0f} frames off"
-    yield Result("real silent catches, key frames within two frames", 100 * right / len(frames_off), "%", beside=about)
 
 
 def _in_new_process(function, *arguments):
@@ -246,9 +218,7 @@ def verdicts(inputs):
 _PARTS = (
     accuracy,
     hard_throws,
-    throw_suggestions,
     real_suggestions,
-    real_catches,
     training,
     memory,
     explanation,

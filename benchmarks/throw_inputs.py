@@ -36,6 +36,7 @@ PRACTICE_SIZE = (480, 240)
 NOISE_RMS = 0.02
 _LISTED_WITHIN_S = 0.1
 _CONTACT_LEAD_S, _CONTACT_S = 0.01, 0.25
+_LONGEST_ATTACK_S = 0.02
 _ONSET_SHARE = 0.25  # a contact begins with its first sample that is this loud, against its loudest
 
 
@@ -183,11 +184,12 @@ class ThrowInputs(Inputs):
 
 
 def _contact_sound(source, listed_s):
-    """The listed time is coarse, so the sound is cut out where it begins."""
+    """The listed time is coarse, so the sound is cut out where the loudest one near that time begins."""
     lead, length = round(_CONTACT_LEAD_S * SOUND_RATE), round(_CONTACT_S * SOUND_RATE)
     start_s = listed_s - _LISTED_WITHIN_S - _CONTACT_LEAD_S
     samples = read_sound(source, start_s, 2 * _LISTED_WITHIN_S + _CONTACT_S, SOUND_RATE)
     near = np.abs(samples[lead:][: round(2 * _LISTED_WITHIN_S * SOUND_RATE)])
-    sound = samples[np.argmax(near >= _ONSET_SHARE * near.max()) :][:length]
+    earliest = max(near.argmax() - round(_LONGEST_ATTACK_S * SOUND_RATE), 0)
+    sound = samples[earliest + np.argmax(near[earliest:] >= _ONSET_SHARE * near.max()) :][:length]
     sound = sound * np.interp(np.arange(length), [0, lead / 2, length / 2, length], [0, 1, 1, 0])
     return (sound / np.abs(sound).max()).astype(np.float32)
