@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from app.cli import console
 from app.cli.console import aligned, editing, exit_status, print_summary, warn
-from app.operations import learning
+from app.operations import learning, suggestions
 from app.operations.editor import Editor
 from models import findings
 from models.catch import comparison
@@ -65,7 +65,8 @@ def use(arguments: Namespace) -> None:
 
 def suggest(arguments: Namespace) -> int:
     with editing(arguments.project) as editor:
-        return print_summary(learning.suggest_and_predict(editor, console.run))
+        request = suggestions.request_by_name(editor.project, arguments.recordings, arguments.contacts)
+        return print_summary(learning.suggest_and_predict(editor, request, console.run))
 
 
 def explain(arguments: Namespace) -> int:

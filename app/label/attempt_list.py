@@ -89,16 +89,6 @@ class AttemptList(QFrame):
     def prediction(self, attempt: Attempt) -> Prediction | None:
         return CATCHES.standing(self._project, attempt, self._predictions.get(attempt.id))
 
-    def sure_prediction(self, attempt: Attempt) -> Prediction | None:
-        """Return the prediction that Enter may accept."""
-        prediction = self.prediction(attempt)
-        return None if prediction is None or prediction.unsure else prediction
-
-    def awaits_outcome(self, attempt: Attempt) -> bool:
-        """Tell whether the model is unsure of it, so that a person has to say."""
-        prediction = self.prediction(attempt)
-        return attempt.outcome is None and prediction is not None and prediction.unsure
-
     def keep(self, keys: Iterable[str]) -> None:
         """Hold these rows in the list until the search or the filter changes."""
         self._kept.update(key for key in keys if key != self._guest)

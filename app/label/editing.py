@@ -11,8 +11,8 @@ from app.workspace import Shell
 from pipeline.catch.attempts import Attempt, Change, Outcome
 from pipeline.catch.watching import is_out_of_sight
 from pipeline.labelling import edits
+from pipeline.labelling.accepting import accepted, awaits_outcome
 from pipeline.labelling.edits import Moment
-from pipeline.labelling.suggesting import accepted
 
 Planner = Callable[[list[Attempt]], list[Change]]
 """A planner works out what a key would change about some attempts."""
@@ -131,13 +131,13 @@ class Editing:
 
     def _confirm(self) -> None:
         attempts = self.selected()
-        if len(attempts) == 1 and self._list.awaits_outcome(attempts[0]):
+        if len(attempts) == 1 and awaits_outcome(self._project, attempts[0], self._list.prediction(attempts[0])):
             key_of = self._shell.actions.key_text
             self._shell.say(
                 f"The model is unsure. Press {key_of('catch')} or {key_of('drop')}, or {key_of('next')} to skip it."
             )
             return
-        changes = [Change(a, accepted(self._project, a, self._list.sure_prediction(a))) for a in attempts]
+        changes = [Change(a, accepted(self._project, a, self._list.prediction(a))) for a in attempts]
         changes = [change for change in changes if change.before != change.after]
         if changes and self._is_off_screen():
             self._say_it_is_off_screen()

@@ -10,7 +10,7 @@ from app.label.attempt_list import LOOKS
 from app.workspace import Shell
 from pipeline.catch.attempts import TEXT_FIELDS, Attempt, Outcome, Recording
 from pipeline.catch.windows import runs_past_ends
-from pipeline.labelling.suggesting import accepted
+from pipeline.labelling.accepting import accepted, awaits_outcome
 from pipeline.store.runs import Prediction
 from pipeline.tasks import CATCHES
 from widgets.key_button import KeyButton
@@ -96,9 +96,8 @@ class Inspector(QFrame):
             self._key_frame.setText(f"Suggested: frame {suggestion.frame}")
         else:
             self._key_frame.setText("Set the key frame")
-        is_unsure = prediction is not None and prediction.unsure
-        offered = accepted(self._project, single, None if is_unsure else prediction) if single else None
-        if single and is_unsure and single.outcome is None:
+        offered = accepted(self._project, single, prediction) if single else None
+        if single and awaits_outcome(self._project, single, prediction):
             self._confirm.setText("Choose an outcome first")
         else:
             self._confirm.setText("Accept and go on" if offered != single else "Next unlabelled")

@@ -12,7 +12,7 @@ import polars as pl
 
 from app.notebook.connection import Connection, run_here, system_errors_named, warn_of
 from app.notebook.run import Run
-from app.operations import exports, label_files, learning, matches, team
+from app.operations import exports, label_files, learning, matches, suggestions, team
 from app.operations.export_options import ExportOptions
 from app.operations.summary import Summary
 from pipeline.errors import SidelineError
@@ -182,9 +182,14 @@ class Project:
         warn_of(merged.problems)
         return Summary([str(merged)], merged.problems)
 
-    def suggest(self) -> Summary:
-        """Find key frames and, if there is a model, predict their outcomes."""
-        summary = learning.suggest_and_predict(self._connection.editor, run_here)
+    def suggest(self, *recordings: str, contacts: bool = False) -> Summary:
+        """Find throws or every contact and, if there is a model, predict their outcomes.
+
+        Recordings that are named are searched alone, and afresh.
+        """
+        editor = self._connection.editor
+        request = suggestions.request_by_name(editor.project, recordings, contacts)
+        summary = learning.suggest_and_predict(editor, request, run_here)
         warn_of(summary.problems)
         return summary
 

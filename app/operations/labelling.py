@@ -1,14 +1,11 @@
-"""These operations change attempts: labelling them, filing takes from the rig, and finding key frames."""
+"""These operations change attempts: their labels, and the subclasses on offer."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from app.operations.editor import Changed, Editor
-from app.operations.work import Work, as_it_is
 from pipeline.catch.attempts import Change
-from pipeline.labelling import suggesting
-from pipeline.labelling.suggesting import Suggested, Suggesting
 from pipeline.store.history import EditKind
 
 
@@ -42,13 +39,3 @@ def set_subclasses(editor: Editor, names: Sequence[str]) -> None:
         return Changed(subclasses=True)
 
     editor.do("Edit subclasses", partial(store, names), partial(store, editor.project.attempts.subclasses))
-
-
-def suggest(editor: Editor) -> Work[Suggesting]:
-    """Find key frames in the recordings that have had no suggestion yet."""
-
-    def take(found: Suggested) -> None:
-        added = found.store(editor.project)
-        editor.announce(Changed(attempts=added, suggestions=[each.attempt for each in found.suggestions]))
-
-    return Work("Suggest", partial(suggesting.suggest, editor.project.root), as_it_is, take_part=take)

@@ -7,10 +7,11 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from app.operations import labelling, model_tasks
+from app.operations import model_tasks, suggestions
 from app.operations.editor import Changed, Editor
 from app.operations.summary import Summary
 from app.operations.work import Lane, Runner, Work, as_it_is
+from pipeline.labelling.searching import Request
 from pipeline.labelling.suggesting import model_for_suggestions
 from pipeline.store.runs import Run
 from pipeline.tasks import TASKS
@@ -64,8 +65,8 @@ def predict_suggestions(editor: Editor) -> Work[Predicted] | None:
     return predict(editor, run) if run else None
 
 
-def suggest_and_predict(editor: Editor, run: Runner) -> Summary:
-    found = run(labelling.suggest(editor))
+def suggest_and_predict(editor: Editor, request: Request, run: Runner) -> Summary:
+    found = run(suggestions.suggest(editor, request))
     summary = Summary([str(found)], found.problems)
     if work := predict_suggestions(editor):
         predicted = run(work)

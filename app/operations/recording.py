@@ -18,7 +18,7 @@ def file_take(editor: Editor, take: Take) -> None:
 
 def file_verdict(editor: Editor, log: ThrowLog, attempt_id: str, judged: JudgedTake) -> None:
     """Store a take's suggested key frame and its prediction. A label that came first now confirms that key frame."""
-    judged.store(editor.project)
+    judged.store(editor.project, attempt_id)
     confirmed = log.confirm_key_frame(attempt_id, editor.author)
     editor.announce(Changed(attempts=confirmed, suggestions=[attempt_id]))
 

@@ -9,7 +9,7 @@ from app.actions import Handlers
 from app.dialogs.files import file_to_open
 from app.dialogs.messages import tell_problems
 from app.jobs.queue import Job
-from app.operations import labelling, learning
+from app.operations import learning, suggestions
 from app.operations.export_options import ExportOptions
 from app.operations.exports import EXPORTS
 from app.train.computing import apply_computing, ask_computing
@@ -17,6 +17,7 @@ from app.workspace import Shell
 from models.learner import Began, Epoch
 from models.options import Settings
 from pipeline.errors import SidelineError
+from pipeline.labelling.searching import Request
 from pipeline.labelling.suggesting import Suggesting
 from pipeline.store.runs import Run
 from pipeline.tasks import TASKS
@@ -75,7 +76,7 @@ class ModelJobs(QObject):
             if work := learning.predict_suggestions(self._shell.editor):
                 self._shell.start(work, self._predicted)
 
-        self._shell.start(labelling.suggest(self._shell.editor), finish)
+        self._shell.start(suggestions.suggest(self._shell.editor, Request()), finish)
 
     def _compare(self) -> None:
         from app.train.comparing import ask_comparison

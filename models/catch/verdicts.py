@@ -15,11 +15,13 @@ from pipeline.catch.attempts import WINDOW_AFTER_S, Recording
 from pipeline.catch.contacts import first_touch
 from pipeline.catch.windows import Window, window_at
 from pipeline.errors import SidelineError
-from pipeline.labelling.suggesting import JudgedTake, Search, Suggested
+from pipeline.labelling.searching import Search
+from pipeline.labelling.suggesting import JudgedTake, Suggested
 from pipeline.progress import Progress
 from pipeline.rig.growing_take import GrowingTake
 from pipeline.store.project import Project
 from pipeline.store.runs import Prediction, Run
+from pipeline.store.searches import Sought
 from pipeline.tasks import CATCHES
 
 _SEARCH_AFTER_S = 0.6
@@ -64,15 +66,17 @@ def judge_growing_take(root: Path, run: Run, attempt_id: str, _: Progress) -> Pr
         return _verdict(learner, run, attempt_id, window_at(*copy, frame))
 
 
-def judge_take(root: Path, attempt_id: str, _: Progress) -> JudgedTake:
+def judge_take(root: Path, attempt_id: str, progress: Progress) -> JudgedTake:
     """Judge a take that is filed. One that has been deleted meanwhile gets an empty verdict."""
     with Project(root, writable=False) as project:
         if (attempt := project.attempts.by_id.get(attempt_id)) is None:
-            return JudgedTake(Suggested([]))
+            return JudgedTake(Suggested())
         recording, source = project.recordings.by_id[attempt.recording], project.recordings.source(attempt.recording)
-        suggested = Suggested(Search(recording, [attempt], source).run())
+        suggested, frame = Suggested(), attempt.key_frame
+        if frame is None:
+            suggested = Search.of(project, recording, [attempt], Sought.THROW).run(progress)
+            frame = next((throw.frame for found in suggested.found for throw in found.throws), None)
         run = project.runs.fitting(CATCHES.sport, bool(recording.simulated))
-        frame = suggested.suggestions[0].frame if suggested.suggestions else attempt.key_frame
         if run is None or frame is None or not _can_judge(run, recording):
             return JudgedTake(suggested)
         _saved, learner = model_of(project, run)

@@ -5,12 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
-from pipeline.catch.passes import Pass
+from pipeline.catch.passes import QUADRANTS, Pass
+from pipeline.vision.tracks import Point
 
 WINDOW_BEFORE_S = 0.5
 WINDOW_AFTER_S = 1.5
 DEFAULT_SUBCLASSES = ("jump", "one-handed", "run", "stand")
+ARRIVALS = (*QUADRANTS, "chest")
+"""A person can give an attempt any of these as its quadrant. A ball at the chest is in none of the four."""
 
 
 class Outcome(StrEnum):
@@ -71,6 +75,26 @@ class Recording:
         """Return where a model's window starts and ends on the playing clock, which slow motion stretches."""
         return key_time_s - WINDOW_BEFORE_S * self.slowdown, key_time_s + WINDOW_AFTER_S * self.slowdown
 
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.width, self.height
+
+    def frames_in(self, real_s: float) -> float:
+        """Return how many of its frames show so many seconds of real time, on average."""
+        return real_s * self.slowdown * self.frames / self.duration_s
+
+
+class BallMark(NamedTuple):
+    """A person has pointed out the ball here, in one frame of its flight. The place is in upright pixels."""
+
+    frame: int
+    x: float
+    y: float
+
+    @property
+    def place(self) -> Point:
+        return Point(self.x, self.y)
+
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
@@ -91,6 +115,9 @@ class Attempt:
     sheet_row: str = ""
     """This digest names the sheet row that last set it: the same row again must not undo later corrections."""
     thrown: Pass | None = None
+    ball: BallMark | None = None
+    quadrant: str = ""
+    """This is a person's word on where the ball arrived. It overrules the rig's aim and the picture."""
 
     @property
     def labelled(self) -> bool:

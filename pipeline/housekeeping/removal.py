@@ -3,7 +3,6 @@
 import json
 import shutil
 import uuid
-from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -27,9 +26,19 @@ _BY_ATTEMPT = {
     "attempt_history": "attempt",
     "opinions": "attempt",
     "suggestions": "attempt",
+    "sightings": "attempt",
+    "tracks": "attempt",
     "predictions": "item",
 }
-_BY_RECORDING = {"suggestions": "recording", "frame_indexes": "recording", "recordings": "id"}
+_BY_RECORDING = {
+    "suggestions": "recording",
+    "searches": "recording",
+    "sightings": "recording",
+    "tracks": "recording",
+    "receiver_areas": "recording",
+    "frame_indexes": "recording",
+    "recordings": "id",
+}
 """These are the tables to delete from, each with the column that names an attempt or a recording."""
 
 
@@ -47,8 +56,9 @@ def remove_athlete(project: Project, removal: Removal) -> None:
     backups.delete_older_databases(database.path)
     _rename_in_reports(project, name)
     with database.transaction() as connection:
-        _delete_rows(connection, _BY_ATTEMPT, attempts)
-        _delete_rows(connection, _BY_RECORDING, gone)
+        for tables, ids in ((_BY_ATTEMPT, attempts), (_BY_RECORDING, gone)):
+            for table, column in tables.items():
+                database.delete(table, column, ids)
         _clean_history(connection, name, gone)
         database.reload()
         reworded = [
@@ -63,12 +73,6 @@ def remove_athlete(project: Project, removal: Removal) -> None:
         project.runs.flag(removal.runs)
         database.reload()
     database.compact()
-
-
-def _delete_rows(connection: Connection, tables: dict[str, str], ids: Collection[str]) -> None:
-    for table, column in tables.items():
-        statement = f"DELETE FROM {table} WHERE {column} IN (SELECT value FROM json_each(?))"
-        connection.execute(statement, (json.dumps(list(ids)),))
 
 
 def _reworded(attempt: Attempt, name: Name) -> Attempt:
@@ -99,6 +103,7 @@ def _clean_history(connection: Connection, name: Name, gone: set[str]) -> None:
         "UPDATE attempt_history SET action = 'Import' WHERE names_their_sheet(action)",
         "UPDATE attempt_history SET state = reworded(state), action = unnamed(action), author = unnamed(author)",
         "UPDATE opinions SET ours = reworded(ours), theirs = reworded(theirs)",
+        "UPDATE receiver_areas SET author = unnamed(author)",
     ):
         connection.execute(statement)
 
@@ -117,6 +122,10 @@ def _rename_recordings(project: Project, name: Name, removal: Removal) -> None:
             continue
         kept = [from_record(row) for row in rows["attempts"] if not name.is_(row["athlete"])]
         rows["attempts"] = [to_record(_reworded(attempt, name)) for attempt in kept]
+        for table in ("suggestions", "sightings", "tracks"):
+            rows[table] = [row for row in rows.get(table, []) if row["attempt"] not in removal.attempts]
+        for row in rows.get("receiver_areas", []):
+            row["author"] = name.taken_out_of(row["author"])
         rows["recordings"] = [recording_record(renamer.renamed(recording))]
         rewrite_binned(project, id_, rows)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from pipeline.catch.attempts import Attempt, Change, Outcome
-from pipeline.labelling.suggesting import with_key_frame
+from pipeline.labelling.accepting import with_key_frame
 from pipeline.store.project import Project
 
 

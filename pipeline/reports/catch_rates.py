@@ -124,7 +124,7 @@ class Performance:
                 lambda value: [_band(value, _DISTANCE_BAND_M, "m")],
             ),
             "speed": (lambda a: a.thrown and a.thrown.speed_m_s, lambda value: [_band(value, _SPEED_BAND_M_S, "m/s")]),
-            "quadrant": (lambda a: a.thrown.quadrant if a.thrown else "", _itself),
+            "quadrant": (project.sightings.quadrant, _itself),
             "location": (attrgetter("location"), _itself),
             "background": (attrgetter("background"), _itself),
             "all": (lambda _: "All", _itself),

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from pipeline.catch.attempts import TEXT_FIELDS
-from pipeline.labelling.suggesting import predicted_outcome
+from pipeline.labelling.accepting import predicted_outcome, untrained_verdict
 from pipeline.soccer.match import Match
 from pipeline.soccer.possessions import Protocol
 from pipeline.store.bin import list_bin
@@ -48,7 +48,8 @@ def attempts(project: Project) -> Iterator[Listed]:
         recording = project.recordings.by_id[attempt.recording]
         prediction = CATCHES.standing(project, attempt, predictions.get(attempt.id))
         suggestion = project.suggestions.by_attempt.get(attempt.id)
-        yield {
+        ball = project.sightings.ball_place(attempt)
+        row = {
             "id": attempt.id,
             "recording": recording.name,
             "key_frame": attempt.key_frame,
@@ -67,7 +68,14 @@ def attempts(project: Project) -> Iterator[Listed]:
             "simulated": bool(recording.simulated),
             "threshold": prediction and prediction.threshold,
             "unsure": prediction and prediction.unsure,
+            "strength": suggestion and suggestion.strength,
+            "ball_x": ball and round(ball.x, 1),
+            "ball_y": ball and round(ball.y, 1),
+            "quadrant": project.sightings.quadrant(attempt) or None,
         }
+        if untrained := untrained_verdict(project, attempt, prediction):
+            row |= {"verdict": str(untrained), "predicted": untrained.outcome, "unsure": untrained.unsure}
+        yield row
 
 
 def matches(project: Project, passed_over: list[str]) -> Iterator[Listed]:
@@ -228,6 +236,8 @@ LISTS = {
             "predicted": str,
             **_OF_A_PREDICTION,
             "verdict": str,
+            **dict.fromkeys(("strength", "ball_x", "ball_y"), float),
+            "quadrant": str,
         },
     ),
     "matches": Listing(

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from pipeline.catch.attempts import Change, Outcome
-from pipeline.labelling.suggesting import with_key_frame
+from pipeline.labelling.accepting import with_key_frame
 from pipeline.rig.early_labels import EarlyLabel, early_labels, forget_early_labels, set_early_label
 from pipeline.rig.takes import PendingTake
 from pipeline.store.history import EditKind

@@ -10,7 +10,7 @@ from functools import lru_cache
 from operator import attrgetter
 from typing import Any
 
-from pipeline.catch.attempts import Attempt, Outcome
+from pipeline.catch.attempts import Attempt, BallMark, Outcome
 from pipeline.catch.passes import Pass
 from pipeline.store.database import Record
 
@@ -20,6 +20,7 @@ FIELDS = [field.name for field in fields(Attempt)]
 _values = attrgetter(*FIELDS)
 _DEFAULTS = _values(Attempt(recording="", id=""))
 _OUTCOME, _SUBCLASSES, _FLAGGED, _THROWN = map(FIELDS.index, ("outcome", "subclasses", "flagged", "thrown"))
+_BALL = FIELDS.index("ball")
 _PASS_FIELDS = [field.name for field in fields(Pass)]
 _pass_values = attrgetter(*_PASS_FIELDS)
 _OUTCOMES = {None: None} | {outcome.value: outcome for outcome in Outcome}
@@ -43,6 +44,8 @@ def from_fields(values: Mapping[str, Any]) -> Attempt:
         typed["outcome"] = _OUTCOMES[outcome]
     if thrown := typed.get("thrown"):
         typed["thrown"] = Pass(**thrown)
+    if (ball := typed.get("ball")) is not None:
+        typed["ball"] = BallMark(*ball)
     typed["subclasses"] = tuple(typed.get("subclasses", ()))
     typed["flagged"] = bool(typed.get("flagged"))
     return Attempt(**typed)
@@ -61,6 +64,7 @@ def to_columns(attempt: Attempt) -> list[Any]:
     values = list(_values(attempt))
     values[_SUBCLASSES] = "+".join(attempt.subclasses)
     values[_THROWN] = _pass_json(attempt.thrown) if attempt.thrown else None
+    values[_BALL] = ball_to_json(attempt.ball)
     return values
 
 
@@ -71,6 +75,7 @@ def from_columns(columns: Sequence[Any]) -> Attempt:
     values[_SUBCLASSES] = tuple(columns[_SUBCLASSES].split("+")) if columns[_SUBCLASSES] else ()
     values[_FLAGGED] = bool(columns[_FLAGGED])
     values[_THROWN] = _pass_from_json(columns[_THROWN]) if columns[_THROWN] else None
+    values[_BALL] = ball_from_json(columns[_BALL])
     return Attempt(*values)
 
 
@@ -82,6 +87,14 @@ def to_record(attempt: Attempt) -> Record:
 def from_record(record: Record) -> Attempt:
     """A row that went to the bin before a column was added takes that field's default."""
     return from_columns([record.get(name, default) for name, default in zip(FIELDS, _DEFAULTS, strict=True)])
+
+
+def ball_to_json(ball: BallMark | None) -> str | None:
+    return _encoded(ball) if ball else None
+
+
+def ball_from_json(text: str | None) -> BallMark | None:
+    return BallMark(*json.loads(text)) if text else None
 
 
 def _pass_fields(thrown: Pass) -> dict[str, Any]:

@@ -41,6 +41,10 @@ _OWNED = {
         "frame_indexes": "recording",
         "attempts": "recording",
         "suggestions": "recording",
+        "searches": "recording",
+        "sightings": "recording",
+        "tracks": "recording",
+        "receiver_areas": "recording",
     },
     Kind.MATCH: {"matches": "id", "video_indexes": "match", "corrections": "match"},
     Kind.RUN: {"runs": "id", "predictions": "run"},
@@ -146,7 +150,10 @@ def take_out_of_bin(project: Project, ids: Sequence[str], author: str) -> Duplic
                 files += files_of(project.root, recording)
                 if present := project.recordings.by_id.get(recording.id):
                     to_merge += map(from_record, rows["attempts"])
-                    rows["attempts"] = []
+                    # The next search sights the old attempts again. An area that was marked since then stands.
+                    rows |= {"attempts": [], "searches": [], "sightings": [], "tracks": []}
+                    if recording.id in project.receiver_areas.by_recording:
+                        rows["receiver_areas"] = []
                     if not project.recordings.is_present(present):  # the binned file may be the only one left
                         index = FrameIndex.from_bytes(rows["frame_indexes"][0]["arrays"])
                         project.recordings.update(replace(recording, name=present.name), index)
@@ -186,6 +193,7 @@ def empty_bin(project: Project, author: str) -> None:
     with project.database.transaction() as connection:
         connection.execute("DELETE FROM bin")
         project.attempts.apply(purged, "Empty the bin", author, EditKind.PURGE)
+        project.sightings.remove([change.attempt.id for change in purged])
     files -= media_in_use(project.database)
     files -= {project.runs.folder(run.id) for run in project.runs.all()}
     files -= {match_path(root, id_) for id_ in project.matches.by_id}

@@ -1,8 +1,9 @@
 """This module opens, upgrades and closes `project.db`."""
 
+import json
 import os
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -163,6 +164,13 @@ class Database:
             connection.executemany(
                 f"INSERT OR {on_conflict} INTO {table} ({', '.join(columns)}) VALUES ({marks})", rows
             )
+
+    def delete(self, table: str, column: str, ids: Collection[str]) -> None:
+        """Delete the rows that have one of the ids in that column."""
+        if ids:
+            statement = f"DELETE FROM {table} WHERE {column} IN (SELECT value FROM json_each(?))"
+            with self.transaction() as connection:
+                connection.execute(statement, (json.dumps(list(ids)),))
 
     def compact(self) -> None:
         """Rewrite the file, so that deleted text is in neither its free pages nor its log."""

@@ -17,10 +17,14 @@ from pipeline.store.attempts import Attempts
 from pipeline.store.database import DamagedDatabaseError, Database
 from pipeline.store.matches import Matches
 from pipeline.store.opinions import Opinions
+from pipeline.store.receiver_areas import ReceiverAreas
 from pipeline.store.recordings import Recordings
 from pipeline.store.runs import Runs
+from pipeline.store.searches import Searches
 from pipeline.store.settings import Settings
+from pipeline.store.sightings import Sightings
 from pipeline.store.suggestions import Suggestions
+from pipeline.store.tracks import Tracks
 
 DATABASE_NAME = "project.db"
 log = logging.getLogger(__name__)
@@ -53,6 +57,10 @@ class Project:
         self.attempts = Attempts(self.database)
         self.opinions = Opinions(self.database)
         self.suggestions = Suggestions(self.database)
+        self.searches = Searches(self.database)
+        self.tracks = Tracks(self.database)
+        self.sightings = Sightings(self.database, self.recordings, self.suggestions, self.tracks)
+        self.receiver_areas = ReceiverAreas(self.database)
         self.matches = Matches(self.database)
         self.runs = Runs(self.database)
         self._changes_backed_up = 0

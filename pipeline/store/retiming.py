@@ -52,7 +52,10 @@ def on_its_frame(project: Project, attempt: Attempt) -> Attempt:
 
 
 def retime_marks(project: Project, recording_id: str) -> None:
-    """Give each key frame, marked or suggested, the time at which it now shows."""
+    """Give each key frame, marked or suggested, the time at which it now shows.
+
+    What was seen in the recording is left to the next search, since its size and its speeds may have changed.
+    """
     times_s = project.recordings.index(recording_id).times_s.tolist()
     changes = [
         Change(attempt, on_its_frame(project, attempt))
@@ -62,3 +65,6 @@ def retime_marks(project: Project, recording_id: str) -> None:
     project.attempts.apply([change for change in changes if change.before != change.after], "Retime", "")
     suggestions = [each for each in project.suggestions.by_attempt.values() if each.recording == recording_id]
     project.suggestions.add([replace(each, time_s=times_s[each.frame]) for each in suggestions])
+    project.searches.remove([recording_id])
+    sightings = project.sightings.by_attempt.values()
+    project.sightings.remove([each.attempt for each in sightings if each.recording == recording_id])

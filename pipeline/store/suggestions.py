@@ -3,7 +3,7 @@
 One outlives its attempt, so a rejected one never returns.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 
 from pipeline.catch.attempts import Attempt
@@ -19,6 +19,8 @@ class Suggestion:
     recording: str
     frame: int
     time_s: float
+    strength: float | None = None
+    """It says from 0 to 1 how sure it is that there is a throw here. A contact has none."""
 
 
 class Suggestions:
@@ -39,6 +41,12 @@ class Suggestions:
     def add(self, suggestions: Sequence[Suggestion]) -> None:
         self._database.insert("suggestions", [asdict(suggestion) for suggestion in suggestions])
         self.by_attempt.update({suggestion.attempt: suggestion for suggestion in suggestions})
+
+    def withdraw(self, attempt_ids: Collection[str]) -> None:
+        """Take back suggestions that a later search does not bear out. Unlike rejected ones, they may return."""
+        self._database.delete("suggestions", "attempt", attempt_ids)
+        for id_ in attempt_ids:
+            self.by_attempt.pop(id_, None)
 
     def pending(self, attempt: Attempt) -> Suggestion | None:
         return self.by_attempt.get(attempt.id) if attempt.key_frame is None else None

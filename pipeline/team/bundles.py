@@ -7,7 +7,7 @@ import tempfile
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
@@ -15,7 +15,7 @@ from operator import attrgetter, index
 from pathlib import Path
 from typing import IO, Any
 
-from pipeline.catch.attempts import TEXT_FIELDS, Attempt, Recording
+from pipeline.catch.attempts import ARRIVALS, TEXT_FIELDS, Attempt, Recording
 from pipeline.errors import FileError, SidelineError
 from pipeline.exchange.written import Written, nothing_readable
 from pipeline.files import PARTIAL_PREFIX, replacing, safe_name
@@ -28,9 +28,10 @@ from pipeline.store.project import Project
 from pipeline.store.upgrades import format_1
 from pipeline.team.bare_copies import write_bare_video
 from pipeline.texts import counted
+from pipeline.vision.tracks import Box
 
 _MANIFEST = "bundle.json"
-_FORMAT = 2
+_FORMAT = 3
 _MAX_MANIFEST_BYTES = 500_000_000
 _SHARED_FIELDS = (
     *("id", "name", "size_bytes", "sound_hash", "has_sound", "frames", "width", "height", "duration_s", "session"),
@@ -65,6 +66,7 @@ def export_bundle(
             "subclasses": project.attempts.subclasses,
             "recordings": [_recording_fields(recording) for recording in recordings],
             "attempts": [to_fields(attempt) for attempt in attempts],
+            "receiver_areas": marked_areas(project, packed),
             **_lineage_fields(project, attempts, labels),
         }
         archive.writestr(_MANIFEST, json.dumps(manifest), zipfile.ZIP_DEFLATED, compresslevel=1)
@@ -82,6 +84,10 @@ def _chosen(project: Project, keys: Sequence[str] | None) -> tuple[list[Recordin
     if not recordings:
         raise SidelineError("There is no recording to put in a bundle")
     return recordings, attempts
+
+
+def marked_areas(project: Project, recording_ids: Iterable[str]) -> dict[str, Box]:
+    return {id_: area for id_ in recording_ids if (area := project.receiver_areas.of(id_))}
 
 
 def _recording_fields(recording: Recording) -> dict[str, object]:
@@ -142,6 +148,7 @@ class Offer:
     lineage: Lineage | None
     """This is None in a bundle of format 1."""
     subclasses: list[str]
+    receiver_areas: dict[str, Box]
     open_media: Callable[[Recording, bool], IO[bytes]]
     """This opens a recording's video or, if true, its WAV file."""
     notes: Sequence[str] = ()
@@ -160,7 +167,8 @@ def read_bundle(path: Path) -> Iterator[Offer]:
             raise FileError(path, "was made by a newer Sideline; update to open it")
         recordings = [Recording(**values) for values in manifest["recordings"]]
         attempts, lineage = _read_labels(manifest)
-        _check_kinds(recordings, attempts, manifest["subclasses"])
+        areas = {id_: Box(*numbers) for id_, numbers in manifest.get("receiver_areas", {}).items()}
+        _check_kinds(recordings, attempts, manifest["subclasses"], areas.values())
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -183,19 +191,26 @@ def read_bundle(path: Path) -> Iterator[Offer]:
         return archive.open(name)
 
     with archive:
-        yield Offer(recordings, attempts, lineage, manifest["subclasses"], open_media)
+        yield Offer(recordings, attempts, lineage, manifest["subclasses"], areas, open_media)
 
 
-def _check_kinds(recordings: list[Recording], attempts: list[Attempt], subclasses: list[str]) -> None:
+def _check_kinds(
+    recordings: list[Recording], attempts: list[Attempt], subclasses: list[str], areas: Iterable[Box]
+) -> None:
     """Raise ValueError or TypeError for a value that would break whatever reads it later."""
     texts = [*subclasses, *(recording.name + recording.video_streams + recording.origin for recording in recordings)]
     numbers: list[Any] = [recording.slowdown for recording in recordings]
+    numbers += (number for area in areas for number in area)
     for recording in recordings:
         date.fromisoformat(recording.session)
     for attempt in attempts:
         texts += (*_texts(attempt), *attempt.subclasses)
         if attempt.key_frame is not None:
             numbers += (index(attempt.key_frame), attempt.key_time_s)
+        if attempt.ball is not None:
+            numbers += (index(attempt.ball.frame), *attempt.ball.place)
+        if attempt.quadrant not in ("", *ARRIVALS):
+            raise ValueError
         if (thrown := attempt.thrown) is not None:
             texts += (thrown.name, thrown.quadrant)
             numbers += (*_pass_numbers(thrown), thrown.release_s or 0)

@@ -20,6 +20,7 @@ from pipeline.store.opinions import Opinion
 from pipeline.store.project import Project
 from pipeline.team.agreement import recount_agreement
 from pipeline.texts import counted, folded
+from pipeline.vision.tracks import Box
 
 if TYPE_CHECKING:  # listing conflicts should not wait for FFmpeg to load
     from pipeline.importing.clips import Clip
@@ -44,6 +45,7 @@ class Merge:
     withdrawn: list[Opinion] = field(default_factory=list)
     """Their annotator has since thought better of these open conflicts."""
     subclasses: list[str] = field(default_factory=list)
+    receiver_areas: dict[str, Box] = field(default_factory=dict)
     clips: list["Clip"] = field(default_factory=list)
     """The files of these recordings have been copied in."""
     arrivals: Arrivals | None = None
@@ -51,7 +53,7 @@ class Merge:
 
     @property
     def touches_labels(self) -> bool:
-        return bool(self.opinions or self.withdrawn)
+        return bool(self.opinions or self.withdrawn or self.receiver_areas)
 
     @property
     def conflicts(self) -> int:
@@ -65,6 +67,7 @@ class Merge:
                 project.opinions.set_open(self.withdrawn, False)
                 project.opinions.add(self.opinions)
                 project.attempts.offer_subclasses(self.subclasses)
+                project.receiver_areas.mark(self.receiver_areas, author)
                 project.attempts.apply(self.changes, "Merge", author, EditKind.MERGE, self.revisions)
                 recount_agreement(project)
         finally:
@@ -75,6 +78,7 @@ class Merge:
         with project.database.transaction():
             project.opinions.remove(self.opinions)
             project.opinions.set_open(self.withdrawn, True)
+            project.receiver_areas.remove(self.receiver_areas)
             undone = [change.reversed() for change in self.changes]
             project.attempts.apply(undone, "Undo: Merge", author, EditKind.UNDO)
             recount_agreement(project)
@@ -89,6 +93,8 @@ class Merge:
         parts = [f"{counted(len(self.clips), 'recording')} copied"] if self.clips else []
         parts += [f"{counted(added, 'attempt')} added", f"{len(self.changes) - added} filled in"]
         parts.append(counted(self.conflicts, "conflict"))
+        if self.receiver_areas:
+            parts.append(counted(len(self.receiver_areas), "receiver's area") + " added")
         if self.withdrawn:
             parts.append(f"{counted(len(self.withdrawn), 'earlier conflict')} withdrawn")
         return ", ".join(parts)
@@ -99,13 +105,16 @@ def _is_empty(value: object) -> bool:
 
 
 def differences(ours: Attempt, theirs: Attempt) -> list[str]:
-    """Return the fields that both have filled in, differently."""
+    """Return the fields that both have filled in, differently.
+
+    No two people click the same pixel, so a ball's mark is never disputed. Its key frame is.
+    """
     found = []
     if ours.key_time_s is not None and theirs.key_time_s is not None:
         apart_s = round(abs(ours.key_time_s - theirs.key_time_s), 9)
         if apart_s > SAME_KEY_FRAME_S:
             found.append("key_frame")
-    for name in ("outcome", "subclasses", *TEXT_FIELDS):
+    for name in ("outcome", "subclasses", "quadrant", *TEXT_FIELDS):
         mine, other = getattr(ours, name), getattr(theirs, name)
         if mine != other and mine and other and folded(str(mine)) != folded(str(other)):
             found.append(name)

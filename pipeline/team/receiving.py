@@ -23,9 +23,10 @@ from pipeline.store.ordering import confirmed
 from pipeline.store.project import Project, is_project
 from pipeline.store.retiming import on_its_frame
 from pipeline.store.upgrades import format_1
-from pipeline.team.bundles import Offer, read_bundle
+from pipeline.team.bundles import Offer, marked_areas, read_bundle
 from pipeline.team.merging import Merge, plan_merge
 from pipeline.texts import counted
+from pipeline.vision.tracks import Box
 
 
 @contextmanager
@@ -47,6 +48,7 @@ def _from_project(root: Path) -> Iterator[Offer]:
             attempts=confirmed(other),
             lineage=other.attempts.history.lineage(),
             subclasses=list(other.attempts.subclasses),
+            receiver_areas=marked_areas(other, other.recordings.by_id),
             open_media=open_media,
             notes=notes,
         )
@@ -137,8 +139,18 @@ class _Receiver:
         attempts = [placed for attempt in offer.attempts if (placed := self._placed(attempt))]
         merge = plan_merge(self._project, attempts, lineage, self._known.by_id)
         return replace(
-            merge, subclasses=offer.subclasses, clips=self._clips, arrivals=self._arrivals, problems=self._problems
+            merge,
+            subclasses=offer.subclasses,
+            receiver_areas=self._new_areas(),
+            clips=self._clips,
+            arrivals=self._arrivals,
+            problems=self._problems,
         )
+
+    def _new_areas(self) -> dict[str, Box]:
+        """Return their areas for those of our recordings that never had one. Ours stand, even if we cleared them."""
+        offered = {self._ours[id_].id: area for id_, area in self._offer.receiver_areas.items() if id_ in self._ours}
+        return {id_: area for id_, area in offered.items() if id_ not in self._project.receiver_areas.by_recording}
 
     def _placed(self, attempt: Attempt) -> Attempt | None:
         """Return their attempt in our recording, or None if it has no place there."""
@@ -146,6 +158,8 @@ class _Receiver:
             return None
         if attempt.recording != recording.id:
             attempt = replace(attempt, recording=recording.id)
+        if attempt.ball and not 0 <= attempt.ball.frame < recording.frames:
+            attempt = replace(attempt, ball=None)
         if attempt.key_frame is None:
             return attempt if attempt.key_time_s is None else replace(attempt, key_time_s=None)
         has_frame = 0 <= attempt.key_frame < recording.frames

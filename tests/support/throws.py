@@ -5,10 +5,11 @@ import sys
 from dataclasses import replace
 from functools import cache
 
+from app.operations.editor import Editor
+from app.operations.suggestions import request_by_name, suggest
 from models.training import train
 from pipeline.catch.attempts import Change
 from pipeline.catch.passes import Pass
-from pipeline.labelling.suggesting import suggest
 from pipeline.progress import Progress
 from pipeline.rig.setup import CameraSetup
 from pipeline.rig.simulator.takes import simulate_take
@@ -18,14 +19,6 @@ CAMERA = CameraSetup(width=192, height=160, rate=30)
 SHORT = Pass("Short", 0, 11, 16, 400, 10)
 STORIES = ("clean", "drop", "bobble", "late drop")
 LABELLED = 48
-
-
-class Storing(Progress):
-    def __init__(self, project):
-        self._project = project
-
-    def deliver(self, part):
-        part.store(self._project)
 
 
 def add_throw(project, seed, story, labelled=False, silent=False):
@@ -39,8 +32,8 @@ def add_throw(project, seed, story, labelled=False, silent=False):
     return simulated.truth
 
 
-def add_suggestions(project):
-    return suggest(project.root, Storing(project))
+def add_suggestions(project, *names, contacts=False):
+    return suggest(Editor(project), request_by_name(project, names, contacts)).run_here(Progress())
 
 
 def add_run(project, model="catch", **settings):

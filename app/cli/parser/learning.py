@@ -16,9 +16,14 @@ def add_learning(commands: Commands) -> None:
     which = predict.add_mutually_exclusive_group()
     which.add_argument("--run", help="a run of this project")
     which.add_argument("--model", type=Path, metavar="FILE", help="a file from `export model`")
-    add_command(
-        commands, "suggest", lambda: cli.learning.suggest, "find key frames, and add them as unconfirmed attempts"
+    suggest = add_command(
+        commands, "suggest", lambda: cli.learning.suggest, "find throws, and add them as unconfirmed attempts"
     )
+    suggest.usage = "%(prog)s PROJECT [RECORDING...] [--contacts]"
+    # With nargs="*", argparse would refuse names that come after --contacts.
+    named = suggest.add_argument("recordings", nargs="+", default=[], metavar="RECORDING", help="search these afresh")
+    named.required = False
+    suggest.add_argument("--contacts", action="store_true", help="find every contact that is heard, not only throws")
     explain = add_command(commands, "explain", lambda: cli.learning.explain, "show what a model relies on, with SHAP")
     explain.add_argument("--run", help="a run other than the model in use")
     explain.add_argument("--item", metavar="ID", help="one attempt or possession, rather than a sample")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from sqlite3 import Connection
 
-from pipeline.store.upgrades import attempts, format_1, matches, recordings, runs
+from pipeline.store.upgrades import attempts, format_1, matches, recordings, runs, throws
 
 APPLICATION_ID = 0x53494445
 
@@ -16,7 +16,7 @@ def _to_format_2(connection: Connection) -> None:
     runs.upgrade_runs(connection)
 
 
-STEPS: tuple[Callable[[Connection], None], ...] = (format_1.create_tables, _to_format_2)
+STEPS: tuple[Callable[[Connection], None], ...] = (format_1.create_tables, _to_format_2, throws.add_throws)
 """Each runs in a transaction of its own, and gives the same result every time."""
 
 FORMAT_VERSION = len(STEPS)

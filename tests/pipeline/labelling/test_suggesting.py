@@ -7,7 +7,7 @@ import pytest
 
 from pipeline.catch.attempts import Attempt, Change, Outcome
 from pipeline.catch.passes import SOUND_M_S, Pass
-from pipeline.labelling.suggesting import accepted
+from pipeline.labelling.accepting import accepted
 from pipeline.rig.setup import CameraSetup
 from pipeline.rig.simulator.takes import simulate_take
 from pipeline.store.project import Project
@@ -35,7 +35,7 @@ def add_rolling(project, frames, duration_s, sound):
 
 
 def suggested_frames(project):
-    add_suggestions(project)
+    add_suggestions(project, contacts=True)
     return [project.suggestions.frame(attempt) for attempt in attempts_of(project)]
 
 
@@ -79,10 +79,10 @@ def test_a_recording_in_which_nothing_happens_is_no_error(project, tmp_path, fra
 
 def test_suggesting_again_changes_nothing_and_a_rejected_one_never_returns(project):
     add_rolling(project, [40, 100, 170], 7, None)
-    assert add_suggestions(project).found == 3
+    assert add_suggestions(project, contacts=True).found == 3
     project.attempts.apply([Change(attempts_of(project)[0], None)], "Delete", "tester")
     before = attempts_of(project)
-    assert add_suggestions(project).found == 0 and attempts_of(project) == before
+    assert add_suggestions(project, contacts=True).found == 0 and attempts_of(project) == before
 
 
 def test_a_contact_that_a_person_has_marked_is_left_alone(project):
@@ -97,7 +97,7 @@ def test_a_contact_that_a_person_has_marked_is_left_alone(project):
 def test_a_missing_file_is_named_and_the_rest_are_searched(project):
     lost, _ = add_throw(project, 0, "clean"), add_throw(project, 1, "clean")
     (project.root / project.recordings.by_id[lost.recording].path).unlink()
-    report = add_suggestions(project)
+    report = add_suggestions(project, contacts=True)
     assert report.found == 1 and "simulated 0000.mp4" in report.problems[0]
 
 
@@ -113,7 +113,7 @@ def test_accepting_fills_only_what_is_empty(project):
 def test_a_suggestion_is_listed_as_one_and_is_not_exported(empty, cli, tmp_path):
     with Project(empty) as project:
         add_rolling(project, [40], 3, None)
-    assert "1 key frame" in cli("suggest", empty).stdout
+    assert "1 key frame" in cli("suggest", empty, "--contacts").stdout
     [row] = json.loads(cli("list", empty, "attempts", "--json").stdout)
     assert (row["key_frame"], row["outcome"], row["suggested_frame"]) == (None, None, pytest.approx(40, abs=1))
     cli("export", empty, "labels", tmp_path / "labels.csv")
@@ -125,7 +125,7 @@ def test_most_listed_contacts_of_a_real_recording_are_found(project, shared_data
     add_clips(project, shared_data / "hits" / name)
     with (shared_data / "hits" / "onsets.csv").open() as file:
         listed_s = [float(row["time_s"]) for row in csv.DictReader(file) if row["file"] == name]
-    add_suggestions(project)
+    add_suggestions(project, contacts=True)
     found_s = np.array([each.time_s for each in project.suggestions.by_attempt.values()])
     near = np.abs(found_s[found_s < listed_s[-1] + 0.1, None] - listed_s) <= 0.1  # the list ends before the video
     assert near.any(axis=0).mean() > 0.8 and near.any(axis=1).mean() > 0.8

@@ -3,11 +3,11 @@ import pytest
 
 from pipeline.errors import SidelineError
 from pipeline.exchange.reel import export_reel
-from pipeline.labelling.suggesting import suggest
 from pipeline.progress import Progress
 from tests.support.awkward import damage, make_part
 from tests.support.projects import add_clips
 from tests.support.teams import mark
+from tests.support.throws import add_suggestions
 from tests.support.videos import clicks, write_wav
 from widgets.overlay_painting import with_overlays
 
@@ -37,7 +37,7 @@ def named(problems):
 
 
 def test_suggest_names_each_bad_recording_and_goes_on(spoiled):
-    report = suggest(spoiled.root, Progress())
+    report = add_suggestions(spoiled, contacts=True)
     assert (report.found, named(report.problems)) == (1, sorted(BAD))
 
 

@@ -3,7 +3,6 @@ from dataclasses import replace
 import pytest
 
 from pipeline.catch.attempts import Outcome
-from pipeline.labelling.suggesting import Suggested
 from pipeline.rig.early_labels import early_labels
 from pipeline.rig.takes import PendingTake, finish_take
 from pipeline.rig.throw_log import Tally, ThrowEdit, ThrowLog
@@ -29,7 +28,7 @@ def press(project, log, **changes):
 
 
 def suggest(project, throw, frame):
-    Suggested([Suggestion(throw.id, project.attempts.by_id[throw.id].recording, frame, frame / 60)]).store(project)
+    project.suggestions.add([Suggestion(throw.id, project.attempts.by_id[throw.id].recording, frame, frame / 60)])
 
 
 def test_keys_follow_each_new_ball_but_filing_does_not_move_them(project, log):
