@@ -1,11 +1,20 @@
 """Comparing the examples says whether a run's scores are still about the project's data."""
 
+from pathlib import Path
+
 from models.catalogue import MODELS
 from models.model_file import read_context
 from models.report import Report
+from pipeline.progress import Progress
 from pipeline.store.project import Project
 from pipeline.store.runs import Run
 from pipeline.texts import counted
+
+
+def find_changes(root: Path, run: Run, _: Progress) -> str:
+    """This task gives `changes_since` for a run that has a report."""
+    with Project(root, writable=False) as project:
+        return changes_since(project, run, Report.load(project.runs.folder(run.id)))
 
 
 def changes_since(project: Project, run: Run, report: Report) -> str:

@@ -1,56 +1,41 @@
 """A notice warns that the project's data has changed since a run."""
 
-from collections.abc import Iterator
+from functools import partial
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from models.data_changes import changes_since
-from models.report import Report
-from pipeline.latest import LatestWorker
-from pipeline.store.project import Project
+from app.document import Document
+from models.data_changes import find_changes
 from pipeline.store.runs import Run
 from widgets.parts import column, label
+
+_TOPIC = "changes since a run"
 
 
 class ChangesNotice(QWidget):
     """The notice is hidden unless something has changed.
 
-    The data is compared on a thread, since a season's takes seconds.
+    The data is compared in another process. A season's takes seconds, for which a thread would slow the window.
     """
 
-    _arrived = Signal(int, str)
-
-    def __init__(self, project: Project) -> None:
+    def __init__(self, document: Document) -> None:
         super().__init__()
-        self._root = project.root
-        self._request = self._answered = 0
+        self._root, self._worker = document.project.root, document.explanation_worker
+        self.checking = False
         self.text = label(role="warning", wrap=True)
         self.setLayout(column(self.text))
         self.hide()
-        self._worker = LatestWorker("changes", lambda cause: self._arrived.emit(self._request, cause))
-        self._arrived.connect(self._show)
 
-    @property
-    def checking(self) -> bool:
-        return self._answered != self._request
-
-    def check(self, run: Run, report: Report | None) -> None:
-        self._request += 1
+    def check(self, run: Run) -> None:
         self.hide()
-        self._worker.submit(self._compare(self._request, run, report))
+        self.checking = True
+        self._worker.ask(_TOPIC, partial(find_changes, self._root, run), self._show, self._show)
 
-    def shut_down(self) -> None:
-        self._worker.close()
+    def clear(self) -> None:
+        self._worker.drop(_TOPIC)
+        self._show("")
 
-    def _compare(self, request: int, run: Run, report: Report | None) -> Iterator[None]:
-        with Project(self._root, writable=False) as project:
-            changes = changes_since(project, run, report) if report else ""
-        yield
-        self._arrived.emit(request, changes)
-
-    def _show(self, request: int, changes: str) -> None:
-        if request == self._request:
-            self._answered = request
-            self.text.setText(changes)
-            self.setVisible(bool(changes))
+    def _show(self, changes: str) -> None:
+        self.checking = False
+        self.text.setText(changes)
+        self.setVisible(bool(changes))

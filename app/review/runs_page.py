@@ -38,7 +38,7 @@ class RunsPage(QStackedWidget):
         self._report: Report | None = None
         self.runs = RowList("Runs", self._describe)
         self._title, self._settings = ElidedLabel("title"), ElidedLabel("muted")
-        self.changes = ChangesNotice(self._project)
+        self.changes = ChangesNotice(shell.document)
         self._use = button("Use this model", self._use_run, "star-outline")
         self.scores, self.why = ScoresPage(shell), WhyPage(shell)
         self._details: dict[str, ScoresPage | WhyPage | RunPage | CalibrationPage] = {
@@ -99,8 +99,8 @@ class RunsPage(QStackedWidget):
             self.setCurrentWidget(self._content)
             self.runs.choose(self.runs.keys[0])
             self.handlers_changed.emit()
-        elif self._runs:
-            self.changes.check(self._run, self._report)
+        elif self._report:
+            self.changes.check(self._run)
         self._use.setEnabled(self.runs.current not in self._in_use)
 
     def _describe(self, key: str) -> RowText:
@@ -124,9 +124,9 @@ class RunsPage(QStackedWidget):
             self._settings.setText("")
             self._no_scores.advice.setText(f"{error}.")
             self._pages.setCurrentWidget(self._no_scores)
+            self.changes.clear()
             return
-        finally:
-            self.changes.check(run, self._report)
+        self.changes.check(run)
         self._settings.setText("  ·  ".join(f"{name}: {value}" for name, value in settings_of(self._report)))
         self._show_detail()
         self._pages.setCurrentWidget(self.tabs)

@@ -43,7 +43,7 @@ class ReviewWorkspace(Workspace):
 
     def shut_down(self) -> None:
         self.annotators.shut_down()
-        self.models.changes.shut_down()
+        self.models.changes.clear()
 
     def showEvent(self, _: QShowEvent) -> None:
         flagged = [run.id for run in self.project.runs.all() if run.id in self.project.runs.flagged()]
