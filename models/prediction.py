@@ -142,7 +142,13 @@ def _still_held_out(project: Project, run: Run, report: Report, examples: Exampl
     """Return the held-out predictions that stand. One whose round learnt from a copy was never really held out."""
     leaked = report.leaked_rows(examples)
     predictions = (report.prediction(row, run.id) for row in report.held_out if row not in leaked)
-    return [each for each in predictions if TASKS[run.sport].still_stands(project, each)]
+    task = TASKS[run.sport]
+    items = dict(task.items(project, run.id, passed_over=[]))  # `examples` has named what cannot be read
+    return [
+        each
+        for each in predictions
+        if (item := items.get(task.item_id(each.item))) and task.stands(project, item, each)
+    ]
 
 
 def copies_of_training_data(

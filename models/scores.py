@@ -16,7 +16,6 @@ COIN_SCORE = 0.5
 """A coin gets this recall, balanced accuracy and AUC."""
 _TAIL = 0.025
 """A 95 % interval leaves out this share on each side."""
-_INTERVAL_PERCENTILES = (2.5, 97.5)
 _LEAST_PROBABILITY = 1e-7  # keeps a logarithm finite
 
 
@@ -112,26 +111,28 @@ def score(labels: np.ndarray, predicted: np.ndarray, groups: Sequence[str]) -> S
     # Groups with equal counts are interchangeable, which makes 25,000 of them as quick as 25.
     kinds, uses = np.unique(by_group, axis=0, return_counts=True)
     resampled = np.random.default_rng(0).multinomial(len(by_group), uses / uses.sum(), RESAMPLES) @ kinds
-    confusion = np.vstack([by_group.sum(axis=0), resampled]).reshape(-1, 2, 2)
-    right, actual, called = confusion.diagonal(axis1=1, axis2=2), confusion.sum(axis=2), confusion.sum(axis=1)
+    # (label, call, 1 + resamples). With the long axis last, the sums below are several times as quick.
+    confusion = np.ascontiguousarray(np.vstack([by_group.sum(axis=0), resampled]).T).reshape(2, 2, -1)
+    right, actual, called = confusion[(0, 1), (0, 1)], confusion.sum(axis=1), confusion.sum(axis=0)
     with np.errstate(invalid="ignore"):
         recall, precision, f1 = right / actual, right / called, 2 * right / (actual + called)
-    share = actual[0] / actual[0].sum()
+    counts = actual[:, 0]
+    share = counts / counts.sum()
     estimate = partial(_estimate, groups=len(by_group))
     negative, positive = (
         ClassScores(
-            int(actual[0, label]),
-            estimate(precision[:, label], share[label], called[0, label]),
-            estimate(recall[:, label], COIN_SCORE, actual[0, label]),
-            estimate(f1[:, label], share[label] / (share[label] + COIN_SCORE), actual[0, label]),
+            int(counts[label]),
+            estimate(precision[label], share[label], called[label, 0]),
+            estimate(recall[label], COIN_SCORE, counts[label]),
+            estimate(f1[label], share[label] / (share[label] + COIN_SCORE), counts[label]),
         )
         for label in (0, 1)
     )
     return Scores(
-        confusion[0].astype(int).tolist(),
+        confusion[:, :, 0].astype(int).tolist(),
         len(by_group),
-        estimate(recall.mean(axis=1), COIN_SCORE, _balanced_count(actual[0])),
-        estimate(right.sum(axis=1) / actual.sum(axis=1), share.max(), actual[0].sum()),
+        estimate(recall.mean(axis=0), COIN_SCORE, _balanced_count(counts)),
+        estimate(right.sum(axis=0) / actual.sum(axis=0), share.max(), counts.sum()),
         (negative, positive),
     )
 
@@ -145,7 +146,9 @@ def _estimate(values: np.ndarray, baseline: float, count: float, groups: int) ->
     """`values` is the score itself, then its resamples. It rests on `count` examples in so many groups."""
     if np.isnan(value := float(values[0])):
         return Estimate(value, value, value, float(baseline))
-    reach = np.nanpercentile(values, _INTERVAL_PERCENTILES) - value
+    # This gives what `np.nanpercentile` does with less overhead, and a season's breakdown needs thousands.
+    ordered = np.sort(values[~np.isnan(values)])
+    reach = np.interp(np.array([_TAIL, 1 - _TAIL]) * (len(ordered) - 1), np.arange(len(ordered)), ordered) - value
     low, high = (value + _widening(groups) * reach).clip(0, 1)
     return _no_narrower_than_chance(Estimate(value, float(low), float(high), float(baseline)), count)
 

@@ -13,12 +13,18 @@ def list_items(arguments: Namespace) -> int:
     with Project(arguments.project, writable=False) as project:
         rows = list(LISTS[arguments.what].rows(project, passed_over))
     if arguments.json:
-        print(json.dumps(rows, indent=1))
+        print(_json(rows))
     elif rows:
         print(_table(rows))
     elif not passed_over:
         print("The bin is empty." if arguments.what == "bin" else f"No {arguments.what}.")
     return exit_status(passed_over)
+
+
+def _json(rows: list[dict[str, object]]) -> str:
+    """Each row has a line, since Python's encoder is several times slower when it indents."""
+    lines = ",\n ".join(map(json.dumps, rows))
+    return f"[{lines}]"
 
 
 def _table(rows: list[dict[str, object]]) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from models.examples import UNLABELLED, Examples, Note, NoteKind
 from models.options import Settings
-from pipeline.soccer.possessions import EPSILON_S, MIN_SEEN, Possession, Protocol, Rules
+from pipeline.soccer.possessions import EPSILON_S, Possession, Protocol, Rules
 from pipeline.store.project import Project
 from pipeline.tasks.possessions import window_id
 
@@ -35,13 +35,13 @@ def rules_context(project: Project) -> str:
     return f"marking {rules.marking_m:g} m, target {rules.target_s:g} s"
 
 
-def why_unreadable(project: Project, possession: Possession, rules: Rules, needs_players: bool) -> str:
+def why_unreadable(possession: Possession, rules: Rules, needs_players: bool) -> str:
     """Say why a model cannot judge it, if it cannot."""
     if possession.duration_s < rules.window_s - EPSILON_S:
         return f"it is shorter than the model's window of {rules.window_s:g} s"
     if needs_players and not possession.players_in_view:
         return NO_PLAYERS
-    return "" if _ball_is_seen(project, possession, rules) else "the ball is seen in under half of the window"
+    return "" if possession.ball_in_view else "the ball is seen in under half of the window"
 
 
 def zone_examples(project: Project, settings: Settings, simulated: bool, needs_players: bool) -> Examples:
@@ -53,7 +53,7 @@ def zone_examples(project: Project, settings: Settings, simulated: bool, needs_p
     items: list[tuple[str, Possession]] = []
     left_out: Counter[str] = Counter()
     for possession in possessions:
-        why = why_unreadable(project, possession, rules, needs_players)
+        why = why_unreadable(possession, rules, needs_players)
         if possession.success is not None and (why or possession.why_unused):
             left_out[why or possession.why_unused] += 1
         if why:
@@ -102,14 +102,6 @@ def _depths_m(project: Project, possession: Possession) -> tuple[np.ndarray, np.
     span = possession.span
     period, frames = project.matches.file(span.match).period(span.period), slice(span.first, span.last + 1)
     return period.times_s[frames] - possession.start_s, period.ball[frames, 0] * possession.direction
-
-
-def _ball_is_seen(project: Project, possession: Possession, rules: Rules) -> bool:
-    if not possession.why_unused:
-        return True
-    times_s, depths_m = _depths_m(project, possession)
-    rate_hz = project.matches.file(possession.span.match).facts.rate_hz
-    return bool(np.isfinite(depths_m[times_s <= rules.window_s]).sum() >= MIN_SEEN * rules.window_s * rate_hz)
 
 
 def _later_windows(project: Project, possession: Possession, rules: Rules) -> list[float]:

@@ -77,7 +77,7 @@ def _possession(project: Project, id_: str, rules: Rules) -> Possession:
 
 def readable_possession(project: Project, settings: Settings, id_: str, needs_players: bool) -> Possession:
     rules = rules_for(project, settings)
-    if why := why_unreadable(project, possession := _possession(project, id_, rules), rules, needs_players):
+    if why := why_unreadable(possession := _possession(project, id_, rules), rules, needs_players):
         advice = " zone-ball needs no players." if why == NO_PLAYERS else ""
         raise SidelineError(f"This possession cannot be judged: {why}.{advice}")
     return possession

@@ -39,7 +39,7 @@ def seek_time_s(number: Numbers, rate: float) -> Numbers:
 
     It rounds to a step and goes one step on. The browser then shows the frame at or before that time.
     """
-    return (((number - 1) / rate / SEEK_STEP_S + 0.5) // 1 + 1) * SEEK_STEP_S
+    return (np.floor((number - 1) / rate / SEEK_STEP_S + 0.5) + 1) * SEEK_STEP_S
 
 
 def attempt_rows(path: Path, rate: float | None, problems: list[tuple[int, str]]) -> list[LabelRow]:

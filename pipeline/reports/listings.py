@@ -57,7 +57,7 @@ def attempts(project: Project) -> Iterator[Listed]:
             "outcome": attempt.outcome,
             "subclasses": list(attempt.subclasses),
             **{name: getattr(attempt, name) or None for name in (*TEXT_FIELDS, "author")},
-            "pass": attempt.thrown and asdict(attempt.thrown),
+            "pass": attempt.thrown and {name: getattr(attempt.thrown, name) for name in _PASS},
             "flagged": attempt.flagged,
             "suggested_frame": suggestion and suggestion.frame,
             "suggested_time_s": suggestion and suggestion.time_s,

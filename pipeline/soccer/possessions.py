@@ -92,6 +92,8 @@ class Possession:
     """This says why no model trains on it, if none does."""
     players_in_view: bool
     """This says whether its window shows enough of both teams for pass graphs."""
+    ball_in_view: bool
+    """This says whether the ball is seen in enough of its window."""
 
     @property
     def id(self) -> str:
@@ -167,6 +169,7 @@ def _judge(match: Match, facts: MatchFacts, period: Period, rules: Rules, span: 
     if success is None and (seen[target:].any() or target == len(seen)):
         success = bool(arrived[target:].any())
     needed = MIN_SEEN * rules.window_s * facts.rate_hz
+    ball_in_view = bool(np.count_nonzero(seen[:window]) >= needed)
     if span.excluded:
         why_unused = "it is excluded"
     elif ineligible:
@@ -174,6 +177,8 @@ def _judge(match: Match, facts: MatchFacts, period: Period, rules: Rules, span: 
     elif success is None:
         why_unused = "the ball is not seen in its target"
     else:
-        why_unused = "the ball is seen in under half of its window" if seen[:window].sum() < needed else ""
-    in_view = bool((period.in_view[frames][:window].min(axis=1) >= MIN_IN_VIEW).sum() >= needed)
-    return Possession(span, False, direction, start_s, end_s, None if ineligible else success, why_unused, in_view)
+        why_unused = "" if ball_in_view else "the ball is seen in under half of its window"
+    home_seen, away_seen = period.in_view[frames][:window].T
+    players_in_view = bool(np.count_nonzero(np.minimum(home_seen, away_seen) >= MIN_IN_VIEW) >= needed)
+    success = None if ineligible else success
+    return Possession(span, False, direction, start_s, end_s, success, why_unused, players_in_view, ball_in_view)

@@ -223,11 +223,11 @@ class Runs:
                 "item": each.item,
                 "frame": each.frame,
                 "probability": each.probability,
-                "basis": each.basis,
-                "positive": each.positive,
+                "basis": str(each.basis),  # SQLite takes plain text and numbers twice as fast as enums and truth values
+                "positive": int(each.positive),
                 "subclasses": "+".join(each.subclasses),
                 "threshold": each.threshold,
-                "beats_chance": each.beats_chance,
+                "beats_chance": int(each.beats_chance),
                 "team": each.team,
                 "direction": each.direction,
             }
