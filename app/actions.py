@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMainWindow,
     QMenu,
+    QPlainTextEdit,
     QTabBar,
     QWidget,
 )
@@ -126,7 +127,7 @@ class Actions(QObject):
 
     def _guard_field(self, _: QWidget | None, focused: QWidget | None) -> None:
         if (
-            isinstance(focused, QLineEdit | QAbstractSpinBox | QComboBox | QAbstractButton | QTabBar)
+            isinstance(focused, QLineEdit | QPlainTextEdit | QAbstractSpinBox | QComboBox | QAbstractButton | QTabBar)
             and focused.window() is self._window
         ):
             focused.installEventFilter(self)

@@ -7,6 +7,7 @@ from app.operations.demo import make_demo
 from app.train.model_jobs import ModelJobs
 from app.workspace import Shell
 from pipeline.demo import demo_root
+from pipeline.labelling.searching import Request
 
 _MADE = "demo made"
 
@@ -31,7 +32,7 @@ def complete_demo(shell: Shell, model_jobs: ModelJobs) -> str | None:
             then(model_jobs.train(model, {}), train)
             return
         project.settings.set(_MADE, True)
-        shell.actions["suggest"].trigger()
+        model_jobs.suggest(Request())
         shell.say("The demo is ready. File ▸ New project starts your own.")
 
     then(shell.start(make_demo(shell.editor)), train)

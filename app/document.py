@@ -11,7 +11,7 @@ from app.jobs.inference import InferenceWorker
 from app.operations.editor import Changed, Edit, Editor, Observer, Step
 from app.preferences import Preferences
 from pipeline.store.project import Project
-from widgets.saving_field import SavingField
+from widgets.saving_field import SavingField, SavingNote
 
 _BACKUP_EVERY_MS = 5 * 60_000
 
@@ -25,6 +25,8 @@ class Document(QObject, Observer):
     subclasses_changed = Signal()
     suggestions_changed = Signal(object)
     """It carries the ids of the suggestions' attempts."""
+    areas_changed = Signal(object)
+    """It carries the ids of the recordings whose receiver's area has changed."""
     matches_changed = Signal()
     runs_changed = Signal()
     attempt_revisited = Signal(str)
@@ -52,6 +54,7 @@ class Document(QObject, Observer):
         self.undo_stack = QUndoStack(self)
         self.verdict_worker = InferenceWorker(self)
         self.explanation_worker = InferenceWorker(self, urgent=False)
+        self.ball_worker = InferenceWorker(self)
         self._views_down = views_down
         self._backups = QTimer(self, interval=_BACKUP_EVERY_MS)
         self._backups.timeout.connect(project.back_up)
@@ -64,7 +67,9 @@ class Document(QObject, Observer):
             self.attempts_changed.emit(changed.attempts)
         if changed.subclasses:
             self.subclasses_changed.emit()
-        if changed.suggestions:
+        if changed.areas:
+            self.areas_changed.emit(list(changed.areas))
+        if changed.suggestions or changed.searches:
             self.suggestions_changed.emit(list(changed.suggestions))
         if changed.matches:
             self.matches_changed.emit()
@@ -86,7 +91,7 @@ class Document(QObject, Observer):
             self.reveal_possessions.emit([changed.possession_to_show], "")
 
     def finish_typing(self) -> None:
-        if isinstance(focus := QApplication.focusWidget(), SavingField):
+        if isinstance(focus := QApplication.focusWidget(), SavingField | SavingNote):
             focus.flush()
 
     def forget_edits(self) -> None:
@@ -99,6 +104,7 @@ class Document(QObject, Observer):
         """End its workers and its undo history. The project stays open."""
         self.verdict_worker.close()
         self.explanation_worker.close()
+        self.ball_worker.close()
         self._backups.stop()
         self.undo_stack.clear()
 

@@ -19,7 +19,7 @@ class Command:
 SUBCLASS_KEYS = 9
 LAUNCHING = ("arm", "throw", "drill")
 """These can lead to a ball being thrown."""
-ON_AT_START = ("attack_graph", "defence_graph", "trails")
+ON_AT_START = ("attack_graph", "defence_graph", "trails", "show_tracks")
 
 MENUS: dict[str, list[Command | None]] = {
     "&File": [
@@ -84,6 +84,8 @@ MENUS: dict[str, list[Command | None]] = {
         Command("zoom_in", "Zoom the picture in", "+", "magnify-plus-outline", repeats=True),
         Command("zoom_out", "Zoom the picture out", "-", "magnify-minus-outline", repeats=True),
         Command("zoom_fit", "Fit the picture", "0", "fit-to-screen-outline"),
+        Command("follow_athlete", "Zoom in on the athlete", "Z", "account-search-outline", checkable=True),
+        Command("show_tracks", "The ball's path and the athlete", "Shift+V", "vector-curve", checkable=True),
         Command("time_in", "Zoom the timeline in", "]", repeats=True),
         Command("time_out", "Zoom the timeline out", "[", repeats=True),
         None,
@@ -135,6 +137,7 @@ MENUS: dict[str, list[Command | None]] = {
         *(Command(f"subclass_{n}", f"Subclass {n}", str(n)) for n in range(1, SUBCLASS_KEYS + 1)),
         None,
         Command("athlete", "Type the athlete", "A"),
+        Command("next_quadrant", "Next quadrant", "Shift+Q"),
         Command("flag", "Flag", "F", "flag-outline"),
         Command("new_attempt", "New attempt here", "N", "plus-circle-outline"),
         Command("delete", "Delete attempt", "Del", "delete-outline"),
@@ -172,9 +175,15 @@ MENUS: dict[str, list[Command | None]] = {
         None,
         Command("predict", "Predict with the model in use", "Ctrl+P"),
         Command("use_model", "Use this run's model"),
-        Command("suggest", "Suggest key frames and labels", "Ctrl+G", "auto-fix"),
         Command("explain", "Explain this prediction", "Y"),
         Command("similar", "Possessions like this one", "Ctrl+L"),
+        None,
+        Command("suggest", "Suggest throws and their labels", "Ctrl+G", "auto-fix"),
+        Command("suggest_again", "Search the selected recordings again", "Ctrl+Shift+G"),
+        Command("suggest_contacts", "Suggest every contact"),
+        Command("cut_suggestions", "Reject weak suggestions…"),
+        Command("mark_area", "Mark the receiver's area", "Shift+A", "selection-drag"),
+        Command("clear_area", "Clear the receiver's area"),
         None,
         Command("overview", "Data set overview…"),
         Command("compare", "Run the catch paper's comparisons…"),

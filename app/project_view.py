@@ -131,7 +131,7 @@ class ProjectView(QWidget):
                 return ReviewWorkspace(self.shell, self.model_jobs)
         from app.label.workspace import LabelWorkspace
 
-        self._label = LabelWorkspace(self.shell)
+        self._label = LabelWorkspace(self.shell, self.model_jobs)
         return self._label
 
     def import_paths(self, paths: Sequence[Path]) -> None:

@@ -6,9 +6,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPainter
 
-from pipeline.media.overlays import Badge, Overlay, Pushes
+from pipeline.media.overlays import Area, Badge, Figure, Flight, Overlay, Pushes, Ring
 from widgets.offscreen import start_drawing
 from widgets.theme import colour
+from widgets.track_painting import paint_area, paint_figure, paint_flight, paint_ring
 
 _FORMATS = {3: QImage.Format.Format_RGB888, 4: QImage.Format.Format_ARGB32_Premultiplied}
 _MARGIN = 8
@@ -29,14 +30,21 @@ def as_image(picture: np.ndarray) -> QImage:
 
 def paint_overlays(painter: QPainter, overlays: Sequence[Overlay], frame: int, picture: QRectF) -> None:
     """`picture` is where the whole picture lies, which can reach past the painter's edges when it is zoomed."""
-    badges = 0
-    for overlay in (overlay for overlay in overlays if overlay.shows_on(frame)):
+    shown = [overlay for overlay in overlays if overlay.shows_on(frame)]
+    for overlay in shown:
         match overlay:
-            case Badge(text=text):
-                paint_badge(painter, QPointF(_MARGIN, _MARGIN + _BADGE_STEP * badges), text)
-                badges += 1
             case Pushes(by_region=by_region):
                 _paint_regions(painter, by_region, picture)
+            case Flight():
+                paint_flight(painter, overlay, frame, picture)
+            case Figure():
+                paint_figure(painter, overlay, frame, picture)
+            case Ring():
+                paint_ring(painter, overlay, picture)
+            case Area():
+                paint_area(painter, overlay, picture)
+    for number, badge in enumerate(overlay for overlay in shown if isinstance(overlay, Badge)):
+        paint_badge(painter, QPointF(_MARGIN, _MARGIN + _BADGE_STEP * number), badge.text)
 
 
 def with_overlays(picture: np.ndarray, overlays: Sequence[Overlay], frame: int) -> np.ndarray:

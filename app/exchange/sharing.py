@@ -38,7 +38,7 @@ class Sharing:
 
     def _export_reel(self) -> None:
         if ids := [key for key in self._selection() if key in self._project.attempts.by_id]:
-            self._shell.export("reel", ExportOptions(keys=ids))
+            self._shell.export("reel", ExportOptions(keys=ids, tracks=self._shell.actions["show_tracks"].isChecked()))
         else:
             self._shell.say("Select the attempts for the reel in Label first.")
 

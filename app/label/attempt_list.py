@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit
 from app.document import Document
 from app.label.filters import EVERYTHING, FILTERS, Candidate, has_words
 from pipeline.catch.attempts import TEXT_FIELDS, Attempt, Change, Outcome
+from pipeline.labelling.accepting import untrained_verdict
 from pipeline.store.runs import Prediction
 from pipeline.tasks import CATCHES
 from widgets.parts import button, column, combo, label, no_mnemonic, progress_bar, row, tool_button
@@ -43,6 +44,7 @@ class AttemptList(QFrame):
         self._attempts = self._project.attempts.by_id
         self._suggestions = self._project.suggestions
         self._ranks: dict[str, float] = {}
+        """A row keeps the rank that it came with, so that a queue does not shuffle while it is worked through."""
         self._run = ""
         self._predictions: dict[str, Prediction] = {}
         self._of_recording: dict[str, list[str]] = defaultdict(list)
@@ -76,7 +78,7 @@ class AttemptList(QFrame):
         document.attempts_changed.connect(self._follow)
         document.recordings_changed.connect(self._rebuild_soon)
         document.runs_changed.connect(self._load_predictions)
-        document.suggestions_changed.connect(self._update_predictions)
+        document.suggestions_changed.connect(self._follow_suggestions)
         self._load_predictions()
         self._rebuild()
 
@@ -147,22 +149,33 @@ class AttemptList(QFrame):
 
     def _refilter(self) -> None:
         self._words = self.search.text().casefold().split()
-        self._passes, self._kept, self._guest = {}, set(), None
-        rank = FILTERS[self.filter.currentData()].rank
-        self._ranks = {key: rank(prediction) for key, prediction in self._predictions.items()} if rank else {}
+        self._passes, self._ranks, self._kept, self._guest = {}, {}, set(), None
         self._rebuild()
-        if rank and self.rows.keys:  # a queue is worked from its top
+        if FILTERS[self.filter.currentData()].rank and self.rows.keys:  # a queue is worked from its top
             self.rows.choose(self.rows.keys[0])
 
     def _matching(self, keys: list[str]) -> list[str]:
         """A row that is new or has changed is judged now, so nothing that arrives during a search gets past it."""
         keeps, recordings = FILTERS[self.filter.currentData()].keeps, self._project.recordings.by_id
         for key in (key for key in keys if key not in self._passes):
-            attempt = self._attempts.get(key) or Attempt(recording=key, id=key)
-            self._passes[key] = has_words(self._words, recordings[attempt.recording], attempt) and keeps(
-                Candidate(attempt, self._suggestions.frame(attempt) is not None, self.prediction(attempt))
-            )
+            attempt = self._attempt_of(key)
+            has_them = has_words(self._words, recordings[attempt.recording], attempt)
+            self._passes[key] = has_them and keeps(self._candidate(attempt))
         return [key for key in keys if self._passes[key] or key in self._kept or key == self._guest]
+
+    def _ranked(self, keys: list[str]) -> list[str]:
+        if (rank := FILTERS[self.filter.currentData()].rank) is None:
+            return keys
+        self._ranks |= {key: rank(self._candidate(self._attempt_of(key))) for key in keys if key not in self._ranks}
+        return sorted(keys, key=self._ranks.__getitem__)
+
+    def _attempt_of(self, key: str) -> Attempt:
+        return self._attempts.get(key) or Attempt(recording=key, id=key)
+
+    def _candidate(self, attempt: Attempt) -> Candidate:
+        suggestion = self._suggestions.by_attempt.get(attempt.id)
+        has_key_frame = self._suggestions.frame(attempt) is not None
+        return Candidate(attempt, has_key_frame, self.prediction(attempt), suggestion.strength if suggestion else None)
 
     def _follow(self, changes: Sequence[Change]) -> None:
         moved = defaultdict(list)
@@ -193,8 +206,7 @@ class AttemptList(QFrame):
         keys = self._all
         if self._pinned is not None:
             keys = [key for key in dict.fromkeys([*self._pinned, self._guest]) if key in self._attempts]
-        keys = self._matching(keys) if self._is_filtered else keys
-        keys = sorted(keys, key=lambda key: self._ranks.get(key, 0)) if self._ranks else keys
+        keys = self._ranked(self._matching(keys)) if self._is_filtered else keys
         was, was_at = self.rows.current, self.rows.currentIndex().row()
         self.rows.set_keys(keys)
         if choosing:
@@ -217,10 +229,14 @@ class AttemptList(QFrame):
         self._predictions = self._project.runs.predictions(self._run)
         self.rows.viewport().update()
 
-    def _update_predictions(self, ids: list[str]) -> None:
+    def _follow_suggestions(self, ids: list[str]) -> None:
         if self._run != self._project.runs.shown(CATCHES.sport):
             self._load_predictions()
         self._predictions |= self._project.runs.predictions(self._run, ids)
+        if self._is_filtered:
+            for id_ in ids:
+                self._passes.pop(id_, None)
+            self._rebuild_soon()
         self.rows.viewport().update()
 
     def _describe(self, key: str) -> RowText:
@@ -229,17 +245,22 @@ class AttemptList(QFrame):
         needs_marking = recording.simulated and not recording.name.startswith("simulated")
         about = f"Simulated · {recording.name}" if needs_marking else recording.name
         if attempt is None:
-            return RowText("No attempt marked yet", about, "movie-outline")
+            searched = self._project.searches.by_recording.get(key)
+            return RowText(
+                f"No {searched.sought} found" if searched else "No attempt marked yet", about, "movie-outline"
+            )
         when = "No key frame" if attempt.key_time_s is None else clock_text(attempt.key_time_s, 2)
         if suggestion := self._suggestions.pending(attempt):
             when = f"Suggested {clock_text(suggestion.time_s, 2)}"
+            when += "" if suggestion.strength is None else f" · {suggestion.strength:.0%}"
         labels = [when, attempt.outcome.label if attempt.outcome else "", attempt.athlete, *attempt.subclasses]
         prediction = self.prediction(attempt)
+        untrained = None if attempt.outcome else untrained_verdict(self._project, attempt, prediction)
         return RowText(
             " · ".join(filter(None, labels)),
             about,
             *(SUGGESTED if suggestion and not attempt.outcome else LOOKS[attempt.outcome]),
-            aside=CATCHES.verdict(prediction) if prediction else "",
+            aside=CATCHES.verdict(prediction) if prediction else str(untrained or ""),
             aside_tone="model",
             flagged=attempt.flagged,
         )

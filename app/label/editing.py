@@ -31,6 +31,7 @@ class Editing:
             **{f"subclass_{n + 1}": partial(self._toggle_subclass, n) for n in range(SUBCLASS_KEYS)},
             "no_outcome": lambda: self._commit(edits.set_outcome(self.selected(), None), "Clear outcome"),
             "flag": lambda: self._edit(self._list.rows.selected, edits.toggle_flag, "Flag"),
+            "next_quadrant": lambda: self._commit(edits.next_quadrant(self._project, self.selected()), "Set quadrant"),
             "delete": lambda: self._commit([Change(attempt, None) for attempt in self.selected()], "Delete"),
         }
         return {
@@ -134,7 +135,7 @@ class Editing:
         if len(attempts) == 1 and awaits_outcome(self._project, attempts[0], self._list.prediction(attempts[0])):
             key_of = self._shell.actions.key_text
             self._shell.say(
-                f"The model is unsure. Press {key_of('catch')} or {key_of('drop')}, or {key_of('next')} to skip it."
+                f"The verdict is unsure. Press {key_of('catch')} or {key_of('drop')}, or {key_of('next')} to skip it."
             )
             return
         changes = [Change(a, accepted(self._project, a, self._list.prediction(a))) for a in attempts]

@@ -18,6 +18,8 @@ class Candidate:
     has_key_frame: bool
     """A suggested key frame counts as well as a marked one."""
     prediction: Prediction | None
+    strength: float | None
+    """This is the strength of its suggested throw."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Filter:
     """A filter is one entry in the menu beside the search."""
 
     keeps: Callable[[Candidate], bool]
-    rank: Callable[[Prediction], float] | None = None
+    rank: Callable[[Candidate], float] | None = None
     """A rank makes the list a queue, with the lowest on top."""
 
 
@@ -34,6 +36,14 @@ def _is_disputed(row: Candidate) -> bool:
     if prediction is None or prediction.basis is Basis.TRAINING or outcome is None or not outcome.counts:
         return False
     return prediction.positive != (outcome is Outcome.CATCH)
+
+
+def _confidence(row: Candidate) -> float:
+    return row.prediction.confidence if row.prediction else 0
+
+
+def _is_suggested_throw(row: Candidate) -> bool:
+    return row.attempt.key_frame is None and row.strength is not None
 
 
 def _having(outcome: Outcome) -> Filter:
@@ -48,10 +58,10 @@ FILTERS = {
     "Flagged": Filter(lambda row: row.attempt.flagged),
     "No subclass": Filter(lambda row: not row.attempt.subclasses),
     "No athlete": Filter(lambda row: not row.attempt.athlete),
-    "Least sure first": Filter(
-        lambda row: row.has_key_frame and not row.attempt.labelled, rank=lambda prediction: prediction.confidence
-    ),
-    "Model disagrees": Filter(_is_disputed, rank=lambda prediction: -prediction.confidence),
+    "Strongest first": Filter(_is_suggested_throw, rank=lambda row: -(row.strength or 0)),
+    "Weakest first": Filter(_is_suggested_throw, rank=lambda row: row.strength or 0),
+    "Least sure first": Filter(lambda row: row.has_key_frame and not row.attempt.labelled, rank=_confidence),
+    "Model disagrees": Filter(_is_disputed, rank=lambda row: -_confidence(row)),
 }
 
 

@@ -8,17 +8,18 @@ from PySide6.QtWidgets import QFormLayout, QFrame, QGridLayout
 from app.keymap import SUBCLASS_KEYS
 from app.label.attempt_list import LOOKS
 from app.workspace import Shell
-from pipeline.catch.attempts import TEXT_FIELDS, Attempt, Outcome, Recording
+from pipeline.catch.attempts import ARRIVALS, TEXT_FIELDS, Attempt, Outcome, Recording
 from pipeline.catch.windows import runs_past_ends
-from pipeline.labelling.accepting import accepted, awaits_outcome
+from pipeline.labelling.accepting import accepted, awaits_outcome, untrained_verdict
 from pipeline.store.runs import Prediction
 from pipeline.tasks import CATCHES
 from widgets.key_button import KeyButton
-from widgets.parts import ElidedLabel, clear, column, label, row, scrolling, tool_button
+from widgets.parts import ElidedLabel, clear, column, combo, label, row, scrolling, tool_button
 from widgets.playhead import clock_text
-from widgets.saving_field import SavingField
+from widgets.saving_field import SavingField, SavingNote
 
 _AUTHOR_LETTERS = 24
+_MARGIN = 12
 
 
 class Inspector(QFrame):
@@ -32,6 +33,7 @@ class Inspector(QFrame):
         self._project = shell.document.project
         self.title, self._where = ElidedLabel("title"), label(role="muted", wrap=True)
         self._warning, self.prediction = label(role="warning", wrap=True), label(role="model", wrap=True)
+        self._advice = label(role="muted", wrap=True)
         self._key_frame = KeyButton(actions["key_frame"], "", "target")
         self._flag = KeyButton(actions["flag"], "Flag", "flag", "warning")
         self._confirm = KeyButton(actions["confirm"], "Next unlabelled", "arrow-right")
@@ -41,8 +43,16 @@ class Inspector(QFrame):
             outcomes.addWidget(choice, *divmod(position, 2))
         self._subclass_grid = QGridLayout()
         self._subclasses: dict[str, KeyButton] = {}
-        self.fields = {n: SavingField(n, None if n == "note" else partial(self._used, n)) for n in TEXT_FIELDS}
+        self.fields: dict[str, SavingField | SavingNote] = {
+            name: SavingNote(name) if name == "note" else SavingField(name, partial(self._used, name))
+            for name in TEXT_FIELDS
+        }
+        self._save: Callable[[str, str], None] = lambda name, text: None
+        self.quadrant = combo("Quadrant", {"": "", **{name.capitalize(): name for name in ARRIVALS}})
+        self.quadrant.setToolTip("Where the ball arrived, by the athlete's own left and right")
+        self.quadrant.activated.connect(lambda _: self._save("quadrant", self.quadrant.currentData()))
         form = QFormLayout()
+        form.addRow(label("Quadrant", "muted"), self.quadrant)
         for name, field in self.fields.items():
             form.addRow(label(name.capitalize(), "muted"), field)
         tools = [tool_button(actions[name]) for name in ("history", "delete")]
@@ -53,17 +63,17 @@ class Inspector(QFrame):
             outcomes,
             label("Subclasses", "heading"),
             self._subclass_grid,
-            label("Details", "heading"),
-            form,
             row(self._flag, *tools, grow=self._flag, spacing=4),
-            self.prediction,  # these two come and go, so they stand where they move no button
+            form,  # a note grows, and the next three come and go, so they stand where they move no button
+            self.prediction,
+            self._advice,
             self._warning,
             None,
-            KeyButton(actions["new_attempt"], "New attempt here", "plus-circle-outline"),
-            self._confirm,
-            margin=12,
         )
-        self.setLayout(column(scrolling(content)))
+        content.setContentsMargins(_MARGIN, _MARGIN, _MARGIN, 0)
+        going_on = column(KeyButton(actions["new_attempt"], "New attempt here", "plus-circle-outline"), self._confirm)
+        going_on.setContentsMargins(_MARGIN, 0, _MARGIN, _MARGIN)
+        self.setLayout(column(scrolled := scrolling(content), going_on, grow=scrolled))
 
     def _used(self, name: str) -> Iterable[str]:
         return (getattr(attempt, name) for attempt in self._project.attempts.by_id.values())
@@ -102,9 +112,9 @@ class Inspector(QFrame):
         else:
             self._confirm.setText("Accept and go on" if offered != single else "Next unlabelled")
         self._warning.setText(_warning(single, recording) if single and recording else "")
-        self.prediction.setText(f"Model · {CATCHES.verdict_with_basis(prediction)}" if single and prediction else "")
-        self.prediction.setToolTip(CATCHES.chance_text(prediction) if prediction else "")
-        for note in (self._warning, self.prediction):
+        self._show_verdict(single, prediction)
+        self._advice.setText(self._advice_for(attempts) if recording else "")
+        for note in (self._warning, self._advice, self.prediction):
             note.setVisible(bool(note.text()))
         self._offer_subclasses()
         for outcome, choice in self.outcomes.items():
@@ -116,6 +126,36 @@ class Inspector(QFrame):
         self._flag.setChecked(bool(attempts) and all(attempt.flagged for attempt in attempts))
         for name, field in self.fields.items():
             field.show_values({getattr(attempt, name) for attempt in attempts}, partial(save, name))
+        self._save = save
+        self._show_quadrant(attempts)
+
+    def _show_verdict(self, attempt: Attempt | None, prediction: Prediction | None) -> None:
+        text = tip = ""
+        if attempt and prediction:
+            text, tip = f"Model · {CATCHES.verdict_with_basis(prediction)}", CATCHES.chance_text(prediction)
+        elif attempt and not attempt.outcome and (untrained := untrained_verdict(self._project, attempt, prediction)):
+            text, tip = f"Untrained · {untrained}", untrained.reason
+        self.prediction.setText(text)
+        self.prediction.setToolTip(tip)
+
+    def _advice_for(self, attempts: Sequence[Attempt]) -> str:
+        """Nothing else in the window shows that the ball can be clicked."""
+        if not attempts:
+            return "To mark a throw, click its ball in any frame of the flight."
+        suggestion = self._project.suggestions.pending(attempts[0]) if len(attempts) == 1 else None
+        if suggestion is None or suggestion.strength is None:
+            return ""
+        return f"Strength {suggestion.strength:.0%}. To correct it, click the ball in any frame of its flight."
+
+    def _show_quadrant(self, attempts: Sequence[Attempt]) -> None:
+        """The first choice leaves it to the rig or the picture, and says what they make of it."""
+        said = {attempt.quadrant for attempt in attempts}
+        first = "Several values" if len(said) > 1 else "Not set"
+        own = self._project.sightings.own_quadrant(attempts[0]) if len(attempts) == 1 else ""
+        if own:
+            first = f"{own.capitalize()}, as {'aimed' if attempts[0].thrown else 'seen'}"
+        self.quadrant.setItemText(0, first)
+        self.quadrant.setCurrentIndex(self.quadrant.findData(said.pop()) if len(said) == 1 else 0)
 
     def _offer_subclasses(self) -> None:
         names = self._project.attempts.subclasses[:SUBCLASS_KEYS]

@@ -9,18 +9,23 @@ from PySide6.QtWidgets import QWidget
 from app.actions import Handlers
 from app.dialogs.files import file_to_save
 from app.label.attempt_list import LOOKS, SUGGESTED, AttemptList
+from app.label.ball_clicks import BallClicks
 from app.label.dialogs import ask_subclasses, show_history
 from app.label.editing import Editing
+from app.label.finding import Finding
 from app.label.inspector import Inspector
 from app.operations.labelling import set_subclasses
+from app.throw_view import SWITCH_HANDLERS, SWITCHES, ThrowView
+from app.train.model_jobs import ModelJobs
 from app.transport import Transport
 from app.workspace import Shell, Workspace
-from pipeline.catch.attempts import Attempt, Recording
+from pipeline.catch.attempts import BallMark, Recording
 from pipeline.catch.watching import Watching
 from pipeline.errors import SidelineError
+from pipeline.labelling.drawing import area_overlays
 from pipeline.labelling.edits import Moment
 from pipeline.media.frame_server import FrameAddress
-from pipeline.media.overlays import Badge, Overlay, marking
+from pipeline.media.overlays import Badge, Region, marking
 from pipeline.media.reader import read_picture
 from pipeline.media.writer import write_png
 from widgets.empty_view import EmptyView
@@ -39,19 +44,24 @@ _TIME_ZOOM_STEP = 1.5
 class LabelWorkspace(Workspace):
     """Annotators mark and label attempts in this workspace."""
 
-    def __init__(self, shell: Shell) -> None:
+    def __init__(self, shell: Shell, model_jobs: ModelJobs) -> None:
         super().__init__(shell)
         actions = shell.actions
         self._recording: Recording | None = None
         self._suggestions = self.project.suggestions
         self._shown_key: str | None = None
+        self._shown_frame: int | None = None
+        """This is the current attempt's key frame, marked or suggested, as it was last shown."""
         self._watching: Watching | None = None
         self.playhead = Playhead(self)
         self.list = AttemptList(self.document, actions["suggest"])
         self.player = VideoPlayer(self.playhead)
         self.timeline = MediaTimeline(self.playhead)
         self.inspector = Inspector(shell)
-        self._transport = Transport(self.playhead, actions, ("to_key_frame", "loop", "mute", "zoom_fit"))
+        self._transport = Transport(self.playhead, actions, ("to_key_frame", "loop", "mute", *SWITCHES, "zoom_fit"))
+        self._throw_view = ThrowView(shell, self.player)
+        self._finding = Finding(shell, model_jobs, self.list, self)
+        self.clicks = BallClicks(shell, self.list, self)
         self._editing = Editing(shell, self.list, self._moment)
         lower = holder(column(self._transport, self.timeline, grow=self.timeline, spacing=4, margin=8), "card")
         centre = splitter("label-centre", {self.player: 430, lower: 250}, grow=self.player, vertical=True)
@@ -64,11 +74,19 @@ class LabelWorkspace(Workspace):
         self.list.rows.chosen.connect(self._show_selection)
         self.playhead.moved.connect(self._follow_playhead)
         self.player.sound_failed.connect(shell.say)
+        self.player.invite_clicks()
+        self.player.clicked.connect(self._point_out_ball)
+        self.player.double_clicked.connect(lambda: self.clicks.withdraw(self.list.rows.current or ""))
+        self.player.region_answered.connect(self._mark_area)
+        self.clicks.changed.connect(self._show_throw)
+        self.clicks.changed.connect(self.handlers_changed)
+        self.clicks.corrected.connect(self._show_corrected)
         self._follow_mute()
+        self.document.areas_changed.connect(self._show_throw)
         self.document.attempts_changed.connect(self._show_labels)
         self.document.subclasses_changed.connect(self._show_labels)
         self.document.runs_changed.connect(self._show_labels)
-        self.document.suggestions_changed.connect(self._show_labels)
+        self.document.suggestions_changed.connect(self._follow_suggestions)
         self.document.recordings_changed.connect(self._recordings_changed)
         self._recordings_changed()
         if (last := self.document.preferences.text("last_attempt")) in self.project.attempts.by_id:
@@ -81,6 +99,10 @@ class LabelWorkspace(Workspace):
         return {
             **self._transport.handlers(),
             **self._editing.handlers(),
+            **self._finding.handlers(),
+            **self.clicks.handlers(),
+            **SWITCH_HANDLERS,
+            "mark_area": self._ask_area,
             "previous": lambda: rows.move_by(-1),
             "next": lambda: rows.move_by(1),
             "search": self.list.search.setFocus,
@@ -91,7 +113,7 @@ class LabelWorkspace(Workspace):
             "mute": self._follow_mute,
             "zoom_in": lambda: player.zoom_by(_PICTURE_ZOOM_STEP),
             "zoom_out": lambda: player.zoom_by(1 / _PICTURE_ZOOM_STEP),
-            "zoom_fit": player.fit,
+            "zoom_fit": self._fit,
             "time_in": lambda: timeline.zoom_by(_TIME_ZOOM_STEP),
             "time_out": lambda: timeline.zoom_by(1 / _TIME_ZOOM_STEP),
             "history": self._show_history,
@@ -112,6 +134,7 @@ class LabelWorkspace(Workspace):
     def shut_down(self) -> None:
         self.inspector.flush()
         self.document.preferences.setValue("last_attempt", self.list.rows.current or "")
+        self.clicks.shut_down()
         self.player.shut_down()
         self.timeline.shut_down()
 
@@ -205,14 +228,52 @@ class LabelWorkspace(Workspace):
         self.timeline.shaded_s = self._recording.window_s(key_s) if self._recording and key_s is not None else None
         self.timeline.redraw()
         self._set_loop()
-        self.player.set_overlays(self._overlays(attempt))
+        self._show_throw()
 
-    def _overlays(self, attempt: Attempt | None) -> list[Overlay]:
-        overlays = marking(self._recording is not None and self._recording.simulated)
-        if attempt and (frame := self._suggestions.frame(attempt)) is not None:
+    def _show_throw(self) -> None:
+        attempt, recording = self._editing.current(), self._recording
+        overlays = [*marking(recording.simulated), *area_overlays(self.project, recording)] if recording else []
+        self._shown_frame = frame = self._suggestions.frame(attempt) if attempt else None
+        if attempt and frame is not None:
             name = "Suggested key frame" if attempt.key_frame is None else "Key frame"
             overlays.append(Badge(name, frames=range(frame, frame + 1)))
-        return overlays
+        self._throw_view.show(attempt, [*overlays, *self.clicks.overlays(self.list.rows.current)])
+
+    def _follow_suggestions(self) -> None:
+        """A picture that rests on a suggestion goes along when a search moves that."""
+        was_resting_on_it = not self.playhead.playing and self.playhead.frame == self._shown_frame
+        self._show_labels()
+        if was_resting_on_it and self.playhead.frame != self._shown_frame:
+            self._go_to_key_frame()
+
+    def _fit(self) -> None:
+        self.shell.actions["follow_athlete"].setChecked(False)
+        self.player.fit()
+
+    def _point_out_ball(self, frame: int, x: float, y: float) -> None:
+        key, recording = self.list.rows.current, self._recording
+        if self.inspector.is_typing or self.list.search.hasFocus():  # the click was to get out of the field
+            self.take_keyboard()
+        elif self.playhead.playing:
+            self.shell.say("To mark the ball, pause and then click it.")
+        elif key and recording:
+            ball = BallMark(frame, round(x * recording.width, 1), round(y * recording.height, 1))
+            self.clicks.add(key, recording, ball)
+
+    def _show_corrected(self, clicked_key: str, attempt_id: str) -> None:
+        """Go to the touch, unless the user has moved on."""
+        if self.list.rows.current in (clicked_key, attempt_id) and not self.playhead.playing:
+            self.reveal([attempt_id], "")
+
+    def _ask_area(self) -> None:
+        if self.player.source:
+            self.player.ask_region()
+
+    def _mark_area(self, region: Region | None) -> None:
+        if self.player.hasFocus():
+            self.take_keyboard()
+        if region and self._recording:
+            self._finding.mark_area(self._recording.id, region)
 
     def _moment(self) -> Moment | None:
         if not (self._recording and self.player.source):
@@ -248,7 +309,8 @@ class LabelWorkspace(Workspace):
 
     def _show_history(self) -> None:
         if attempt := self._editing.current():
-            show_history(self, self.project.attempts.history.of(attempt.id))
+            areas = self.project.receiver_areas.history(attempt.recording)
+            show_history(self, self.project.attempts.history.of(attempt.id), areas)
 
     def _edit_subclasses(self) -> None:
         if (names := ask_subclasses(self, self.project.attempts.subclasses)) is not None:

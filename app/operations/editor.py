@@ -18,6 +18,9 @@ class Changed:
     subclasses: bool = False
     suggestions: Sequence[str] = ()
     """These attempts have a new suggestion or prediction."""
+    searches: bool = False
+    areas: Sequence[str] = ()
+    """These recordings have another receiver's area."""
     conflicts: bool = False
     throws: bool = False
     """A throw's label can change before it has an attempt."""

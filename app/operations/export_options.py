@@ -32,6 +32,7 @@ class ExportOptions:
     simulated: bool | None = None
     no_labels: bool = False
     no_media: bool = False
+    tracks: bool = False
     keys: Sequence[str] | None = None
     """The keys are attempts that were picked one by one, or recordings that have none."""
     look: Look | None = None
@@ -77,7 +78,7 @@ class ExportOptions:
 
 TYPED_OPTIONS = [field.name for field in fields(ExportOptions) if field.name not in ("keys", "look")]
 """A user can type these. The others are what the window shows."""
-_SWITCHES = ("simulated", "no_labels", "no_media")
+_SWITCHES = ("simulated", "no_labels", "no_media", "tracks")
 
 
 def flag(option: str) -> str:

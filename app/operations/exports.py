@@ -201,12 +201,13 @@ def _replay(request: ExportRequest) -> Written:
     return export_replay(request.root, options.possession, options.look, request.out, request.progress)
 
 
-@_export("reel", "Reel", "reel.mp4", _MP4, (*_SELECTION, "keys"), has_own_command=True)
+@_export("reel", "Reel", "reel.mp4", _MP4, (*_SELECTION, "keys", "tracks"), has_own_command=True)
 def _reel(request: ExportRequest) -> Written:
     from pipeline.exchange.reel import export_reel
     from widgets.overlay_painting import with_overlays
 
-    return export_reel(request.root, request.attempt_ids, with_overlays, request.out, request.progress)
+    tracks = bool(request.options.tracks)
+    return export_reel(request.root, request.attempt_ids, with_overlays, request.out, request.progress, tracks)
 
 
 @_export(

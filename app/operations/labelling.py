@@ -1,6 +1,6 @@
 """These operations change attempts: their labels, and the subclasses on offer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -9,8 +9,17 @@ from pipeline.catch.attempts import Change
 from pipeline.store.history import EditKind
 
 
-def edit_attempts(editor: Editor, changes: Sequence[Change], text: str, signed: bool = True) -> None:
-    """Store the changes as one edit. If `signed`, they carry the user's name as their author."""
+def edit_attempts(
+    editor: Editor,
+    changes: Sequence[Change],
+    text: str,
+    signed: bool = True,
+    alongside: Callable[[EditKind], None] = lambda _: None,
+) -> None:
+    """Store the changes as one edit. If `signed`, they carry the user's name as their author.
+
+    `alongside` stores whatever else belongs to the edit, or takes that back if it is told of an undo.
+    """
     changes = [change for change in changes if change.before != change.after]
     if not changes:
         return
@@ -19,7 +28,9 @@ def edit_attempts(editor: Editor, changes: Sequence[Change], text: str, signed: 
         changes = [Change(each.before, each.after and replace(each.after, author=author)) for each in changes]
 
     def store(changes: Sequence[Change], action: str, kind: EditKind) -> Changed:
-        editor.project.attempts.apply(changes, action, editor.author, kind)
+        with editor.project.database.transaction():
+            editor.project.attempts.apply(changes, action, editor.author, kind)
+            alongside(kind)
         first = changes[0]
         return Changed(attempts=changes, attempt_to_show=first.after.id if first.after else first.attempt.recording)
 

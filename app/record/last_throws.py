@@ -10,6 +10,7 @@ from app.actions import Handlers
 from app.label.attempt_list import LOOKS
 from app.operations.recording import label_throw
 from app.record.live_verdicts import LiveVerdicts
+from app.throw_view import SWITCH_HANDLERS, ThrowView
 from app.workspace import Shell
 from pipeline.catch.attempts import Outcome
 from pipeline.errors import SidelineError
@@ -40,6 +41,7 @@ class LastThrows(QWidget):
         self.playhead = Playhead(self)
         self.player = VideoPlayer(self.playhead)
         self.player.set_muted(True)  # the microphone would record it
+        self._throw_view = ThrowView(shell, self.player)
         self.rows = RowList("Last throws", self._describe, "No throws yet.")
         self.rows.setSelectionMode(RowList.SelectionMode.SingleSelection)
         self.tally = label(role="muted", wrap=True)
@@ -57,6 +59,7 @@ class LastThrows(QWidget):
     def handlers(self) -> Handlers:
         return {
             **{outcome.value: partial(self._set_outcome, outcome) for outcome in Outcome},
+            **SWITCH_HANDLERS,
             "flag": self._toggle_flag,
             "play": self.playhead.toggle,
             "previous": lambda: self.rows.move_by(-1),
@@ -124,10 +127,12 @@ class LastThrows(QWidget):
             self.rows.choose(watched.id)
         self.verdict.setText(self._headline(watched) if watched else "")
         self.tally.setText(self._tally_text())
+        attempt = self._project.attempts.by_id.get(watched.id) if watched else None
+        self._throw_view.show(attempt, [Badge("Replay"), *marking(self.log.simulated)])
 
     def _verdict_text(self, throw: Throw) -> str:
         verdict = self.log.verdict(throw)
-        return CATCHES.verdict(verdict) if verdict else ""
+        return CATCHES.verdict(verdict) if verdict else str(self.log.untrained_verdict(throw) or "")
 
     def _headline(self, throw: Throw) -> str:
         waiting = "judging…" if throw.judging else "recording…" if throw.recording else ""
@@ -141,7 +146,7 @@ class LastThrows(QWidget):
                 f"Model: {tally.model_caught} caught, {tally.model_dropped} dropped, {tally.model_unsure} unsure"
             )
         elif self.rows.keys and not self._has_model:
-            lines.append("Verdicts need a model: see Train.")
+            lines.append("These verdicts are untrained: see Train.")
         kind = " (simulated)" if self.log.simulated else ""
         lines.append(f"Labelled: {tally.caught} caught, {tally.dropped} dropped{kind}")
         return "\n".join(lines)
@@ -179,7 +184,6 @@ class LastThrows(QWidget):
         except SidelineError as error:
             self.player.unload(str(error))
             return
-        self.player.set_overlays([Badge("Replay"), *marking(throw.pending.simulated)])
         thrown = attempt.thrown
         self.playhead.seek_time((thrown.release_s or 0) + thrown.flight_s - _REPLAY_LEAD_S if thrown else 0)
         self.playhead.play()

@@ -126,10 +126,11 @@ class PlanPanel(QWidget):
         values: dict[str, Any] = {name: field.value() for name, field in self.pass_fields.items()}
         return Pass(self.preset.currentText(), **values)
 
-    def next_take(self, simulated: bool) -> PendingTake:
+    def next_take(self, setup: RigSetup) -> PendingTake:
         location = self._places["location"].text().strip()
         background = self._places["background"].text().strip()
-        return PendingTake(self.aimed, self._athlete_name, location, background, simulated)
+        area = setup.receiver.region
+        return PendingTake(self.aimed, self._athlete_name, location, background, setup.simulated, receiver_area=area)
 
     def drill(self) -> DrillPlan:
         takes_turns = self.who.currentData() and self._roster

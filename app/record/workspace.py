@@ -15,12 +15,12 @@ from app.record.rig_dialog import RigDialog
 from app.record.rig_link import RigLink
 from app.workspace import Shell, Workspace
 from pipeline.errors import SidelineError
-from pipeline.media.overlays import Badge, marking
+from pipeline.media.overlays import Area, Badge, Region, marking
 from pipeline.rig.calibration import LISTEN_S
 from pipeline.rig.capture import Calibrated, Request
 from pipeline.rig.monitor import WAVE_BLOCKS
 from pipeline.rig.session import Session
-from pipeline.rig.setup import SIMULATED, RigSetup, load_setup, save_setup, saved_rig_path
+from pipeline.rig.setup import SIMULATED, ReceiverSetup, RigSetup, load_setup, save_setup, saved_rig_path
 from widgets.empty_view import EmptyView
 from widgets.level_view import LevelView
 from widgets.parts import button, column, holder, label, row, splitter, tool_button
@@ -73,6 +73,7 @@ class RecordWorkspace(Workspace):
         self.link.take_lost.connect(self.throws.lose)
         self.link.take_withdrawn.connect(self.throws.withdraw)
         self.link.calibrated.connect(self._calibrated)
+        self.live.region_answered.connect(self._area_answered)
         self._reconnect.setVisible(saved_rig_path().exists())
 
     def handlers(self) -> Handlers:
@@ -85,6 +86,8 @@ class RecordWorkspace(Workspace):
             "athlete": lambda: self.plan.athlete.setFocus(Qt.FocusReason.ShortcutFocusReason),
             "roster": self.plan.edit_roster,
             "save_pass": self.plan.save_preset,
+            "mark_area": self.live.ask_region,
+            "clear_area": lambda: self._set_area(None),
         }
         return {
             **always,
@@ -95,7 +98,7 @@ class RecordWorkspace(Workspace):
             "drill": lambda: self._try(session, lambda: self._step_drill(session)),
             "end_drill": session.end_drill,
             "record_now": lambda: self._try(session, session.record_now),
-            "stop": session.stop,
+            "stop": lambda: self._stop(session),
             "disconnect": lambda: self.connect_rig(None),
         }
 
@@ -158,7 +161,7 @@ class RecordWorkspace(Workspace):
     def _try(self, session: Session, action: Callable[[], None]) -> None:
         """A refusal goes to the banner: a dialog would be in the operator's way."""
         self.take_keyboard()  # a text field would keep the rig's keys for itself
-        session.next_take = self.plan.next_take(session.setup.simulated)
+        session.next_take = self.plan.next_take(session.setup)
         try:
             action()
             self.controls.show_refusal("")
@@ -191,6 +194,25 @@ class RecordWorkspace(Workspace):
         self._connect_saved()
         self.shell.say(f"The sound is {result.late_s * 1000:.0f} ms late. New takes are corrected for that.")
 
+    def _area_answered(self, region: Region | None) -> None:
+        if self.live.hasFocus():
+            self.take_keyboard()
+        if region:
+            self._set_area(region)
+
+    def _set_area(self, region: Region | None) -> None:
+        """No device depends on the area, so the rig stays connected."""
+        if session := self.link.session:
+            session.setup = replace(session.setup, receiver=ReceiverSetup.of(region))
+            if not session.setup.simulated:
+                save_setup(saved_rig_path(), session.setup)
+            self.shell.say("New takes get this receiver's area." if region else "New takes get no receiver's area.")
+
+    def _stop(self, session: Session) -> None:
+        """Esc always stops, so the live view never gets that key itself."""
+        session.stop()
+        self.live.stop_asking()
+
     def _show_armed(self, armed: bool) -> None:
         """Mark the rail, where it shows from every workspace."""
         if armed != self._was_armed:
@@ -201,7 +223,7 @@ class RecordWorkspace(Workspace):
     def _show_session(self) -> None:
         if (session := self.link.session) is None:
             return
-        session.next_take = self.plan.next_take(session.setup.simulated)
+        session.next_take = self.plan.next_take(session.setup)
         self._show_armed(session.armed and session.machine is not None)
         self._sound_alarm(session)
         self._show_drill(session)
@@ -233,7 +255,8 @@ class RecordWorkspace(Workspace):
             self._previewed = preview.number
             self.live.show_picture(preview.picture())
         state = "● Recording" if session.recording else "Live"
-        self.live.set_overlays([Badge(state), *marking(setup.simulated)])
+        area = [Area(region)] if (region := setup.receiver.region) else []
+        self.live.set_overlays([Badge(state), *marking(setup.simulated), *area])
         self.level.show_peaks(health.peaks, _why_silent(session))
         width, height = health.size
         mode = f"{width}×{height} · {health.rate:.1f} fps · {health.dropped} dropped"

@@ -1,10 +1,13 @@
 """The Annotators page shows how far annotators agree, and the queue of their conflicts."""
 
+from dataclasses import replace
+
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from app.actions import Handlers
 from app.operations.team import settle
+from app.throw_view import ThrowView
 from app.workspace import Shell
 from pipeline.errors import SidelineError
 from pipeline.media.overlays import marking
@@ -33,6 +36,7 @@ class AnnotatorsPage(QStackedWidget):
         self.agreement = TextTable("Agreement", 5)
         self.rows, self._count = RowList("Conflicts", self._describe, "No conflict is open."), label(role="heading")
         self._players = [VideoPlayer(Playhead(self)) for _ in _SIDES]
+        self._throw_views = {player: ThrowView(shell, player) for player in self._players}
         self._says = [ElidedLabel("title") for _ in _SIDES]
         self._choices = [KeyButton(shell.actions[name], shell.actions[name].text()) for name in _SIDES]
         sides = [
@@ -103,7 +107,9 @@ class AnnotatorsPage(QStackedWidget):
             if attempt and ours and theirs:
                 says.setText(f"{attempt.author or 'Unnamed'}: {describe(attempt, differences(ours, theirs))}")
                 player.set_muted(name != _SIDES[0])
-                player.set_overlays(marking(self._project.recordings.by_id[attempt.recording].simulated))
+                # Only our attempt has tracks. They are drawn on both sides, each with its own key frame.
+                is_simulated = self._project.recordings.by_id[attempt.recording].simulated
+                self._throw_views[player].show(replace(attempt, id=ours.id), marking(is_simulated))
                 try:
                     player.load(self._project.recordings.source(attempt.recording), attempt.key_frame or 0)
                 except SidelineError as error:

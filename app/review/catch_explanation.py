@@ -6,6 +6,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog
 
 from app.operations import model_tasks
+from app.throw_view import SWITCHES, ThrowView
 from app.workspace import Shell
 from models.catch.explanation import CatchExplanation
 from models.catch.masks import MOMENTS_S
@@ -16,7 +17,7 @@ from pipeline.store.runs import Prediction, Run
 from pipeline.tasks import CATCHES
 from widgets.explained_clip import PushLane
 from widgets.media_timeline import MediaTimeline
-from widgets.parts import button, column, label, row
+from widgets.parts import button, column, label, row, tool_button
 from widgets.playhead import Playhead
 from widgets.video_player import VideoPlayer
 
@@ -43,13 +44,22 @@ class CatchExplanationDialog(QDialog):
         playhead = Playhead(self)
         self.player, self.timeline = VideoPlayer(playhead), MediaTimeline(playhead, PushLane)
         self.timeline.setFixedHeight(220)
-        controls = row(self.legend, button("Play", playhead.toggle, "play"), button("Close", self.accept))
+        switches = [shell.actions[name] for name in SWITCHES]
+        self.addActions(switches)  # for their keys
+        controls = row(
+            self.legend,
+            *map(tool_button, switches),
+            button("Play", playhead.toggle, "play"),
+            button("Close", self.accept),
+        )
         controls.setStretch(0, 1)
         self.setLayout(
             column(self.verdict, self.summary, self.player, self.timeline, controls, grow=self.player, margin=12)
         )
         QShortcut(QKeySequence("Space"), self, playhead.toggle)
-        self.player.set_overlays(marking(recording.simulated))
+        self._attempt, self._marking = attempt, marking(recording.simulated)
+        self._throw_view = ThrowView(shell, self.player)
+        self._throw_view.show(attempt, self._marking)
         self.player.load(source, frame)
         playhead.loop_s = self._edges_s[0], self._edges_s[-1]
         self.timeline.set_source(source, recording.width * source.index.pixel_aspect / recording.height)
@@ -61,8 +71,7 @@ class CatchExplanationDialog(QDialog):
         assert isinstance(explanation, CatchExplanation)
         self.summary.setText(explanation.headline)
         self.legend.setText(f"{explanation.start}. {_LEGEND}")
-        self.player.set_overlays([Pushes(explanation.regions), *self.player.overlays])
-        self.player.update()
+        self._throw_view.show(self._attempt, [Pushes(explanation.regions), *self._marking])
         for lane, values in ((self.timeline.film, explanation.picture), (self.timeline.wave, explanation.sound)):
             assert isinstance(lane, PushLane)
             lane.edges_s, lane.values = self._edges_s, values

@@ -8,6 +8,7 @@ from app.review.annotators_page import AnnotatorsPage
 from app.review.athletes_page import AthletesPage
 from app.review.runs_page import RunsPage
 from app.review.table_card import TableCard
+from app.throw_view import SWITCH_HANDLERS
 from app.train.model_jobs import ModelJobs
 from app.workspace import Shell, Workspace
 from models.catch.comparison import HEADER, saved_comparison
@@ -39,7 +40,7 @@ class ReviewWorkspace(Workspace):
     def handlers(self) -> Handlers:
         page = self.tabs.currentWidget()
         own = page.handlers() if isinstance(page, RunsPage | AthletesPage | AnnotatorsPage) else {}
-        return {**own, "next_tab": lambda: next_tab(self.tabs)}
+        return {**own, **SWITCH_HANDLERS, "next_tab": lambda: next_tab(self.tabs)}
 
     def shut_down(self) -> None:
         self.annotators.shut_down()

@@ -12,7 +12,9 @@ from models.examples import Examples
 from models.options import Settings
 from models.training import what_is_missing
 from pipeline.latest import LatestWorker
+from pipeline.reports.catch_rates import why_not_counted
 from pipeline.store.project import Project
+from pipeline.store.runs import Sport
 from widgets.parts import button, card, column, label, row
 from widgets.text_table import TextTable
 
@@ -61,6 +63,7 @@ class DataCard(QWidget):
     def _count(self, request: int, spec: ModelSpec, settings: Settings) -> Iterator[None]:
         with Project(self._root, writable=False) as project:
             examples = spec.examples(project, settings)
+            not_counted = why_not_counted(project, examples.simulated) if spec.task.sport is Sport.CATCH else ""
         yield
         header = "Class", "Count", "Share", examples.group_name.capitalize()
         rows = [(spec.task.classes[value].capitalize(), *_cells(examples, value)) for value in (1, 0)]
@@ -68,7 +71,8 @@ class DataCard(QWidget):
         if examples.simulated:
             notes.insert(0, "Simulated data: scores will show only that the code works.")
         missing = what_is_missing(spec, settings, examples) or ""
-        self._arrived.emit(_Count(request, header, rows, [] if missing else notes, missing))
+        notes = [] if missing else notes  # what is missing repeats them
+        self._arrived.emit(_Count(request, header, rows, [*notes, not_counted] if not_counted else notes, missing))
 
     def _show(self, count: _Count) -> None:
         if count.request == self._request:

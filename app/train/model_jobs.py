@@ -1,5 +1,6 @@
 """Training and prediction can be started from anywhere in the window."""
 
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,7 @@ from pipeline.errors import SidelineError
 from pipeline.labelling.searching import Request
 from pipeline.labelling.suggesting import Suggesting
 from pipeline.store.runs import Run
+from pipeline.store.searches import Sought
 from pipeline.tasks import TASKS
 
 if TYPE_CHECKING:  # the models' code would slow the window's start
@@ -47,7 +49,8 @@ class ModelJobs(QObject):
             "import_model": self._ask_file,
             "export_model": self._export_in_use,
             "stop_early": self._stop_early,
-            "suggest": self._suggest,
+            "suggest": lambda: self.suggest(Request()),
+            "suggest_contacts": lambda: self.suggest(Request(sought=Sought.CONTACT)),
             "compare": self._compare,
             "computing": lambda: ask_computing(self._shell.window, self._shell.document.preferences),
         }
@@ -70,13 +73,26 @@ class ModelJobs(QObject):
             self._shell.window, f"{trained.run.id} is trained without what could not be read", trained.problems
         )
 
-    def _suggest(self) -> None:
+    def suggest(self, request: Request) -> None:
         def finish(report: Suggesting) -> None:
             self._shell.report(f"{report}.", report.problems)
-            if work := learning.predict_suggestions(self._shell.editor):
-                self._shell.start(work, self._predicted)
+            self._predict_suggestions()
 
-        self._shell.start(suggestions.suggest(self._shell.editor, Request()), finish)
+        self._shell.start(suggestions.suggest(self._shell.editor, request), finish)
+
+    def improve_suggestions(self, recording_id: str, spared: Callable[[], Collection[str]]) -> None:
+        name = self._project.recordings.by_id[recording_id].name
+
+        def finish(report: Suggesting) -> None:
+            if report.found or report.withdrawn:
+                self._shell.say(f"{name} was searched again, going by the key frames that you confirmed.")
+                self._predict_suggestions(expendable=True)
+
+        self._shell.start(suggestions.improve(self._shell.editor, recording_id, spared), finish, expendable=True)
+
+    def _predict_suggestions(self, expendable: bool = False) -> None:
+        if work := learning.predict_suggestions(self._shell.editor):
+            self._shell.start(work, self._predicted, expendable)
 
     def _compare(self) -> None:
         from app.train.comparing import ask_comparison

@@ -8,7 +8,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from pipeline.catch.passes import QUADRANTS, Pass
-from pipeline.vision.tracks import Point
+from pipeline.media.overlays import Region
+from pipeline.vision.tracks import Box, Point
 
 WINDOW_BEFORE_S = 0.5
 WINDOW_AFTER_S = 1.5
@@ -82,6 +83,15 @@ class Recording:
     def frames_in(self, real_s: float) -> float:
         """Return how many of its frames show so many seconds of real time, on average."""
         return real_s * self.slowdown * self.frames / self.duration_s
+
+    def box_of(self, region: Region) -> Box:
+        """Return a region of its picture in pixels."""
+        left, right = region.left * self.width, region.right * self.width
+        top, bottom = region.top * self.height, region.bottom * self.height
+        return Box(*(round(value, 1) for value in ((left + right) / 2, (top + bottom) / 2, right - left, bottom - top)))
+
+    def region_of(self, box: Box) -> Region:
+        return Region(box.left / self.width, box.top / self.height, box.right / self.width, box.bottom / self.height)
 
 
 class BallMark(NamedTuple):

@@ -9,6 +9,7 @@ from pipeline.store.runs import Prediction
 from pipeline.texts import folded
 
 _OUTCOMES = {Fate.HELD: Outcome.CATCH, Fate.LOST: Outcome.DROP}
+_WORDS = {Fate.HELD: "seems caught", Fate.LOST: "seems dropped", Fate.UNSURE: "unsure"}
 _SEEN = {
     Fate.HELD: "The ball stays with the athlete.",
     Fate.LOST: "The ball goes on to the ground.",
@@ -35,7 +36,7 @@ class UntrainedVerdict:
         return _SEEN[self.fate]
 
     def __str__(self) -> str:
-        return f"looks like a {self.outcome}" if self.outcome else "unsure"
+        return _WORDS[self.fate]
 
 
 def untrained_verdict(project: Project, attempt: Attempt, prediction: Prediction | None) -> UntrainedVerdict | None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pipeline.catch.attempts import Attempt, Change, Outcome
+from pipeline.catch.attempts import ARRIVALS, Attempt, Change, Outcome
 from pipeline.labelling.accepting import with_key_frame
 from pipeline.store.project import Project
 
@@ -43,6 +43,19 @@ def set_seen_outcome(project: Project, attempts: Sequence[Attempt], outcome: Out
     if len(attempts) == 1:
         return [Change(attempts[0], replace(with_key_frame(project, attempts[0]), outcome=outcome))]
     return set_outcome(attempts, outcome)
+
+
+def next_quadrant(project: Project, attempts: Sequence[Attempt]) -> list[Change]:
+    """Give them all the quadrant that comes after the first one's."""
+    shown = project.sightings.quadrant(attempts[0]) if attempts else ""
+    following = ARRIVALS[(ARRIVALS.index(shown) + 1) % len(ARRIVALS)] if shown in ARRIVALS else ARRIVALS[0]
+    return set_fields(attempts, quadrant=following)
+
+
+def cuttable(project: Project, attempts: Sequence[Attempt]) -> dict[str, float]:
+    """Return the strengths, by attempt, of the suggested throws that neither an outcome nor the rig vouches for."""
+    waiting = (project.suggestions.pending(each) for each in attempts if not (each.outcome or each.thrown))
+    return {each.attempt: each.strength for each in waiting if each and each.strength is not None}
 
 
 def toggle_flag(attempts: Sequence[Attempt]) -> list[Change]:

@@ -1,7 +1,11 @@
-"""Overlays are what is shown over a recording's pictures. They are plain values, so views and exports share them."""
+"""Overlays are what is shown over a recording's pictures. They are plain values, so views and exports share them.
+
+Places and sizes are shares of the picture's width and height, from its top left corner.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,6 +33,64 @@ class Pushes(Overlay):
 
     by_region: np.ndarray
     """These are (rows, columns) changes in probability."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Followed(Overlay):
+    seen_in: np.ndarray
+    """These are (n,) increasing frame numbers."""
+    boxes: np.ndarray
+    """These are its (n, 4) boxes in those frames: the centre's x and y, the width and the height."""
+    is_suggested: bool
+
+
+class Flight(_Followed):
+    """A flight is drawn as a ball's path."""
+
+
+class Figure(_Followed):
+    """A figure is drawn as a box that moves with a person."""
+
+
+@dataclass(frozen=True, eq=False)
+class Ring(Overlay):
+    """A ring marks one place, such as that of a touch."""
+
+    x: float
+    y: float
+    is_suggested: bool
+
+
+class Region(NamedTuple):
+    """A region is an upright part of a picture of any size."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+@dataclass(frozen=True)
+class Area(Overlay):
+    """This overlay outlines the receiver's area."""
+
+    region: Region
+
+
+@dataclass(frozen=True, eq=False)
+class Framing:
+    """A framing is a part of the picture that moves with someone, for a view to zoom in on."""
+
+    first_frame: int
+    centres: np.ndarray
+    """These are its (n, 2) centres, one a frame."""
+    width: float
+    height: float
+
+    def centre_at(self, frame: int) -> tuple[float, float]:
+        """Before and after its frames, it rests at its ends."""
+        x, y = self.centres[min(max(frame - self.first_frame, 0), len(self.centres) - 1)].tolist()
+        return x, y
 
 
 Painter = Callable[[np.ndarray, Sequence[Overlay], int], np.ndarray]

@@ -1,6 +1,6 @@
 """This module counts catch rates. Confirmed labels and a model's verdicts are always counted apart."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -15,7 +15,7 @@ from pipeline.intervals import wilson_interval
 from pipeline.store.project import Project
 from pipeline.tables import Cell, write_table
 from pipeline.tasks import CATCHES
-from pipeline.texts import folded
+from pipeline.texts import counted, folded
 
 NOT_GIVEN = "Not given"
 FEW = 10
@@ -64,6 +64,16 @@ class Tally:
 def attempts_of_kind(project: Project, simulated: bool) -> list[Attempt]:
     chosen = {id_ for id_, recording in project.recordings.by_id.items() if recording.simulated == simulated}
     return [attempt for attempt in project.attempts.by_id.values() if attempt.recording in chosen]
+
+
+def why_not_counted(project: Project, simulated: bool) -> str:
+    """Say how many labelled attempts are neither a catch nor a drop, if any are."""
+    outcomes = Counter(attempt.outcome for attempt in attempts_of_kind(project, simulated))
+    others = {outcome: outcomes[outcome] for outcome in Outcome if outcomes[outcome] and not outcome.counts}
+    if not others:
+        return ""
+    kinds = ", ".join(f"{count:,} marked {outcome.label.lower()}" for outcome, count in others.items())
+    return f"{counted(sum(others.values()), 'labelled attempt')} left out, as neither catch nor drop: {kinds}."
 
 
 def _is_known_throw(project: Project, attempt: Attempt) -> bool:

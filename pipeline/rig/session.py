@@ -42,7 +42,7 @@ class Session:
 
     def __init__(self, root: Path, setup: RigSetup) -> None:
         self._root, self.setup = root, setup
-        self.next_take = PendingTake(simulated=setup.simulated)
+        self.next_take = PendingTake(simulated=setup.simulated, receiver_area=setup.receiver.region)
         """It says who, where and which pass, for a throw outside a drill."""
         self.health, self.free_bytes = Health(), _free_bytes(root)
         self.armed = False

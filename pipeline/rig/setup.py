@@ -11,6 +11,7 @@ import tomli_w
 from pipeline.catch.passes import Pass
 from pipeline.errors import FileError, SidelineError
 from pipeline.files import replacing
+from pipeline.media.overlays import Region
 
 DEFAULT_DEVICE = "default"
 INTERVALS_S = (2, 600)
@@ -108,6 +109,26 @@ class Timing:
 
 
 @dataclass(frozen=True)
+class ReceiverSetup:
+    """These settings say in which part of the picture the ball arrives. The whole picture stands for no area."""
+
+    left: float = _setting(0.0, "The receiver's area: left edge", (0, 100), "%")
+    top: float = _setting(0.0, "Top edge", (0, 100), "%")
+    right: float = _setting(100.0, "Right edge", (0, 100), "%")
+    bottom: float = _setting(100.0, "Bottom edge", (0, 100), "%")
+
+    @classmethod
+    def of(cls, region: Region | None) -> "ReceiverSetup":
+        return cls(*(round(100 * share, 1) for share in region)) if region else cls()
+
+    @property
+    def region(self) -> Region | None:
+        if self == ReceiverSetup():
+            return None
+        return Region(self.left / 100, self.top / 100, self.right / 100, self.bottom / 100)
+
+
+@dataclass(frozen=True)
 class RigSetup:
     """A setup holds all of a rig's settings, with a field for each section of its file."""
 
@@ -117,6 +138,7 @@ class RigSetup:
     limits: Limits = field(default_factory=Limits)
     trigger: TriggerSetup = field(default_factory=TriggerSetup)
     timing: Timing = field(default_factory=Timing)
+    receiver: ReceiverSetup = field(default_factory=ReceiverSetup)
     simulated: bool = False
     """The simulator then stands in for camera, microphone and machine."""
 
@@ -183,6 +205,8 @@ def _check_together(setup: RigSetup) -> None:
     same_line = (machine.gpio_chip, machine.gpio_line) == (trigger.gpio_chip, trigger.gpio_line)
     if (machine.kind, trigger.kind) == ("contact", "gpio") and same_line:
         raise SidelineError("The machine and the trigger need a GPIO line each")
+    if setup.receiver.left >= setup.receiver.right or setup.receiver.top >= setup.receiver.bottom:
+        raise SidelineError("[receiver] needs left to be less than right, and top less than bottom")
     for name, (low, high) in setup.limits.ranges.items():
         if low > high:
             raise SidelineError(f"[limits] has the lowest {name.split('_')[0]} above the highest")

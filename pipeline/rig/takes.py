@@ -16,6 +16,7 @@ from pipeline.catch.passes import Pass
 from pipeline.errors import FileError, describe
 from pipeline.files import PARTIAL_PREFIX, content_hash, free_name, replacing
 from pipeline.importing.clips import Clip, new_recording
+from pipeline.media.overlays import Region
 from pipeline.media.probe import check_sound, probe_video
 from pipeline.rig.early_labels import early_labels, forget_early_labels
 from pipeline.store.project import Project
@@ -39,6 +40,8 @@ class PendingTake:
     attempt_id: str = field(default_factory=lambda: str(uuid.uuid4()))
     in_doubt: bool = False
     """It says whether the take was begun without word from the machine that its ball had left."""
+    receiver_area: Region | None = None
+    """This is the rig's, which its take inherits."""
 
     def write(self, video: Path) -> None:
         with replacing(video.with_suffix(PENDING_SUFFIX)) as partial:
@@ -47,7 +50,8 @@ class PendingTake:
     @classmethod
     def read(cls, path: Path) -> "PendingTake":
         values = json.loads(path.read_text(encoding="utf-8"))
-        return cls(**values | {"thrown": Pass(**values["thrown"])})
+        area = Region(*edges) if (edges := values.get("receiver_area")) else None
+        return cls(**values | {"thrown": Pass(**values["thrown"]), "receiver_area": area})
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,7 @@ class Take:
     clip: Clip
     attempt: Attempt
     in_doubt: bool = False
+    receiver_area: Region | None = None
 
     def confirmed(self, later_by_s: float) -> "Take":
         """Return the take of a doubtful throw, once the machine has said how much later than expected its ball left."""
@@ -64,7 +69,8 @@ class Take:
         assert thrown and thrown.release_s is not None
         thrown = replace(thrown, release_s=round(thrown.release_s + later_by_s, 4))
         note = self.attempt.note.removesuffix(_DOUBT_NOTE).strip()
-        return Take(self.clip, replace(self.attempt, thrown=thrown, note=note, flagged=bool(note)))
+        attempt = replace(self.attempt, thrown=thrown, note=note, flagged=bool(note))
+        return replace(self, attempt=attempt, in_doubt=False)
 
     def store(self, project: Project, author: str = "rig") -> None:
         recording = self.clip.recording
@@ -78,6 +84,8 @@ class Take:
             with project.database.transaction():
                 forget_early_labels(project, [attempt.id])
                 project.attempts.apply([Change(None, attempt)], "Record", author)
+                if self.receiver_area:
+                    project.receiver_areas.mark({recording.id: recording.box_of(self.receiver_area)}, author)
         with suppress(PermissionError):  # on Windows, while a verdict reads it; the next start removes it
             (project.root / recording.path).with_suffix(PENDING_SUFFIX).unlink(missing_ok=True)
 
@@ -163,7 +171,7 @@ def finish_take(video: Path, pending: PendingTake, note: str = "") -> Take:
         note=note,
         thrown=pending.thrown,
     )
-    return Take(Clip(recording, probe.index), attempt, pending.in_doubt)
+    return Take(Clip(recording, probe.index), attempt, pending.in_doubt, pending.receiver_area)
 
 
 def interrupted_takes(root: Path) -> Iterator[Take]:

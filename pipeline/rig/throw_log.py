@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from pipeline.catch.attempts import Change, Outcome
-from pipeline.labelling.accepting import with_key_frame
+from pipeline.labelling.accepting import UntrainedVerdict, untrained_verdict, with_key_frame
 from pipeline.rig.early_labels import EarlyLabel, early_labels, forget_early_labels, set_early_label
 from pipeline.rig.takes import PendingTake
 from pipeline.store.history import EditKind
@@ -111,6 +111,13 @@ class ThrowLog:
         if attempt is None or throw.judging:  # it has no key frame yet, for a prediction to stand or fall by
             return throw.prediction
         return CATCHES.standing(self._project, attempt, throw.prediction)
+
+    def untrained_verdict(self, throw: Throw) -> UntrainedVerdict | None:
+        """Return what the picture says of a throw on which no model speaks."""
+        attempt = self._project.attempts.by_id.get(throw.id)
+        if attempt is None or throw.judging:
+            return None
+        return untrained_verdict(self._project, attempt, self.verdict(throw))
 
     def label(self, throw: Throw) -> EarlyLabel:
         return _label_of(self._project, throw)

@@ -22,6 +22,7 @@ _SWITCHES = {
     "simulated": "report on simulated attempts",
     "no_labels": "to be labelled blind",
     "no_media": "when the receiver has the videos",
+    "tracks": "draw the ball's path and the athlete",
 }
 
 

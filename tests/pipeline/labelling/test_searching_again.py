@@ -1,4 +1,3 @@
-import shutil
 from dataclasses import replace
 
 import pytest
@@ -14,26 +13,17 @@ from pipeline.store.project import Project
 from pipeline.store.runs import Basis, Prediction
 from pipeline.store.searches import Sought
 from pipeline.vision.tracks import Box
-from tests.support.projects import add_clips, attempts_of
-from tests.support.sightings import PIXELS_A_FRAME, PLACE, offer, throw_to
+from tests.support.projects import attempts_of
+from tests.support.sightings import PIXELS_A_FRAME, PLACE, offer, still_recordings, throw_to
 from tests.support.teams import edit, mark
 from tests.support.throws import add_suggestions
-from tests.support.videos import make_video
 
 AREA = Box(100, 50, 40, 60)
 
 
-@pytest.fixture(scope="module")
-def original(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("still")
-    with Project(folder / "project", create=True) as project:
-        add_clips(project, make_video(folder / "long.mp4", 210), make_video(folder / "short.mp4", 60, first_number=300))
-    return project.root
-
-
 @pytest.fixture
-def project(original, tmp_path):
-    with Project(shutil.copytree(original, tmp_path / "project")) as opened:
+def project(tmp_path_factory):
+    with Project(still_recordings(tmp_path_factory)) as opened:
         yield opened
 
 
