@@ -125,6 +125,8 @@ class Performance:
             [attempt for attempt, caught in verdicts if not caught],
         )
         """They are in the order of `Tally.lists`."""
+        # A report is drawn after its project has closed.
+        quadrants = {attempt.id: project.sightings.quadrant(attempt) for attempt in attempts}
         self._facets: dict[str, tuple[Callable[[Attempt], Any], Callable[[Any], Iterable[str]]]] = {
             "athlete": (attrgetter("athlete"), lambda name: [spelled.get(name, "")]),
             "session": (lambda a: recordings[a.recording].session, _itself),
@@ -134,7 +136,7 @@ class Performance:
                 lambda value: [_band(value, _DISTANCE_BAND_M, "m")],
             ),
             "speed": (lambda a: a.thrown and a.thrown.speed_m_s, lambda value: [_band(value, _SPEED_BAND_M_S, "m/s")]),
-            "quadrant": (project.sightings.quadrant, _itself),
+            "quadrant": (lambda a: quadrants[a.id], _itself),
             "location": (attrgetter("location"), _itself),
             "background": (attrgetter("background"), _itself),
             "all": (lambda _: "All", _itself),

@@ -70,7 +70,7 @@ def test_the_record_plan_is_tabbed_from_top_to_bottom_and_space_presses_its_butt
     assert QApplication.focusWidget() is named(user, "Roster…")
     user.press("Space", "Tab")
     user.type("North field")
-    assert (user.project.settings.get("roster"), user.workspace.plan.next_take(True).location) == (
+    assert (user.project.settings.get("roster"), user.workspace.plan.next_take(SIMULATED).location) == (
         ["Kim"],
         "North field",
     )
