@@ -185,7 +185,9 @@ class AttemptList(QFrame):
                 self._labelled.add(change.attempt.id)
             else:
                 self._labelled.discard(change.attempt.id)
-            if not (change.before and change.after and change.before.key_frame == change.after.key_frame):
+            stays = change.before and change.after and change.before.key_frame == change.after.key_frame
+            # A redo can bring back a suggestion that a search has withdrawn meanwhile.
+            if not (stays and change.attempt.id in self._of_recording[change.attempt.recording]):
                 moved[change.attempt.recording].append(change.attempt.id)
         for recording, ids in moved.items():
             present = (self._attempts[id_] for id_ in {*self._of_recording[recording], *ids} if id_ in self._attempts)
