@@ -9,7 +9,7 @@ from pipeline.errors import FileError
 from pipeline.files import content_hash, digest, free_name, safe_name
 from pipeline.media.index import FrameIndex
 from pipeline.media.probe import Probe
-from pipeline.media.streams import read_tags, streams_hash
+from pipeline.media.streams import hash_and_tags, streams_hash
 from pipeline.store.file_checks import sample_hash
 from pipeline.store.project import Project
 from pipeline.store.retiming import retime_marks
@@ -43,8 +43,8 @@ class Clip:
 
 def video_streams(video: Path, index: FrameIndex) -> str:
     """Return a hash of what a viewer sees and hears, whatever tags and further tracks the file has."""
-    own_hash = streams_hash(video, index.mends)
-    original, _, hash_when_tagged = read_tags(video).get(STAND_IN_TAG, "").partition(" ")
+    own_hash, tags = hash_and_tags(video, index.mends)
+    original, _, hash_when_tagged = tags.get(STAND_IN_TAG, "").partition(" ")
     if hash_when_tagged == own_hash:  # an editor that trims the file may keep its tags
         return original
     presentation = len(index), round(index.duration_s, 3), int(index.quarter_turns), bool(index.flipped)

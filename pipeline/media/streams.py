@@ -30,11 +30,6 @@ def _muxer_for(container: InputContainer) -> str:
     return _MUXERS.get(container.format.name, container.format.name)
 
 
-def read_tags(path: Path) -> dict[str, str]:
-    with media_errors(path), open_media(path) as container:
-        return dict(container.metadata)
-
-
 def _tracks(container: InputContainer) -> list[Stream]:
     return [track for track in (picture_track(container), sound_track(container)) if track is not None]
 
@@ -58,13 +53,20 @@ def _blank_camcorder_data(data: memoryview) -> None:
                 at, left = at + 1, left - 1
 
 
-def streams_hash(path: Path, mends: Sequence[Mend] = ()) -> str:
+def streams_hash(path: Path) -> str:
     """Return a hash that a file shares with the copy that `copy_streams` makes of it."""
+    hash_, _ = hash_and_tags(path)
+    return hash_
+
+
+def hash_and_tags(path: Path, mends: Sequence[Mend] = ()) -> tuple[str, dict[str, str]]:
+    """Return `streams_hash` and the file's tags together, since opening a short clip takes longer than reading it."""
     hashes = {"video": hashlib.sha256(), "audio": hashlib.sha256()}  # apart, since a copy interleaves them anew
     with media_errors(path), open_media(path, mends) as container:
+        tags = dict(container.metadata)
         for packet in _bare_packets(container):
             hashes[packet.stream.type].update(zlib.crc32(packet).to_bytes(4))
-    return hashlib.sha256(b"".join(each.digest() for each in hashes.values())).hexdigest()
+    return hashlib.sha256(b"".join(each.digest() for each in hashes.values())).hexdigest(), tags
 
 
 def copy_streams(path: Path, copy: Path, tags: dict[str, str]) -> None:
