@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from pipeline.soccer.reading.table_clock import in_seconds
+from pipeline.soccer.reading.table_lines import check_lines
 from pipeline.soccer.reading.table_pitch import in_metres
 from pipeline.soccer.table_units import TableUnits
 
@@ -16,4 +17,4 @@ def in_metres_and_seconds(path: Path, rows: pl.DataFrame, units: TableUnits) -> 
     """Return the converted rows, and notes on what was read differently from how it was stated."""
     rows, on_pitch = in_metres(path, rows, units)
     rows, on_clock = in_seconds(path, rows, units.tick_s)
-    return rows, [*on_pitch, *on_clock]
+    return rows, [*on_pitch, *on_clock, *check_lines(path, rows, units.pitch)]

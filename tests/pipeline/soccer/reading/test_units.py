@@ -1,7 +1,10 @@
+from collections import Counter
+
 import numpy as np
 import polars as pl
 import pytest
 
+from benchmarks.units import clips_of, result_of
 from pipeline.errors import SidelineError
 from pipeline.soccer.match import Pitch
 from pipeline.soccer.reading.table import read_table
@@ -11,6 +14,8 @@ from tests.support.matches import ball_rows, full_rows, played_rows
 X, Y, TIME = pl.col("x"), pl.col("y"), pl.col("time_s")
 SHARES = {"x": X / 105 + 0.5, "y": Y / 68 + 0.5}
 GRID = {"x": SHARES["x"] * 120, "y": SHARES["y"] * 80}
+YARDS = {"x": X / 0.9144, "y": Y / 0.9144}
+DOUBT = "Check the table's units"
 CERTAIN = {
     "swapped": {"x": Y, "y": X},
     "milliseconds": {"time_s": (TIME * 1000).round()},
@@ -96,7 +101,8 @@ def test_real_tables_and_clips_of_them_are_read_as_they_are(read, shared_data):
         rows = pl.read_csv(path, schema_overrides={"player": pl.String, "z": pl.Float64})
         starts_s = rng.uniform(0, 600, 3)
         clips = [rows.filter(TIME.is_between(s, s + n), period=1) for s, n in zip(starts_s, (3, 30, 300), strict=True)]
-        assert [read(each).notes for each in (rows, *clips)] == [()] * 4
+        whole, *short, long = (read(each).notes for each in (rows, *clips))
+        assert whole == long == () and all(note.startswith(DOUBT) for notes in short for note in notes)
 
 
 @pytest.mark.parametrize(
@@ -133,6 +139,30 @@ def test_real_players_give_a_wrong_scale_away_in_a_clip(read, real_rows, seconds
     with pytest.raises(SidelineError, match=cause):
         read(rows)
     assert read(rows, units).rows.height == rows.height
+
+
+def test_most_clips_of_real_players_in_yards_are_refused_and_none_in_metres_is_doubted(shared_data, tmp_path):
+    clips = clips_of(shared_data / "soccer" / "koeln-bayern-12min.csv.gz", 30)[::3]
+    assert {result_of(clip, tmp_path / "a.parquet") for clip in clips} == {"passed"}
+    in_yards = Counter(result_of(clip.with_columns(**YARDS), tmp_path / "a.parquet") for clip in clips)
+    assert in_yards["refused"] > len(clips) / 2
+
+
+def test_many_short_clips_of_the_ball_alone_in_yards_get_a_warning_until_the_unit_is_stated(read, shared_data):
+    clips = [clip for path in (shared_data / "soccer" / "aleague-ball").iterdir() for clip in clips_of(path, 120)[::16]]
+    in_yards = [clip.with_columns(**YARDS) for clip in clips]
+    notes = [note for rows in in_yards for note in read(rows).notes]
+    assert len(notes) > len(clips) / 3 and all(note.startswith(DOUBT) and "--unit yd" in note for note in notes)
+    assert not any(read(rows, TableUnits(unit="yd")).notes for rows in in_yards)
+
+
+@pytest.mark.parametrize(("in_play", "notes"), [(None, 1), (0, 0)])
+def test_players_who_celebrate_beside_the_pitch_are_not_refused(read, in_play, notes):
+    is_celebrating = pl.col("player").is_in(["h9", "h10", "h11"]) & (TIME > 8)
+    rows = full_rows().with_columns(y=pl.when(is_celebrating).then(37.0).otherwise(Y), in_play=pl.lit(in_play, pl.Int8))
+    assert len(read(rows).notes) == notes
+    with pytest.raises(SidelineError, match="several players outside"):
+        read(rows.with_columns(in_play=1))
 
 
 def test_substitutes_and_an_injured_player_beside_the_pitch_are_no_wrong_scale(read, real_rows):
