@@ -1,6 +1,7 @@
 """This module writes Label Studio's tasks, with the labelling config that matches them."""
 
 import json
+import math
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -30,6 +31,8 @@ _KEY_LABEL = "Key frame"
 _FINEST_RATE = 1 / SEEK_STEP_S
 _STAMPS_ROUNDED_BY_S = 0.0006
 """Matroska rounds a frame's time to a millisecond. Label Studio's step forward more than makes up for that."""
+_SURELY_ROUNDED_UP = 0.4
+"""A number that is so far under a whole one rounds up to it, even if the video's length is a millisecond out."""
 
 
 def write_tasks(project: Project, path: Path, attempts_of: Mapping[Recording, Sequence[Attempt]]) -> None:
@@ -69,12 +72,26 @@ def _numbering(index: FrameIndex) -> tuple[float, np.ndarray]:
     times_s = index.file_times_s
     span_s = float(times_s[-1] - times_s[0])
     own_rate = round((len(times_s) - 1) / span_s, 6) if span_s else DEFAULT_RATE
-    if own_rate >= 1 and (numbers := _numbers_if_all_show(times_s, own_rate)) is not None:
-        return own_rate, numbers
+    if own_rate >= 1:
+        own_rate = _reaching_the_end(float(times_s[-1]), own_rate)
+        if (numbers := _numbers_if_all_show(times_s, own_rate)) is not None:
+            return own_rate, numbers
     fine_rate = min(float(np.ceil(2 / np.diff(times_s).min())), _FINEST_RATE)
     if (numbers := _numbers_if_all_show(times_s, fine_rate)) is not None:
         return fine_rate, numbers
     return _FINEST_RATE, np.maximum(np.ceil(times_s * _FINEST_RATE), 1)
+
+
+def _reaching_the_end(last_s: float, rate: float) -> float:
+    """Return the rate, raised a little if Label Studio's timeline would otherwise stop short of the last frame.
+
+    The timeline has the video's length times the rate, rounded. Where a video starts between two of its steps, that can
+    round down. Half a step more over the whole video leaves each frame its number.
+    """
+    steps = (last_s + 1 / rate) * rate
+    last_number = math.ceil((last_s - _STAMPS_ROUNDED_BY_S) * rate) + 1
+    least_steps = last_number - _SURELY_ROUNDED_UP
+    return rate if steps >= least_steps else round(rate * least_steps / steps, 6)
 
 
 def _numbers_if_all_show(times_s: np.ndarray, rate: float) -> np.ndarray | None:

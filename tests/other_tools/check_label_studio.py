@@ -12,7 +12,7 @@ import pytest
 
 from pipeline.exchange.writing import export_label_studio
 from pipeline.progress import Progress
-from tests.support.clocks import NUMBERS_APART, TRANSPORT_STREAM
+from tests.support.clocks import FRAMES, NUMBERS_APART, TRANSPORT_STREAM
 from tests.support.projects import add_clips
 from tests.support.teams import add_labels, said
 from tests.support.videos import number_in
@@ -77,6 +77,12 @@ def frames_in_pictures(session, kind):
 
 def test_label_studio_shows_each_attempts_key_frame(session, marked):
     assert frames_in_pictures(session, "shown") == said(marked, "key_frame")
+
+
+def test_label_studios_timeline_reaches_the_last_frame_unless_the_file_gives_it_no_time(session, marked):
+    names = sorted(recording.name for recording in marked.recordings.by_id.values())
+    last_frames = dict(zip(names, frames_in_pictures(session, "last"), strict=True))
+    assert last_frames == dict.fromkeys(names, (FRAMES - 1,)) | {"late.mp4": (FRAMES - 2,)}
 
 
 def test_new_marks_land_on_the_pictures_that_label_studio_showed(session, project, videos):

@@ -48,9 +48,11 @@ def visit(task):
     marks = [each for each in task["annotations"][0]["result"] if each["type"] == "timelinelabels"]
     numbers = [mark["value"]["ranges"][0]["start"] for mark in marks]
     shown = [save_picture(f"{task['id']} shown {number}", number) for number in numbers]
-    new_numbers = [round(page.evaluate(f"{VIDEO}.length") * share) for share in MARKED_AT_SHARES]
+    length = page.evaluate(f"{VIDEO}.length")
+    last = [save_picture(f"{task['id']} last", length)]
+    new_numbers = [round(length * share) for share in MARKED_AT_SHARES]
     marked = [save_picture(f"{task['id']} marked {number}", number) for number in new_numbers]
-    return {"shown": shown, "marked": marked}, [mark_at(number) for number in new_numbers]
+    return {"shown": shown, "marked": marked, "last": last}, [mark_at(number) for number in new_numbers]
 
 
 def mark_at(number):

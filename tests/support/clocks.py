@@ -24,6 +24,7 @@ def make_clock_videos(folder):
         "late after its sound.mp4": {"times_s": steady_s + 0.21, "sound": clicks([1], 2.3)},
         "late and variable.mkv": {"times_s": uneven_s + 0.5, "rate": 120},
         "later than its sound.mkv": {"times_s": steady_s + 0.71, "sound": clicks([1], 2.3), "sound_start_s": 0.5},
+        "late by part of a frame.mkv": {"times_s": steady_s + 0.21},
         TRANSPORT_STREAM: {"times_s": steady_s + 1.6, "sound": clicks([1], 2.3), "sound_start_s": 1.4},
     }
     for number, (name, kind) in enumerate(kinds.items()):

@@ -52,6 +52,14 @@ def test_each_label_studio_number_falls_while_its_frame_shows_on_the_files_clock
         assert shown.tolist() == list(range(FRAMES))
 
 
+def test_label_studios_timeline_reaches_the_last_frame_of_a_late_video_a_step_at_a_time(every_frame, tmp_path):
+    writing.export_label_studio(every_frame.root, path := tmp_path / "a.json", Progress())
+    [task] = (task for task in json.loads(path.read_text()) if "part" in task["data"]["video"])
+    numbers = [result["value"]["ranges"][0]["start"] for result in task["annotations"][0]["result"]]
+    timeline = round((0.21 + FRAMES / 30) * task["data"]["fps"])
+    assert numbers == list(range(timeline - FRAMES + 1, timeline + 1))
+
+
 @pytest.mark.parametrize(
     ("video", "number", "frame"), [("late.mp4", 25, 24), ("late.mp4", 2, 0), ("late after its sound.mp4", 25, 23)]
 )
