@@ -114,7 +114,8 @@ def class_table(run: Run, report: Report) -> Table:
         )
         for name, of in zip(TASKS[run.sport].classes, report.scores.classes, strict=True)
     ]
-    return Table("Scores by class", ("Class", "Count", "Precision", "Recall", "F1", "A coin gets"), list(rows[::-1]))
+    header = ("Class", "Count", "Precision", "Recall", "F1", "A coin's precision / recall / F1")
+    return Table("Scores by class", header, list(rows[::-1]))
 
 
 def baseline_text(report: Report) -> str:

@@ -18,6 +18,9 @@ from PySide6.QtWidgets import (
     QScrollArea,
     QSizePolicy,
     QSplitter,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
     QTabWidget,
     QToolButton,
     QVBoxLayout,
@@ -98,9 +101,30 @@ def tool_button(action: QAction, size: int = 20) -> QToolButton:
     return widget
 
 
-def combo(name: str, items: dict[str, object], on_change: Callable[[], object] | None = None) -> QComboBox:
+class ElidedCombo(QComboBox):
+    """A choice that is too long loses its middle, since names often differ only at the end, as in a match's date."""
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        kind = QStyle.ComplexControl.CC_ComboBox
+        field = self.style().subControlRect(kind, option, QStyle.SubControl.SC_ComboBoxEditField, self)
+        option.currentText = self.fontMetrics().elidedText(
+            option.currentText, Qt.TextElideMode.ElideMiddle, field.width()
+        )
+        painter = QStylePainter(self)
+        painter.drawComplexControl(kind, option)
+        painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+
+
+def combo(
+    name: str,
+    items: dict[str, object],
+    on_change: Callable[[], object] | None = None,
+    kind: type[QComboBox] = QComboBox,
+) -> QComboBox:
     """A click does not take the keyboard. `items` maps what is shown to its data. `name` is for screen readers."""
-    widget = QComboBox(minimumContentsLength=6)
+    widget = kind(minimumContentsLength=6)
     widget.setAccessibleName(name)
     widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)

@@ -16,8 +16,23 @@ from widgets.parts import plain_tip
 from widgets.playhead import Playhead
 from widgets.theme import colour
 
-_HEADER, _CAPTION, _GAP = 18, 16, 8
+_HEADER, _CAPTION, _GAP, _FOOTER = 18, 16, 8, 18
+_SCALE_HEIGHT, _SCALE_STEPS = 8, 64
+_LEAST_HEAT = 0.12
+"""The least value is this bright, so that it differs from a player who is not seen."""
 _AGAINST, _NEUTRAL, _TOWARDS = (255, 110, 90), (24, 28, 36), (110, 200, 255)
+
+
+def _value_colours(shares: np.ndarray) -> np.ndarray:
+    """Return (..., 3) RGB bytes for shares of a channel's range, with NaN where a player is not seen."""
+    return heat(_LEAST_HEAT + (1 - _LEAST_HEAT) * shares)
+
+
+def _influence_colours(pushes: np.ndarray) -> np.ndarray:
+    """Return (..., 3) RGB bytes for influences from −1 to 1. Small ones are brightened, so that they show."""
+    stretched = np.sign(pushes) * np.sqrt(np.abs(pushes))
+    tones = zip(_AGAINST, _NEUTRAL, _TOWARDS, strict=True)
+    return np.stack([np.interp(stretched, (-1, 0, 1), tone) for tone in tones], axis=-1).astype(np.uint8)
 
 
 class _Spot(NamedTuple):
@@ -60,7 +75,7 @@ class RhythmGrid(QWidget):
 
     def _cell(self, channel: int) -> QRectF:
         side, metric = divmod(channel, len(METRICS))
-        width, height = (self.width() - _GAP) / 2, (self.height() - _HEADER) / len(METRICS)
+        width, height = (self.width() - _GAP) / 2, (self.height() - _HEADER - _FOOTER) / len(METRICS)
         box = QRectF(side * (width + _GAP), _HEADER + metric * height + _CAPTION, width, height - _CAPTION)
         return QRectF(box.toRect())
 
@@ -76,17 +91,28 @@ class RhythmGrid(QWidget):
     def _picture(self, rhythm: Rhythm, channel: int) -> np.ndarray:
         values, present = rhythm.values[..., channel], rhythm.present[channel // len(METRICS)]
         if self._influence is not None:
-            push = self._influence[..., channel] / max(np.abs(self._influence).max(), 1e-12)
-            push = np.sign(push) * np.sqrt(np.abs(push))
-            tones = zip(_AGAINST, _NEUTRAL, _TOWARDS, strict=True)
-            return np.stack([np.interp(push, (-1, 0, 1), tone) for tone in tones], axis=2).astype(np.uint8)[::-1]
+            return _influence_colours(self._influence[..., channel] / max(np.abs(self._influence).max(), 1e-12))[::-1]
         low, high = (values[present].min(), values[present].max()) if present.any() else (0, 0)
-        return heat(np.where(present, 0.12 + 0.88 * (values - low) / max(high - low, 1e-9), 0))[::-1]
+        return _value_colours(np.where(present, (values - low) / max(high - low, 1e-9), np.nan))[::-1]
+
+    def _paint_scale(self, painter: QPainter) -> None:
+        if self._influence is None:
+            left, right, colours = "Least", "Most", _value_colours(np.linspace(0, 1, _SCALE_STEPS))
+        else:
+            left, right, colours = "Against success", "For", _influence_colours(np.linspace(-1, 1, _SCALE_STEPS))
+        footer = QRectF(0, self.height() - _FOOTER, self.width(), _FOOTER)
+        painter.setPen(colour("muted"))
+        painter.drawText(footer, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft, left)
+        painter.drawText(footer, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, right)
+        before, after = (painter.fontMetrics().horizontalAdvance(text) + _GAP for text in (left, right))
+        margin = (_FOOTER - _SCALE_HEIGHT) / 2
+        painter.drawImage(footer.adjusted(before, margin, -after, -margin), as_image(colours[None]))
 
     def _paint_backdrop(self, painter: QPainter, rhythm: Rhythm) -> None:
         font = self.font()
         font.setPixelSize(11)
         painter.setFont(font)
+        self._paint_scale(painter)
         for channel in range(len(CHANNELS)):
             cell, (side, metric) = self._cell(channel), divmod(channel, len(METRICS))
             picture = np.ascontiguousarray(self._picture(rhythm, channel))

@@ -12,7 +12,7 @@ from pipeline.store.project import Project
 from pipeline.store.runs import Prediction
 from pipeline.tasks import POSSESSIONS
 from pipeline.texts import folded
-from widgets.parts import button, column, combo, label, no_mnemonic, refill, row
+from widgets.parts import ElidedCombo, button, column, combo, label, no_mnemonic, refill, row
 from widgets.playhead import clock_text
 from widgets.row_list import RowList, RowText
 from widgets.theme import Tone
@@ -64,7 +64,7 @@ class PossessionList(QFrame):
             "Likeliest": lambda p: -found.probability if (found := self.prediction(p)) else 1,
             "Surprising": lambda p: -self._surprise(p),
         }
-        self.match = combo("Match", {}, self._match_chosen)
+        self.match = combo("Match", {}, self._match_chosen, ElidedCombo)
         self.team = combo("Team", {}, self._refilter)
         self.filter = combo("Filter", {name: name for name in self._filters}, self._refilter)
         self.order = combo("Order", {name: name for name in self._orders}, self._refilter)

@@ -121,13 +121,27 @@ def test_a_player_shows_values_on_hover_and_a_curve_on_a_click(user):
 def test_rhythms_and_timeline_share_the_playhead(user):
     stage = user.workspace.stage
     size = stage.rhythms.size()
-    QTest.mouseClick(stage.rhythms, LEFT, pos=QPoint(size.width() * 3 // 4, size.height() - 3))
+    QTest.mouseClick(stage.rhythms, LEFT, pos=QPoint(size.width() * 3 // 4, size.height() - 21))
     assert stage.curve.caption == "a1, Vulnerability"
     assert stage.playhead.time_s == pytest.approx(2.5, abs=0.3)
     before = picture(stage.rhythms)
     QTest.mouseClick(stage.timeline, LEFT, pos=QPoint(round(stage.timeline.to_x(4.05)), 40))
     assert stage.playhead.time_s == 4
     assert picture(stage.rhythms) != before
+
+
+def test_the_rhythms_have_a_scale_that_brightens_from_least_to_most(user):
+    shown = picture(user.workspace.stage.rhythms)
+    across = [shown.pixelColor(shown.width() * share // 10, shown.height() - 9).lightness() for share in (3, 5, 7)]
+    assert across == sorted(set(across))
+
+
+def test_the_match_box_shows_the_end_of_a_long_name(user):
+    box, pictures = user.workspace.list.match, []
+    for day in ("2019-11-09", "2019-11-23"):
+        box.setItemText(box.currentIndex(), f"{'Bayern v Dortmund ' * 5}{day}")
+        pictures.append(picture(box))
+    assert pictures[0] != pictures[1]
 
 
 def test_play_goes_on_through_the_filtered_list(user):
