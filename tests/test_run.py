@@ -18,6 +18,10 @@ case "$*" in
     printf '#!/bin/bash\necho ran with VERSION\n' >"${0%/*}/sideline"; chmod +x "${0%/*}"/{uv,sideline} ;;
 esac
 """
+FETCHING_UV = r"""#!/bin/bash
+folder="$6/cpython-$7.0-linux-aarch64-gnu/bin"
+mkdir -p "$folder" && ln -s "${0%/*}/download" "$folder/python3"
+"""
 TOOLS = ("bash", "dirname", "cat", "cmp", "ls", "sort", "rm", "mkdir", "ln", "chmod", "mktemp", "head")
 
 
@@ -26,7 +30,7 @@ class Clone:
         self.root, self.bin = folder / "a clone", folder / "bin"
         self.root.mkdir()
         self.bin.mkdir()
-        for name in ("run", "pyproject.toml", "requirements.lock", "requirements-recorder.lock"):
+        for name in ("run", ".python-version", "pyproject.toml", "requirements.lock", "requirements-recorder.lock"):
             shutil.copy(RESOURCES.parent / name, self.root)
         for tool in TOOLS:
             (self.bin / tool).symlink_to(shutil.which(tool))
@@ -48,21 +52,35 @@ def clone(tmp_path):
 def test_when_python3_becomes_too_new_the_environment_is_made_again_with_another(clone):
     clone.add_python("python3", "3.13")
     assert clone.run().stdout == "ran with 3.13\n"
-    clone.add_python("python3", "3.14")
-    clone.add_python("python3.12", "3.12")
-    assert clone.run().stdout == "ran with 3.12\n"
+    clone.add_python("python3", "3.15")
+    clone.add_python("python3.13", "3.13")
+    result = clone.run()
+    assert result.stdout == "ran with 3.13\n" and "Making .venv" in result.stderr
     assert clone.run().stderr == ""
 
 
 def test_without_a_python_that_works_it_says_which_to_install_and_leaves_no_environment(clone):
-    clone.add_python("python3", "3.14")
+    clone.add_python("python3", "3.15")
     result = clone.run()
-    assert result.returncode == 1 and "Install one of Python 3.11 3.12 3.13" in result.stderr
+    assert result.returncode == 1 and "Python 3.13 could not be fetched. Install it" in result.stderr
     assert not (clone.root / ".venv").exists()
 
 
-def test_the_recorder_install_is_remembered_until_the_full_one_is_asked_for(clone):
+def test_a_recorder_set_up_with_an_older_python_fetches_a_new_one_and_stays_a_recorder(clone):
+    (clone.root / ".python-version").write_text("3.11\n")
     clone.add_python("python3", "3.11")
+    assert clone.run("--recorder").stdout == "ran with 3.11\n"
+    shutil.copy(RESOURCES.parent / ".python-version", clone.root)
+    clone.add_python("download", "3.13")
+    (clone.bin / "uv").write_text(FETCHING_UV)
+    (clone.bin / "uv").chmod(0o755)
+    assert clone.run().stdout == "ran with 3.13\n"
+    assert "requirements-recorder.lock" in (clone.root / ".venv/bin/uv.log").read_text()
+    assert clone.run().stderr == ""
+
+
+def test_the_recorder_install_is_remembered_until_the_full_one_is_asked_for(clone):
+    clone.add_python("python3", "3.13")
     for arguments, is_full in [(["--recorder"], False), ([], False), (["--full"], True)]:
         assert clone.run(*arguments).returncode == 0
         assert ("requirements.lock" in (clone.root / ".venv/bin/uv.log").read_text()) == is_full

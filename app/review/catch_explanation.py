@@ -75,7 +75,7 @@ class CatchExplanationDialog(QDialog):
         for lane, values in ((self.timeline.film, explanation.picture), (self.timeline.wave, explanation.sound)):
             assert isinstance(lane, PushLane)
             lane.edges_s, lane.values = self._edges_s, values
-            lane.most = max(abs(explanation.picture).max(), abs(explanation.sound).max())
+            lane.most = float(max(abs(explanation.picture).max(), abs(explanation.sound).max()))
         self.timeline.redraw()
 
     def done(self, result: int) -> None:

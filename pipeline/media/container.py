@@ -1,5 +1,6 @@
 """This module opens media files, chooses their tracks, and reads their packets past any damage."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +19,8 @@ _OPTIONS = {
     # Joined MPEG-TS files may number their tracks differently, and each track should go on all the same.
     "merge_pmt_versions": "1",
 }
+# A file's format is known only once it is open, so every other format is given MPEG-TS's option too.
+warnings.filterwarnings("ignore", ".*merge_pmt_versions", av.error.UnusedOptionWarning)
 _COVER_ART = Disposition.attached_pic | Disposition.timed_thumbnails
 _STILL_CODECS = ("mjpeg", "png", "bmp", "gif", "webp", "tiff")
 _MOST_ERRORS_IN_A_ROW = 1000
@@ -40,7 +43,7 @@ def open_media(path: Path, mends: Sequence[Mend] = (), start: int = 0) -> InputC
     """`mends` are an index's. Without them, a joined file may end early. `start` is the byte at which to begin."""
     file = MendedFile(path, mends, start) if mends or start else str(path.absolute())
     try:
-        return av.open(file, mode="r", container_options=dict(_OPTIONS), metadata_errors="ignore")
+        return av.open(file, mode="r", container_options=dict(_OPTIONS))
     except av.InvalidDataError:
         if mends or start or not (needed := mend_first_pictures(path)):
             raise
@@ -49,14 +52,14 @@ def open_media(path: Path, mends: Sequence[Mend] = (), start: int = 0) -> InputC
 
 def picture_track(container: InputContainer) -> av.VideoStream | None:
     """Return the first video track that FFmpeg can decode and that is not cover art or a thumbnail."""
-    tracks = [track for track in container.streams.video if track.codec_context and not track.disposition & _COVER_ART]
+    tracks = [track for track in container.streams.video if track.cctx and not track.disposition & _COVER_ART]
     # Some files hold their thumbnail as an ordinary track, so a track that may be a still comes last.
-    return min(tracks, key=lambda track: (track.frames == 1, track.codec_context.name in _STILL_CODECS), default=None)
+    return min(tracks, key=lambda track: (track.frames == 1, track.cctx.name in _STILL_CODECS), default=None)
 
 
 def sound_track(container: InputContainer) -> av.AudioStream | None:
     """Return the first sound track that FFmpeg can decode."""
-    return next((stream for stream in container.streams.audio if stream.codec_context), None)
+    return next((stream for stream in container.streams.audio if stream.cctx), None)
 
 
 def read_packets(container: InputContainer, *tracks: Stream) -> Iterator[av.Packet]:
@@ -89,7 +92,7 @@ def is_video(path: Path) -> bool:
     try:
         with open_media(path) as container:
             track = picture_track(container)
-            if track is None or not track.width or container.format.name == "gif":
+            if track is None or not track.cctx.width or container.format.name == "gif":
                 return False
             # HEIC and AVIF photographs are MP4 files whose every track is one picture.
             return track.frames != 1

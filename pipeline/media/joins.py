@@ -99,9 +99,9 @@ def _part_at(path: Path, position: int) -> _Part | None:
         with open_media(path, start=position) as container:
             video, sound = picture_track(container), sound_track(container)
             tracks: list[tuple[object, ...]] = [
-                (track.index, track.codec_context.name, track.time_base) for track in (video, sound) if track
+                (track.index, track.cctx.name, track.time_base) for track in (video, sound) if track
             ]
-            picture_setup, sound_setup = ((track and track.codec_context.extradata) or b"" for track in (video, sound))
+            picture_setup, sound_setup = ((track and track.cctx.extradata) or b"" for track in (video, sound))
             return _Part(position, tracks, picture_setup, sound_setup)
     except av.FFmpegError:
         return None

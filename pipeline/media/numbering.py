@@ -55,7 +55,7 @@ def number_frames(
     numbering = None if is_raw else _by_stamps(pictures, pts, is_damaged)
     is_counted = numbering is None or not _bears_out(first, numbering.stamps, has_damage)
     if numbering is None or is_counted:
-        stated_rate = video.codec_context.framerate if is_raw else None
+        stated_rate = video.cctx.framerate if is_raw else None
         step = max(round(1 / ((stated_rate or video.guessed_rate or ASSUMED_RATE) * pictures.tick_s)), 1)
         numbering = _by_counting(decoding, step, has_damage)
         if is_raw:
@@ -154,9 +154,9 @@ class _Decoding:
         with open_media(self.path, self.joins.mends) as container:
             video = container.streams.video[self.track]
             if threaded:
-                video.thread_type = "AUTO"
+                video.cctx.thread_type = "AUTO"
             if self.starts_broken:
-                video.codec_context.flags2 |= Flags2.show_all
+                video.cctx.flags2 |= Flags2.show_all
             packets = set_up(shifted(read_packets(container, video), self.shifts), self.joins.picture_setups)
             if self.restamps:
                 packets = restamped(packets, container.format.name)

@@ -58,8 +58,8 @@ def probe_video(path: Path) -> Probe:
         video = picture_track(container)
         if video is None:
             raise FileError(path, "has no video in it")
-        if video.width * video.height > MAX_PIXELS:
-            raise FileError(path, f"is {video.width}×{video.height}; the limit is 8K")
+        if video.cctx.width * video.cctx.height > MAX_PIXELS:
+            raise FileError(path, f"is {video.cctx.width}×{video.cctx.height}; the limit is 8K")
         pictures, sound = scan_packets(path, container, video)
         if is_cut_short(path, container, video, max(pictures.end_s, sound.end_s)):
             raise FileError(path, _CUT_SHORT)
@@ -119,7 +119,7 @@ def _avi_sound_shifts(index: FrameIndex, pictures: Packets, sound: Packets) -> l
 
 def _pixel_aspect(video: av.VideoStream) -> float:
     """Return the width of a stored pixel over its height."""
-    if video.codec_context.name == "h263":
+    if video.cctx.name == "h263":
         return 1  # its decoder reports a television's 12:11 for every file, but the phones that write it film square
     aspect = float(video.sample_aspect_ratio or 1)
     return aspect if abs(aspect - 1) > NEARLY_SQUARE and 1 / _MOST_STRETCH <= aspect <= _MOST_STRETCH else 1

@@ -126,14 +126,14 @@ class FrameReader:
         self._container = open_media(self.source.video, self.source.index.mends)
         track = self._track(self._container)
         if not self._one_by_one:
-            track.thread_type = "AUTO"
+            track.cctx.thread_type = "AUTO"
         if self.source.index.starts_broken:
-            track.codec_context.flags2 |= Flags2.show_all
+            track.cctx.flags2 |= Flags2.show_all
         return self._container
 
     def _track(self, container: InputContainer) -> av.VideoStream:
         tracks, wanted = container.streams.video, self.source.index.track
-        if wanted >= len(tracks) or not tracks[wanted].codec_context:
+        if wanted >= len(tracks) or not tracks[wanted].cctx:
             raise FileError(self.source.video, "is no longer the video that was imported")
         return tracks[wanted]
 
@@ -160,13 +160,13 @@ class FrameReader:
 
     def _decoded(self, container: InputContainer, packets: Iterator[av.Packet]) -> Iterator[av.VideoFrame]:
         index, track = self.source.index, self._track(container)
-        may_skip = not (index.counted or self._one_by_one) and track.codec_context.name == "h264"
+        may_skip = not (index.counted or self._one_by_one) and track.cctx.name == "h264"
         if index.restamped:
             packets = restamped(packets, container.format.name)
         for packet in chain(set_up(shifted(packets, index.picture_shifts), index.picture_setups), [None]):
             if may_skip:  # on the way to a frame, pictures that nothing refers to need no decoding
                 early = packet is not None and packet.pts is not None and packet.pts < self._wanted_stamp
-                track.codec_context.skip_frame = "NONREF" if early else "DEFAULT"
+                track.cctx.skip_frame = "NONREF" if early else "DEFAULT"
             try:
                 yield from track.decode(packet)
             except av.FFmpegError:

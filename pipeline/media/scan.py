@@ -113,9 +113,9 @@ class _Listing:
 
 def _damage_test(track: av.VideoStream | av.AudioStream | None) -> Callable[[memoryview], bool]:
     """Only decoding finds all damage, but that would make importing a hundred times slower."""
-    if track is None or (codec := track.codec_context.name) not in _NEVER_START_BLANK:
+    if track is None or (codec := track.cctx.name) not in _NEVER_START_BLANK:
         return lambda _: False
-    header = track.codec_context.extradata or b""
+    header = track.cctx.extradata or b""
     if codec in _NAL_LENGTH_AT and header.startswith(b"\x01") and len(header) > _NAL_LENGTH_AT[codec]:
         length_bytes = (header[_NAL_LENGTH_AT[codec]] & 3) + 1
         return lambda data: not _units_fit(data, length_bytes)

@@ -34,11 +34,13 @@ def _tracks(container: InputContainer) -> list[Stream]:
     return [track for track in (picture_track(container), sound_track(container)) if track is not None]
 
 
-def _bare_packets(container: InputContainer) -> Iterator[av.Packet]:
-    for packet in read_packets(container, *_tracks(container)):
-        if packet.stream.type == "video":
+def _bare_packets(container: InputContainer) -> Iterator[tuple[Stream, av.Packet]]:
+    tracks = {track.index: track for track in _tracks(container)}
+    for packet in read_packets(container, *tracks.values()):
+        track = tracks[packet.stream_index]
+        if track.type == "video":
             _blank_camcorder_data(memoryview(packet))
-        yield packet
+        yield track, packet
 
 
 def _blank_camcorder_data(data: memoryview) -> None:
@@ -64,8 +66,8 @@ def hash_and_tags(path: Path, mends: Sequence[Mend] = ()) -> tuple[str, dict[str
     hashes = {"video": hashlib.sha256(), "audio": hashlib.sha256()}  # apart, since a copy interleaves them anew
     with media_errors(path), open_media(path, mends) as container:
         tags = dict(container.metadata)
-        for packet in _bare_packets(container):
-            hashes[packet.stream.type].update(zlib.crc32(packet).to_bytes(4))
+        for track, packet in _bare_packets(container):
+            hashes[track.type].update(zlib.crc32(packet).to_bytes(4))
     return hashlib.sha256(b"".join(each.digest() for each in hashes.values())).hexdigest(), tags
 
 
@@ -81,6 +83,6 @@ def copy_streams(path: Path, copy: Path, tags: dict[str, str]) -> None:
             copies = {track.index: output.add_stream_from_template(track, opaque=True) for track in _tracks(container)}
             for track in copies.values():
                 track.metadata.clear()
-            for packet in _bare_packets(container):
-                packet.stream = copies[packet.stream.index]
+            for track, packet in _bare_packets(container):
+                packet.stream = copies[track.index]
                 output.mux(packet)

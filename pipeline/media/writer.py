@@ -52,14 +52,14 @@ class Film:
         options = dict(_AS_MASTER if as_master else _FOR_VIEWING)
         video = self._container.add_stream("libx264", Fraction(rate).limit_denominator(RATE_DENOMINATOR), options)
         assert isinstance(video, av.VideoStream)
-        video.width, video.height = size
+        encoder = video.cctx
+        encoder.width, encoder.height = size
         # Browsers, and so other labelling tools, play only halved colour, which needs an even size.
-        video.pix_fmt = "yuv444p" if video.width % 2 or video.height % 2 else "yuv420p"
-        encoder = video.codec_context
+        encoder.pix_fmt = "yuv444p" if encoder.width % 2 or encoder.height % 2 else "yuv420p"
         encoder.colorspace, encoder.color_range = Colorspace.ITU709, ColorRange.MPEG
         encoder.color_primaries, encoder.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
         self._reformatter = VideoReformatter()
-        video.time_base = video.codec_context.time_base = _TICK
+        video.time_base = encoder.time_base = _TICK
         self._video, self._last, self._samples = video, -1, 0
         self._audio = self._container.add_stream("aac", SOUND_RATE, layout="mono") if with_sound else None
 
@@ -71,7 +71,7 @@ class Film:
     def add_picture(self, time_s: float, picture: np.ndarray) -> None:
         frame = self._reformatter.reformat(
             av.VideoFrame.from_ndarray(picture, "rgb24"),
-            format=self._video.pix_fmt,
+            format=self._video.cctx.pix_fmt,
             dst_colorspace=Colorspace.ITU709,
             dst_color_range=ColorRange.MPEG,
         )

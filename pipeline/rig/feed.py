@@ -46,7 +46,6 @@ class PictureTimes:
         if stamp_s is not None and stamp_s > self._stamp_s:
             self.from_device, time_s = True, stamp_s
         else:
-            # On Windows before Python 3.13, the monotonic clock's steps of 16 ms would look like dropped frames.
             self.from_device, time_s = False, time.perf_counter()
         if stamp_s is not None:
             self._stamp_s = stamp_s

@@ -2,6 +2,7 @@
 
 import math
 import time
+import warnings
 from collections.abc import Generator, Iterator
 from contextlib import suppress
 from urllib.parse import urlsplit
@@ -13,6 +14,7 @@ from pipeline.rig.feed import PictureTimes, Reading
 
 _TIMEOUT_S = 3.0
 _OPTIONS = {"rtsp_flags": "prefer_tcp"}  # over UDP, a busy network loses parts of pictures
+warnings.filterwarnings("ignore", ".*rtsp_flags", av.error.UnusedOptionWarning)  # other protocols have no use for it
 _GAIN_S = 0.02  # a picture that is less late than all before it by this much is still part of the backlog
 _LEVEL_FOR_S = 0.25
 _LONGEST_BACKLOG_S = 3.0
@@ -21,7 +23,7 @@ _LONGEST_BACKLOG_S = 3.0
 def read_stream(url: str) -> Generator[Reading]:
     opened = False
     try:
-        with av.open(url, options=_OPTIONS, timeout=_TIMEOUT_S, metadata_errors="replace") as container:
+        with av.open(url, options=_OPTIONS, timeout=_TIMEOUT_S) as container:
             if container.streams.video:
                 opened = True
                 yield from _after_backlog(_readings(container))
@@ -44,7 +46,7 @@ def _readings(container: av.container.InputContainer) -> Iterator[Reading]:
     # Motion JPEG over HTTP and bare H.264 carry no times, and FFmpeg would make some up at 25 fps.
     has_times = av.format.Flags.no_timestamps not in av.format.Flags(container.format.flags)
     # H.264 and its kind send "no change" for a still scene, which decodes to exactly the same picture.
-    sends_changes = not stream.codec_context.codec.intra_only
+    sends_changes = not stream.cctx.codec.intra_only
     for packet in container.demux(stream):
         try:
             frames = stream.decode(packet)

@@ -35,12 +35,13 @@ class VideoFile:
         stream = self._container.add_stream("libx264", Fraction(rate).limit_denominator(RATE_DENOMINATOR), options)
         assert isinstance(stream, av.VideoStream)
         self._stream, self._last = stream, -1
-        stream.width, stream.height = (side - side % 2 for side in size)
-        stream.pix_fmt = "yuv420p"
-        stream.time_base = stream.codec_context.time_base = Fraction(1, _TICKS)
+        stream.cctx.width, stream.cctx.height = (side - side % 2 for side in size)
+        stream.cctx.pix_fmt = "yuv420p"
+        stream.time_base = stream.cctx.time_base = Fraction(1, _TICKS)
 
     def add(self, picture: np.ndarray, time_s: float) -> None:
-        planes = cv2.cvtColor(picture[: self._stream.height, : self._stream.width], cv2.COLOR_BGR2YUV_I420)
+        encoder = self._stream.cctx
+        planes = cv2.cvtColor(picture[: encoder.height, : encoder.width], cv2.COLOR_BGR2YUV_I420)
         frame = av.VideoFrame.from_ndarray(planes, "yuv420p")  # type: ignore[arg-type]
         frame.pts = self._last = max(round(time_s * _TICKS), self._last + 1)
         frame.time_base = Fraction(1, _TICKS)

@@ -55,16 +55,16 @@ def make_part(
     with av.open(str(path), "w", options=options) as container:
         container.metadata.update(tags or {})
         video = container.add_stream(video_codec, RATE, _OPTIONS.get(video_codec, {}) | {"threads": "1"})
-        video.width, video.height = size
-        video.pix_fmt = "yuvj420p" if video_codec == "mjpeg" else "yuv420p"
+        video.cctx.width, video.cctx.height = size
+        video.cctx.pix_fmt = "yuvj420p" if video_codec == "mjpeg" else "yuv420p"
         if pixel_aspect:
-            video.codec_context.sample_aspect_ratio = pixel_aspect
+            video.cctx.sample_aspect_ratio = pixel_aspect
         layout = {1: "mono", 2: "stereo", 6: "5.1(side)" if sound_codec == "ac3" else "5.1"}[len(gains)]
         audio = container.add_stream(sound_codec, sound_rate, layout=layout)
         packets, converter = [], VideoReformatter()
         for number in range(FRAMES):
             frame = av.VideoFrame.from_ndarray(numbered_picture(first_number + number, size), "rgb24")
-            frame = converter.reformat(frame, format=video.pix_fmt, threads=1)
+            frame = converter.reformat(frame, format=video.cctx.pix_fmt, threads=1)
             frame.pts = round((start_s + (jump_s if number >= 60 else 0)) * RATE) + number
             frame.time_base = Fraction(1, RATE)
             packets += video.encode(frame)

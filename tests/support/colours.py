@@ -43,8 +43,8 @@ def make_patches(path, signals, matrix=BT2020, *, transfer=None, full_range=Fals
     with av.open(str(path), "w") as container:
         options = {"x265-params": "lossless=1:log-level=none"} if transfer else {"qp": "1"}
         video = container.add_stream("libx265" if transfer else "libx264", 25, options)
-        video.width, video.height, video.pix_fmt = *size, frame.format.name
-        encoder = video.codec_context
+        video.cctx.width, video.cctx.height, video.cctx.pix_fmt = *size, frame.format.name
+        encoder = video.cctx
         encoder.colorspace, encoder.color_range = matrix.code, 2 if full_range else 1
         if transfer:
             encoder.color_primaries, encoder.color_trc = 9, {"hlg": 18, "pq": 16}[transfer]

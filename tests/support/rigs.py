@@ -221,7 +221,7 @@ def rtsp_camera(folder, rate=25):
     def publish():
         with suppress(av.FFmpegError), av.open(camera.url, "w", "rtsp", {"rtsp_transport": "tcp"}) as output:
             stream = output.add_stream("libx264", rate, {"preset": "ultrafast", "tune": "zerolatency", "g": "10"})
-            stream.height, stream.width, _ = numbered_picture(0).shape
+            stream.cctx.height, stream.cctx.width, _ = numbered_picture(0).shape
             started_s, shown = time.monotonic(), 0
             for number in count():
                 if closed.wait(max(started_s + number / rate - time.monotonic(), 0)):

@@ -85,9 +85,9 @@ def make_video(
     stamps = range(frames) if times_s is None else [round(time_s / tick) for time_s in times_s]
     with av.open(str(path), "w") as container:
         video = container.add_stream(codec, rate, options or {})
-        video.width, video.height = size[::-1] if turns % 2 else size
-        video.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
-        video.codec_context.time_base = tick
+        video.cctx.width, video.cctx.height = size[::-1] if turns % 2 else size
+        video.cctx.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        video.cctx.time_base = tick
         if turns or mirrored:
             video.set_display_rotation(90 * turns, hflip=mirrored)
         audio = None if sound is None else container.add_stream(sound_codec, SOUND_RATE, layout="mono")
@@ -113,7 +113,7 @@ def encoded_again(source, target, start_s=0.0, end_s=60.0, scale=0.5, with_sound
     with av.open(str(source)) as given, av.open(str(target), "w") as output:
         picture = given.streams.video[0]
         video = output.add_stream("libx264", picture.average_rate / every, {"crf": "30", "preset": "ultrafast"})
-        video.width, video.height = (round(side * scale) // 2 * 2 for side in (picture.width, picture.height))
+        video.cctx.width, video.cctx.height = (round(side * scale) // 2 * 2 for side in (picture.width, picture.height))
         sound = output.add_stream("aac", 32_000, layout="mono") if with_sound and given.streams.audio else None
         numbers = count()
         for frame in given.decode(*given.streams.video, *(given.streams.audio if sound else ())):

@@ -43,7 +43,7 @@ def draw_staging(rng: np.random.Generator) -> Staging:
     """Return a staging in which everything is left to chance."""
     return Staging(
         place=str(rng.choice(list(PLACES))),
-        angle=Angle(rng.choice(list(Angle))),
+        angle=list(Angle)[rng.integers(len(Angle))],
         shakes=rng.random() < _SHAKE_CHANCE,
         bystanders=int(rng.integers(_MOST_BYSTANDERS + 1)),
         lying_balls=int(rng.integers(_MOST_LYING_BALLS + 1)),

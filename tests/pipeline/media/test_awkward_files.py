@@ -196,7 +196,7 @@ def test_a_thumbnail_before_the_video_is_passed_over(tmp_path, name):
     with av.open(str(tmp_path / name), "w") as container:
         tracks = {container.add_stream("mjpeg", 25): [999], container.add_stream("libx264", 25): range(20)}
         for track, pixels in zip(tracks, ("yuvj420p", "yuv420p"), strict=True):
-            track.width, track.height, track.pix_fmt = 160, 96, pixels
+            track.cctx.width, track.cctx.height, track.cctx.pix_fmt = 160, 96, pixels
         for track, numbers in tracks.items():
             for number in numbers:
                 container.mux(track.encode(av.VideoFrame.from_ndarray(numbered_picture(number), "rgb24")))

@@ -90,7 +90,7 @@ def test_phone_clips_have_the_expected_frames_size_and_sound(shared_data):
 )
 def test_seeks_in_phone_clips_agree_with_plain_decoding(shared_data, name):
     source = source_of(shared_data / "phone-clips" / name)
-    with av.open(str(source.video), metadata_errors="ignore") as container:
+    with av.open(str(source.video)) as container:
         expected = [hash(frame.to_ndarray().tobytes()) for frame in container.decode(video=0)]
     with FrameReader(source) as reader:
         for number in np.random.default_rng(0).permutation(len(expected))[:15].tolist():
