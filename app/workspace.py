@@ -14,7 +14,7 @@ from app.jobs.queue import Job, JobQueue
 from app.operations import exports
 from app.operations.editor import Editor
 from app.operations.export_options import ExportOptions
-from app.operations.work import Result, Work, as_it_is
+from app.operations.work import Work, as_it_is
 from widgets.empty_view import EmptyView
 
 
@@ -33,7 +33,9 @@ class Shell:
     def editor(self) -> Editor:
         return self.document.editor
 
-    def start(self, work: Work[Result], then: Callable[[Result], object] = as_it_is, expendable: bool = False) -> Job:
+    def start[Result](
+        self, work: Work[Result], then: Callable[[Result], object] = as_it_is, expendable: bool = False
+    ) -> Job:
         """Run a long operation as a job. Closing the project may end an `expendable` one without asking."""
         return self.jobs.add(Job(work, then, expendable))
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import TypeVar
 
 import numpy as np
 
@@ -12,7 +11,6 @@ from pipeline.files import digest
 from pipeline.texts import counted
 
 UNLABELLED = -1
-T = TypeVar("T")
 
 
 class NoteKind(StrEnum):
@@ -118,7 +116,7 @@ class Examples:
     def without_unreadable(self, error: UnreadableError) -> "Examples":
         kept = [row for row in range(len(self)) if row not in error.causes]
 
-        def keep(values: Sequence[T]) -> list[T]:
+        def keep[T](values: Sequence[T]) -> list[T]:
             return [values[row] for row in kept] if values else []
 
         notes = self.notes

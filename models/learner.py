@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -14,8 +13,6 @@ from models.splits import Split
 from pipeline.errors import SidelineError
 from pipeline.progress import Progress
 from pipeline.store.project import Project
-
-Inputs = TypeVar("Inputs")
 
 
 @dataclass(frozen=True)
@@ -45,7 +42,7 @@ class Epoch:
         return cls(number, training.loss, training.accuracy, validation.loss, validation.accuracy)
 
 
-class Learner(ABC, Generic[Inputs]):
+class Learner[Inputs](ABC):
     """A learner is a model that reads inputs of its own kind, learns from them and gives probabilities."""
 
     threshold = 0.5
@@ -98,7 +95,7 @@ class Learner(ABC, Generic[Inputs]):
         """Take the weights. Raise KeyError or ValueError if they do not fit."""
 
 
-def read_inputs(
+def read_inputs[Inputs](
     project: Project, learner: Learner[Inputs], examples: Examples, progress: Progress
 ) -> tuple[Examples, Inputs]:
     """Return the examples whose files can be read, with their inputs. The other files are named in `problems`."""

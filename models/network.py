@@ -10,7 +10,7 @@ import numpy as np
 from keras.src.random import seed_generator
 
 from models.examples import Examples
-from models.learner import Epoch, Inputs, Learner
+from models.learner import Epoch, Learner
 from models.scores import balanced_fit, class_weights, score
 from models.splits import Split
 from pipeline.progress import Progress
@@ -31,7 +31,7 @@ def _seed_keras(seed: int) -> None:
     seed_generator.python_random = random.Random(seed)
 
 
-class Network(Learner[Inputs]):
+class Network[Inputs](Learner[Inputs]):
     """A network trains by Adam on class-weighted cross-entropy, keeping the epoch with the lowest validation loss."""
 
     batch_size: int

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +21,6 @@ from pipeline.store.upgrades.runs import unpacked_stamp
 REPORT_NAME = "run.json"
 FORMAT_VERSION = 2
 _ONE_MATCH_IN_FORMAT_1 = "One match is weak evidence: the scores say little about other matches or teams."
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -109,7 +108,7 @@ class Report:
             directions=self.directions,
         )
 
-    def _by_row(self, values: Callable[[Round], Iterable[T]]) -> dict[int, T]:
+    def _by_row[T](self, values: Callable[[Round], Iterable[T]]) -> dict[int, T]:
         """Return each tested row's value, from the first round that held it out.
 
         A mean over rounds would score a committee of models, which does better than the one that is kept.

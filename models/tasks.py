@@ -24,7 +24,7 @@ from pipeline.store.project import Project
 from pipeline.store.runs import Prediction, Run, Sport
 from pipeline.tasks.catches import CatchTask
 from pipeline.tasks.possessions import PossessionTask
-from pipeline.tasks.task import Item, Task
+from pipeline.tasks.task import Task
 
 Explanation = CatchExplanation | ZoneExplanation
 
@@ -33,7 +33,7 @@ def _cannot_explain(run: Run) -> SidelineError:
     return SidelineError(f"{run.model} cannot explain its predictions")
 
 
-class LearningTask(Task[Item]):
+class LearningTask[Item](Task[Item]):
     """A learning task is one that models can be trained for and explained on."""
 
     baseline_model: str | None = None

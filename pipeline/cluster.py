@@ -3,7 +3,6 @@
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
 
 from pipeline.errors import SidelineError
 from pipeline.progress import Progress
@@ -14,11 +13,8 @@ CLUSTER_VARIABLE = "SIDELINE_CLUSTER"
 _CONNECT_WITHIN_S = 10
 _ONE_TASK_AT_A_TIME = threading.Lock()
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
-
-def spread(
+def spread[Item, Result](
     function: Callable[[Item, Progress], Result], items: Sequence[Item], progress: Progress, threaded: str = ""
 ) -> Iterator[tuple[Item, Result]]:
     """Yield each item with its result, in any order. `function` must write nothing: its caller owns the project.
@@ -36,7 +32,7 @@ def spread(
             yield item, function(item, progress.part(done / len(items), (done + 1) / len(items)))
 
 
-def _alone(function: Callable[[Item, Progress], Result], item: Item) -> Result:
+def _alone[Item, Result](function: Callable[[Item, Progress], Result], item: Item) -> Result:
     """Run one task on a worker. Two networks that trained in its threads at once would share their random numbers."""
     with _ONE_TASK_AT_A_TIME:
         return function(item, Progress())
@@ -53,7 +49,7 @@ def _on_a_worker() -> bool:
         return False
 
 
-def _on_cluster(
+def _on_cluster[Item, Result](
     address: str, function: Callable[[Item, Progress], Result], items: Sequence[Item], progress: Progress
 ) -> Iterator[tuple[Item, Result]]:
     from distributed import Client, KilledWorker, as_completed

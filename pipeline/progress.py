@@ -1,9 +1,6 @@
 """Long work tells its caller where it stands through a `Progress`."""
 
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
 class Progress:
@@ -24,7 +21,7 @@ class Progress:
         """Return a progress whose 0 to 1 spans `start` to `end` of this one."""
         return _Part(self, start, end)
 
-    def over(self, items: Sequence[T], text: str) -> Iterator[T]:
+    def over[T](self, items: Sequence[T], text: str) -> Iterator[T]:
         for done, item in enumerate(items):
             self.report(done / len(items), f"{text} {done + 1} of {len(items)}")
             yield item

@@ -6,17 +6,13 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from itertools import islice
-from typing import TypeVar
 
 from pipeline.progress import Progress
 
 _THREADS = min(os.cpu_count() or 1, 4)  # more would mostly wait for the interpreter, and hold more pictures
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
-
-def in_threads(
+def in_threads[Item, Result](
     function: Callable[[Item], Result], items: Sequence[Item], progress: Progress, text: str
 ) -> Iterator[tuple[Item, Future[Result]]]:
     """Yield each item with its future, in order. Work runs only a few items ahead of the caller."""
@@ -24,7 +20,7 @@ def in_threads(
         yield from zip(progress.over(items, text), futures, strict=True)
 
 
-def started_ahead(function: Callable[[Item], Result], items: Iterable[Item]) -> Generator[Future[Result], None, None]:
+def started_ahead[Item, Result](function: Callable[[Item], Result], items: Iterable[Item]) -> Generator[Future[Result]]:
     """Yield each item's future, in order. Only a few items are taken ahead of the caller, so they may be large."""
     pool = ThreadPoolExecutor(_THREADS)
     futures = (pool.submit(function, item) for item in items)

@@ -13,7 +13,7 @@ from app.jobs.worker import Delivery, Done, Failed, Status
 from app.logs import log_path
 from app.operations.editor import Editor
 from app.operations.summary import Summary
-from app.operations.work import Result, Work
+from app.operations.work import Work
 from pipeline.errors import SidelineError
 from pipeline.progress import Progress
 from pipeline.store.project import Project
@@ -54,13 +54,13 @@ def editing(root: Path, create: bool = False) -> Iterator[Editor]:
         yield Editor(project)
 
 
-def run(work: Work[Result]) -> Result:
+def run[Result](work: Work[Result]) -> Result:
     """Do the work with its progress on the terminal."""
     with ConsoleProgress() as progress:
         return _run_apart(work, progress) if work.is_noisy else work.run_here(progress)
 
 
-def _run_apart(work: Work[Result], progress: Progress) -> Result:
+def _run_apart[Result](work: Work[Result], progress: Progress) -> Result:
     """If the work can stop early, the first Ctrl+C asks it to and the second cancels it."""
     job = JobProcess(work.task, work.title)
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import psutil
 from PySide6.QtCore import QObject, Signal
@@ -17,8 +17,6 @@ from pipeline.errors import SidelineError, describe
 from pipeline.progress import Progress
 
 log = logging.getLogger(__name__)
-
-Answer = TypeVar("Answer")
 
 
 def _start(urgent: bool) -> None:
@@ -61,7 +59,7 @@ class InferenceWorker(QObject):
     def busy(self) -> bool:
         return bool(self._asked)
 
-    def ask(
+    def ask[Answer](
         self,
         topic: str,
         task: Callable[[Progress], Answer],

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from app.jobs.process import Event, JobProcess, TimeLeft
 from app.jobs.worker import Delivery, Done, Failed, Status
-from app.operations.work import Lane, Result, Work, as_it_is
+from app.operations.work import Lane, Work, as_it_is
 from pipeline.errors import SidelineError, describe
 
 
@@ -29,7 +29,7 @@ class Job(QObject):
     ended = Signal()
     _received = Signal(object)
 
-    def __init__(
+    def __init__[Result](
         self, work: Work[Result], then: Callable[[Result], object] = as_it_is, expendable: bool = False
     ) -> None:
         """The work's finish, and `then` after it, run on the window's thread, which alone writes to the project."""

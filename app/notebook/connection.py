@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from app.operations.editor import Editor
-from app.operations.work import Result, Work
+from app.operations.work import Work
 from pipeline.errors import SidelineError, SidelineWarning, describe
 from pipeline.progress import Progress
 from pipeline.store.project import DATABASE_NAME, Project
@@ -57,7 +57,7 @@ def _size_and_time(file: Path) -> tuple[int, int]:
     return status.st_size, status.st_mtime_ns
 
 
-def run_here(work: Work[Result]) -> Result:
+def run_here[Result](work: Work[Result]) -> Result:
     """A process of its own would run a script that has no main guard a second time."""
     with system_errors_named():
         return work.run_here(Progress())

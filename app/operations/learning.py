@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from app.operations import model_tasks, suggestions
 from app.operations.editor import Changed, Editor
@@ -24,10 +24,8 @@ if TYPE_CHECKING:  # the models' code would slow every start
     from models.tasks import Explanation
     from models.training import Trained
 
-Learnt = TypeVar("Learnt", "Trained", "Predicted")
 
-
-def _stored(editor: Editor, learnt: Learnt) -> Learnt:
+def _stored[Learnt: (Trained, Predicted)](editor: Editor, learnt: Learnt) -> Learnt:
     learnt.store(editor.project)
     editor.announce(Changed(runs=True))
     return learnt

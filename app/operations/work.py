@@ -2,12 +2,9 @@
 
 from collections.abc import Callable
 from enum import Enum
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol
 
 from pipeline.progress import Progress
-
-Found = TypeVar("Found")
-Result = TypeVar("Result")
 
 
 class Lane(Enum):
@@ -19,19 +16,19 @@ class Lane(Enum):
     """This lane is for looks in the background, which nothing should wait for."""
 
 
-def as_it_is(found: Found) -> Found:
+def as_it_is[Found](found: Found) -> Found:
     """This is the finish of work that stores nothing."""
     return found
 
 
-class Work(Generic[Result]):
+class Work[Result]:
     """A long operation is ready to run. Whoever runs it gets its result, and has nothing left to store.
 
     The task may be sent to another process, so it is a module's function or a `partial` of one. `finish` and
     `take_part` stay in the process that owns the project, and get what the task returns and what it delivers.
     """
 
-    def __init__(
+    def __init__[Found](
         self,
         title: str,
         task: Callable[[Progress], Found],
@@ -57,7 +54,7 @@ class Work(Generic[Result]):
 class Runner(Protocol):
     """A runner does some work to its end, for callers that can wait."""
 
-    def __call__(self, work: Work[Result]) -> Result: ...
+    def __call__[Result](self, work: Work[Result]) -> Result: ...
 
 
 class _TakingParts(Progress):

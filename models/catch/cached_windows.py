@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import groupby
-from typing import TypeVar
+from itertools import batched, groupby
 
 import numpy as np
 
@@ -21,9 +20,8 @@ from pipeline.store.project import Project
 _IN_MEMORY_BYTES = 400_000_000
 _WINDOWS_A_TASK = 48
 
-Values = TypeVar("Values")
 
-Compute = Callable[[Sequence[Window]], Iterator[tuple[int, Values]]]
+type Compute[Values] = Callable[[Sequence[Window]], Iterator[tuple[int, Values]]]
 """Such a function gives each window's position and its values, in any order."""
 
 
@@ -49,15 +47,15 @@ def readable_windows(project: Project, examples: Examples, rows: Iterable[int] |
     return windows
 
 
-def computed(
+def computed[Values](
     compute: Compute[Values], windows: Mapping[int, Window], progress: Progress, text: str, threaded: bool = False
 ) -> Iterator[tuple[int, Values]]:
     """Yield each window's row and values. After all the others, raises UnreadableError for any that is damaged.
 
     A task is a run of one recording's windows, so that it is decoded once.
     """
-    recordings = (list(each) for _, each in groupby(windows.items(), lambda pair: pair[1].source.video))
-    tasks = [dict(each[n : n + _WINDOWS_A_TASK]) for each in recordings for n in range(0, len(each), _WINDOWS_A_TASK)]
+    recordings = (each for _, each in groupby(windows.items(), lambda pair: pair[1].source.video))
+    tasks = [dict(run) for each in recordings for run in batched(each, _WINDOWS_A_TASK, strict=False)]
     causes: dict[int, str] = {}
     for _, found in spread(partial(_task, compute, text), tasks, progress, f"{text}, part" if threaded else ""):
         for row, values in found.items():
@@ -69,7 +67,7 @@ def computed(
         raise UnreadableError(causes)
 
 
-def _task(
+def _task[Values](
     compute: Compute[Values], text: str, windows: dict[int, Window], progress: Progress
 ) -> dict[int, Values | FileError]:
     rows = list(windows)

@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 
 from models.catch.masks import Judge, Shown
-from models.learner import Inputs
 from models.network import Network
 from pipeline.catch.windows import Window
 
 _AT_ONCE = 32
 
 
-class CatchNetwork(Network[Inputs]):
+class CatchNetwork[Inputs](Network[Inputs]):
     """A catch network can also judge a single window, whole or with parts hidden."""
 
     @abstractmethod

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import groupby
-from typing import TypeVar
 
 import numpy as np
 
@@ -28,8 +27,6 @@ SAMPLES = 11
 PITCH_LENGTH_M = 105
 _SAME_TIME_S = 1e-4
 """A frame that is so little after a time counts as being at it."""
-
-Values = TypeVar("Values")
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +123,7 @@ def _windows(file: MatchFile, rules: Rules, starts: Iterable[WindowStart]) -> It
             yield ZoneWindow(passage, start.start_s, rules.window_s)
 
 
-def computed(
+def computed[Values](
     compute: Callable[[ZoneWindow], Values],
     project: Project,
     rules: Rules,
@@ -146,7 +143,7 @@ def computed(
         raise UnreadableError(causes)
 
 
-def _task(
+def _task[Values](
     compute: Callable[[ZoneWindow], Values], rules: Rules, task: _MatchWindows, progress: Progress
 ) -> list[Values] | FileError:
     starts = progress.over(list(task.starts.values()), "Reading possession")

@@ -3,14 +3,13 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Mapping
 from operator import itemgetter
-from typing import TypeVar
 
 _ROUNDING_S = 1e-9
 
-Theirs = TypeVar("Theirs", bound=Hashable)
 
-
-def pair_nearest(theirs_s: Mapping[Theirs, float], ours_s: Mapping[str, float], within_s: float) -> dict[Theirs, str]:
+def pair_nearest[Theirs: Hashable](
+    theirs_s: Mapping[Theirs, float], ours_s: Mapping[str, float], within_s: float
+) -> dict[Theirs, str]:
     """Pair the marks one to one, the closest pair first."""
     ordered = sorted(ours_s, key=lambda ours: (ours_s[ours], ours))
     ordered_s = [ours_s[ours] for ours in ordered]

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import unquote
 
 import numpy as np
@@ -27,14 +27,13 @@ _OUTCOMES = {outcome.value for outcome in Outcome}
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
 
 Json = dict[str, Any]
-Numbers = TypeVar("Numbers", float, np.ndarray)
 
 
 def config_path(tasks: Path) -> Path:
     return tasks.with_suffix(".config.xml")
 
 
-def seek_time_s(number: Numbers, rate: float) -> Numbers:
+def seek_time_s[Numbers: (float, np.ndarray)](number: Numbers, rate: float) -> Numbers:
     """Say where Label Studio puts the video for its frame `number`, which counts from 1.
 
     It rounds to a step and goes one step on. The browser then shows the frame at or before that time.

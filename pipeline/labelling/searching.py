@@ -233,9 +233,7 @@ class _Gauge(Progress):
         self.fraction = fraction
 
 
-def _results(
-    looks: Sequence[Search | Following], problems: list[str], progress: Progress
-) -> Generator[Suggested, None, None]:
+def _results(looks: Sequence[Search | Following], problems: list[str], progress: Progress) -> Generator[Suggested]:
     """Run the looks side by side, and yield their results in order. While one takes long, empty results are yielded."""
     gauges = [_Gauge(look) for look in looks]
     all_frames, done_frames = sum(look.frames for look in looks), 0.0

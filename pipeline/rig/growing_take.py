@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 from pipeline.catch.attempts import Recording
 from pipeline.errors import FileError
@@ -17,10 +16,8 @@ _POLL_S = 0.01
 _PATIENCE_S = 1.5
 _UNWRITTEN_S = 0.2  # the file trails the camera by up to a fragment
 
-T = TypeVar("T")
 
-
-def _soon(look: Callable[[], T | None]) -> T | None:
+def _soon[T](look: Callable[[], T | None]) -> T | None:
     deadline_s = time.monotonic() + _PATIENCE_S
     while not (found := look()) and time.monotonic() < deadline_s:
         time.sleep(_POLL_S)

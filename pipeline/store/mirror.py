@@ -1,14 +1,11 @@
 """A mirror is a table held in memory."""
 
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 from pipeline.store.database import Database
 
-Value = TypeVar("Value")
 
-
-class Mirror(Generic[Value]):
+class Mirror[Value]:
     """A mirror holds a table's rows by key, read when they are first needed and again whenever the database reloads.
 
     It is always the same dictionary, so a view may keep hold of it.

@@ -4,12 +4,9 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from pipeline.store.project import Project
 from pipeline.store.runs import Basis, Prediction, Run, Sport
-
-Item = TypeVar("Item")
 
 _EVEN_THRESHOLD = 0.5
 """This is that of a network, which says nothing about what is usual. Any other is the class's share in training."""
@@ -25,7 +22,7 @@ class Whereabouts:
     simulated: bool
 
 
-class Task(ABC, Generic[Item]):
+class Task[Item](ABC):
     """A task is a question with two answers, which a model answers for each item of a project."""
 
     sport: Sport
@@ -67,7 +64,7 @@ class Task(ABC, Generic[Item]):
         """Return the id of the item that an example is taken from. Most examples are whole items."""
         return example_id
 
-    def adopt(self, project: Project, run: Run) -> None:
+    def adopt(self, project: Project, run: Run) -> None:  # noqa: B027 - only possessions have rules to adopt
         """Make the project's labels answer the question that the run answers, now that lists show its predictions."""
 
     def standing(self, project: Project, item: Item, prediction: Prediction | None) -> Prediction | None:

@@ -230,7 +230,7 @@ def test_the_sound_of_an_avi_file_with_reordered_frames_is_in_step(tmp_path):
 
 @pytest.mark.parametrize(("name", "codec"), [("a.h264", "libx264"), ("a.h265", "libx265")])
 def test_a_raw_stream_has_the_rate_that_it_states_and_can_be_sought(tmp_path, name, codec):
-    options = {"g": "20", "x265-params": "log-level=none"}
+    options = {"g": "20"} | ({"x265-params": "log-level=none"} if codec == "libx265" else {})
     source = source_of(make_video(tmp_path / name, 60, rate=120, codec=codec, options=options))
     assert source.index.duration_s == pytest.approx(0.5) and len(source.index.keyframes) >= 3
     assert number_in(read_picture(source, 55)) == 55
