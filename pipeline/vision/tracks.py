@@ -41,6 +41,12 @@ class Box(NamedTuple):
     def bottom(self) -> float:
         return self.y + self.height / 2
 
+    def moved(self, matrix: np.ndarray) -> "Box":
+        """Return it as a (3, 3) matrix that shifts, zooms and hardly turns would move it."""
+        x, y, _ = (matrix @ (self.x, self.y, 1)).tolist()
+        across, down = np.abs(matrix.diagonal()[:2]).tolist()
+        return Box(x, y, self.width * across, self.height * down)
+
     def distance_to(self, point: Point) -> float:
         """Return how many pixels the point lies outside the box, which is 0 for a point inside it."""
         aside = max(abs(point.x - self.x) - self.width / 2, 0)
