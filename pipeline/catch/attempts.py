@@ -14,8 +14,11 @@ from pipeline.vision.tracks import Box, Point
 WINDOW_BEFORE_S = 0.5
 WINDOW_AFTER_S = 1.5
 DEFAULT_SUBCLASSES = ("jump", "one-handed", "run", "stand")
-ARRIVALS = (*QUADRANTS, "chest")
-"""A person can give an attempt any of these as its quadrant. A ball at the chest is in none of the four."""
+ARRIVALS = (*QUADRANTS, "chest", "high", "low")
+"""An attempt can have any of these as its quadrant.
+
+A ball at the chest is in none of the four, and a camera at the side shows only whether a ball is high or low.
+"""
 
 
 class Outcome(StrEnum):

@@ -30,7 +30,7 @@ class Throw:
     athlete: Track | None = None
     fate: Fate = Fate.UNSURE
     quadrant: str = ""
-    """It says where the ball arrived against the body, and is empty where the picture cannot tell."""
+    """It says where the ball arrived against the body, as one of `ARRIVALS`. It is empty where that was not seen."""
     movements: tuple[str, ...] = ()
     """These are the subclasses that the athlete's track shows: "jump", "run" or both, or else "stand"."""
 
