@@ -5,52 +5,70 @@
 
 from dataclasses import replace
 
+from pipeline.catch.aftermath import AFTERMATH_S
 from pipeline.catch.candidates import Candidate, Weighing
 from pipeline.catch.hearing import contact_sounds
 from pipeline.catch.passes import Pass
-from pipeline.catch.sighting import Sighted, seen_throws
+from pipeline.catch.sighting import Sighted
 from pipeline.catch.throws import Hints, Throw
 from pipeline.media.index import FrameIndex, Source, frame_showing
 from pipeline.progress import Progress
+from pipeline.vision.scene import Scene, Watcher, watch
 
 _EARLIEST_FLIGHT_SHARE, _LATEST_FLIGHT_SHARE = 0.7, 1.4
 """A machine's ball arrives between these shares of its flight time, which allows for drag and a wrong distance."""
-_APPROACH_S = 0.3  # so much of the flight is looked at before the earliest arrival
-_AFTERMATH_S = 0.3  # and so much after the latest
+_MARGIN_S = 0.3  # so much is looked at before the earliest arrival, and it takes as much to recognise the latest
 
 
-def lone_throw(source: Source, size: tuple[int, int], hints: Hints, progress: Progress | None = None) -> Throw | None:
-    """Return the throw of a short clip, if it has one. A take from the rig always has."""
-    source = source.in_real_time
+def lone_throw(
+    source: Source,
+    size: tuple[int, int],
+    hints: Hints,
+    progress: Progress | None = None,
+    watcher: Watcher | None = None,
+) -> Throw | None:
+    """Return the throw of a short clip, if it has one. A take from the rig always has.
+
+    A `watcher` that has seen some of the take already saves watching that again.
+    """
+    source, progress = source.in_real_time, progress or Progress()
     if hints.thrown:
-        return _throw_of_take(source, size, hints, hints.thrown, progress)
-    weighing = _weighing(source, size, hints, None, progress)
+        frames = frames_of_take(hints.thrown, source.index)
+        scene = watcher.scene(source, size, frames) if watcher else watch(source, size, frames, progress)
+        return _throw_of_take(_weighing(source, size, hints, scene), hints.thrown)
+    weighing = _weighing(source, size, hints, watch(source, size, range(len(source.index)), progress))
     chosen = _first_sure_or_best(weighing.throws())
     return _described(chosen, weighing.sighted) if chosen else None
 
 
 def every_throw(source: Source, size: tuple[int, int], hints: Hints, progress: Progress | None = None) -> list[Throw]:
     """Return the throws of a long recording in order of time, with those that are confirmed already."""
-    weighing = _weighing(source.in_real_time, size, hints, None, progress)
+    source = source.in_real_time
+    weighing = _weighing(source, size, hints, watch(source, size, range(len(source.index)), progress or Progress()))
     return [_described(candidate, weighing.sighted) for candidate in weighing.throws()]
 
 
-def _weighing(
-    source: Source, size: tuple[int, int], hints: Hints, frames: range | None, progress: Progress | None
-) -> Weighing:
-    sighted = seen_throws(source, size, hints, frames, progress)
-    return Weighing(source.index, size, hints, sighted, contact_sounds(source))
+def frames_of_take(thrown: Pass, index: FrameIndex) -> range:
+    """Return the frames that can show a machine's ball arrive, and what becomes of it."""
+    earliest_s, _, latest_s = _arrival_s(thrown, index)
+    return _frames_between(index, earliest_s - _MARGIN_S, latest_s + AFTERMATH_S)
 
 
-def _throw_of_take(
-    source: Source, size: tuple[int, int], hints: Hints, thrown: Pass, progress: Progress | None
-) -> Throw:
+def arrived_by_s(thrown: Pass, index: FrameIndex) -> float:
+    """Return how long a take must be to show its key frame, however late the ball comes."""
+    _, _, latest_s = _arrival_s(thrown, index)
+    return latest_s + _MARGIN_S
+
+
+def _weighing(source: Source, size: tuple[int, int], hints: Hints, scene: Scene) -> Weighing:
+    return Weighing(source.index, size, hints, Sighted(scene, hints), contact_sounds(source))
+
+
+def _throw_of_take(weighing: Weighing, thrown: Pass) -> Throw:
     """The machine did throw, so the faintest sign will do. With none, the ball is taken to arrive when it was due."""
-    index = source.index
+    index = weighing.index
     earliest_s, due_s, latest_s = _arrival_s(thrown, index)
     arrivals = _frames_between(index, earliest_s, latest_s)
-    looked_at = _frames_between(index, earliest_s - _APPROACH_S, latest_s + _AFTERMATH_S)
-    weighing = _weighing(source, size, hints, looked_at, progress)
     in_time = [candidate for candidate in weighing.candidates() if candidate.frame in arrivals]
     chosen = _first_sure_or_best(in_time) or Candidate(frame_showing(index.times_s, due_s))
     return _described(chosen, weighing.sighted)

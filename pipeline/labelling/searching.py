@@ -89,8 +89,8 @@ class Search:
         from pipeline.catch.throw_search import every_throw, lone_throw
 
         if not self.is_one_throw:
-            return every_throw(self.source, self.recording.size, self.hints)
-        throw = lone_throw(self.source, self.recording.size, self.hints)
+            return every_throw(self.source, self.recording.size, self.hints, progress)
+        throw = lone_throw(self.source, self.recording.size, self.hints, progress)
         return [throw] if throw else []
 
     def _contacts(self) -> list[Throw]:
