@@ -149,6 +149,7 @@ def _play(
         chosen=entrant.learner.chosen,
         baselines={name: each.tolist() for name, each in calls.items()},
         beats_chance=entrant.learner.beats_chance(entrant.inputs, split.test).tolist(),
+        unlike=[str(each or "") for each in entrant.learner.unlike(entrant.inputs, split.test)],
     )
     # Only the final model needs to list what it was trained on.
     return _Played(results, SavedModel.of(spec, entrant.learner, examples, rows=split.seen[:0]))

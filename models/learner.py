@@ -13,6 +13,7 @@ from models.splits import Split
 from pipeline.errors import SidelineError
 from pipeline.progress import Progress
 from pipeline.store.project import Project
+from pipeline.store.runs import Unlike
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,10 @@ class Learner[Inputs](ABC):
     @abstractmethod
     def beats_chance(self, inputs: Inputs, rows: np.ndarray) -> np.ndarray:
         """Return (rows,) whether it beat a coin on examples like each, among those that it validated on."""
+
+    def unlike(self, inputs: Inputs, rows: np.ndarray) -> list[Unlike | None]:
+        """Return for each row in what way it is unlike the training data, if it is and the model can tell."""
+        return [None] * len(rows)
 
     def named_features(self, inputs: Inputs) -> dict[str, np.ndarray]:
         """Return an (examples,) column for each number that it reads."""

@@ -106,6 +106,7 @@ def fresh_predictions(learner: Learner, inputs: object, examples: Examples) -> l
     rows = np.arange(len(examples))
     probabilities = learner.predict(inputs, rows).tolist()
     subclasses, beats_chance = learner.predict_subclasses(inputs, rows), learner.beats_chance(inputs, rows).tolist()
+    unlike = learner.unlike(inputs, rows)
     return [
         Prediction(
             item=examples.ids[row],
@@ -118,6 +119,7 @@ def fresh_predictions(learner: Learner, inputs: object, examples: Examples) -> l
             beats_chance=beats_chance[row],
             team=examples.team(row),
             direction=examples.direction(row),
+            unlike=unlike[row],
         )
         for row, probability in enumerate(probabilities)
     ]

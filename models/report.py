@@ -15,11 +15,11 @@ from models.learner import Epoch
 from models.options import Value
 from models.scores import ChanceScores, Scores, balanced_fit, score, score_chances
 from pipeline.errors import FileError
-from pipeline.store.runs import Basis, Prediction
+from pipeline.store.runs import Basis, Prediction, Unlike
 from pipeline.store.upgrades.runs import unpacked_stamp
 
 REPORT_NAME = "run.json"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _ONE_MATCH_IN_FORMAT_1 = "One match is weak evidence: the scores say little about other matches or teams."
 
 
@@ -45,6 +45,8 @@ class Round:
 
     Format 1 has none.
     """
+    unlike: list[str] = field(default_factory=list)
+    """Each of `test` has a value of `Unlike`, or an empty one. Formats 1 and 2 have none."""
 
     @property
     def called(self) -> np.ndarray:
@@ -149,6 +151,10 @@ class Report:
     def _beats_chance(self) -> dict[int, bool]:
         return self._by_row(lambda round_: round_.beats_chance or [True for _ in round_.test])
 
+    @cached_property
+    def _unlike(self) -> dict[int, str]:
+        return self._by_row(lambda round_: round_.unlike or ["" for _ in round_.test])
+
     def prediction(self, row: int, run_id: str = "") -> Prediction:
         """Return the held-out prediction that the scores count for a row."""
         return Prediction(
@@ -161,6 +167,7 @@ class Report:
             beats_chance=self._beats_chance[row],
             team=self.examples.team(row),
             direction=self.examples.direction(row),
+            unlike=Unlike(self._unlike[row]) if self._unlike[row] else None,
             run=run_id,
         )
 

@@ -44,6 +44,13 @@ _BASES = {basis.value: basis for basis in Basis}
 """Quicker than calling `Basis`, which counts at a season's size."""
 
 
+class Unlike(StrEnum):
+    """This says in what way an item is unlike all that a model was trained on."""
+
+    NO_ATHLETE = "no athlete"
+    FOOTAGE = "footage"
+
+
 @dataclass(frozen=True)
 class Run:
     """A run is a trained model that the project holds. Its report and weights are in its folder."""
@@ -82,6 +89,8 @@ class Prediction:
     """Of a possession: the team that had the ball."""
     direction: int | None = None
     """Of a possession: 1 if that team attacked +x, else −1."""
+    unlike: Unlike | None = None
+    """It is set if the model had seen nothing like this item, so that its probability means little."""
     run: str = field(default="", compare=False)
     """The id of the run that made it."""
 
@@ -92,7 +101,7 @@ class Prediction:
 
     @property
     def unsure(self) -> bool:
-        return self.confidence < SURE or not self.beats_chance
+        return self.confidence < SURE or not self.beats_chance or self.unlike is not None
 
 
 class Runs:
@@ -213,6 +222,7 @@ class Runs:
             beats_chance=bool(record["beats_chance"]),
             team=record["team"],
             direction=record["direction"],
+            unlike=Unlike(record["unlike"]) if record["unlike"] else None,
             run=record["run"],
         )
 
@@ -230,6 +240,7 @@ class Runs:
                 "beats_chance": int(each.beats_chance),
                 "team": each.team,
                 "direction": each.direction,
+                "unlike": each.unlike and str(each.unlike),
             }
             for each in predictions
         ]

@@ -6,10 +6,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pipeline.store.project import Project
-from pipeline.store.runs import Basis, Prediction, Run, Sport
+from pipeline.store.runs import Basis, Prediction, Run, Sport, Unlike
 
 _EVEN_THRESHOLD = 0.5
 """This is that of a network, which says nothing about what is usual. Any other is the class's share in training."""
+_UNLIKE_IN_BRIEF = {Unlike.NO_ATHLETE: "no athlete", Unlike.FOOTAGE: "unfamiliar"}
+_UNLIKE_IN_FULL = {
+    Unlike.NO_ATHLETE: "no athlete is found here, and the model learnt from footage that shows one",
+    Unlike.FOOTAGE: "this footage is unlike all that the model learnt from",
+}
 
 
 @dataclass(frozen=True)
@@ -97,8 +102,11 @@ class Task[Item](ABC):
         """Return a few words for a list, such as "drop 83%" or "unsure: drop?".
 
         An unsure verdict gets no figure. The threshold balances the classes, so the chance of the class that is
-        called can be under a half, and "drop 45%" would contradict itself.
+        called can be under a half, and "drop 45%" would contradict itself. Of an item that is unlike the training
+        data, it gives that reason in place of a class.
         """
+        if prediction.unlike:
+            return f"unsure: {_UNLIKE_IN_BRIEF[prediction.unlike]}"
         name = self.classes[prediction.positive]
         return f"unsure: {name}?" if prediction.unsure else f"{name} {prediction.confidence:.0%}"
 
@@ -110,6 +118,8 @@ class Task[Item](ABC):
     def chance_text(self, prediction: Prediction) -> str:
         """Return a sentence that gives the chance and how it stands against the usual. It names no verdict."""
         chance = f"The chance of {self.chance_name} is {prediction.probability:.0%}"
+        if prediction.unlike:
+            return f"{chance}, but that means little: {_UNLIKE_IN_FULL[prediction.unlike]}."
         if not prediction.beats_chance:
             return f"{chance}, but the model has not been shown to beat a coin on data like this."
         if prediction.threshold in (None, _EVEN_THRESHOLD):

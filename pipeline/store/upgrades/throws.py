@@ -6,6 +6,7 @@ _STATEMENTS = (
     "ALTER TABLE attempts ADD COLUMN ball TEXT",
     "ALTER TABLE attempts ADD COLUMN quadrant TEXT NOT NULL DEFAULT ''",
     "ALTER TABLE suggestions ADD COLUMN strength REAL",
+    "ALTER TABLE predictions ADD COLUMN unlike TEXT",
     """CREATE TABLE sightings (
         attempt TEXT PRIMARY KEY, recording TEXT NOT NULL, frame INTEGER NOT NULL, ball_x REAL, ball_y REAL,
         fate TEXT NOT NULL, quadrant TEXT NOT NULL, movements TEXT NOT NULL, through TEXT
