@@ -13,6 +13,8 @@ from pipeline.errors import SidelineError
 
 VGG16 = "vgg16.tv_in1k"
 EFFICIENTNET_B0 = "efficientnet_b0.ra_in1k"
+_LONGEST_WAIT_S = 2_000_000
+"""The system counts a wait in 31 bits of milliseconds, so a longer HF_HUB_ETAG_TIMEOUT overflows on connecting."""
 _MEAN, _DEVIATION = np.array([(0.485, 0.456, 0.406), (0.229, 0.224, 0.225)], np.float32)
 
 
@@ -23,7 +25,9 @@ def normalised(pictures: np.ndarray) -> np.ndarray:
 
 def load_backbone(name: str) -> keras.Model:
     import keras_hub
+    from huggingface_hub import constants as hub
 
+    hub.HF_HUB_ETAG_TIMEOUT = min(hub.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT_S)
     folder = os.environ.get(WEIGHTS_VARIABLE)
     if folder and not all(Path(folder, name, file).is_file() for file in ("config.json", "model.safetensors")):
         raise SidelineError(f"{Path(folder, name)} needs config.json and model.safetensors, from timm/{name}")
