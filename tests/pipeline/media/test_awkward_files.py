@@ -180,6 +180,13 @@ def test_joined_files_that_begin_alike_are_two_recordings(project, tmp_path):
     assert len(add_clips(project, first, second).added) == 2
 
 
+@pytest.mark.parametrize("name", ["a.flv", "a.mkv"])
+def test_a_joined_file_keeps_all_its_parts_in_a_bundle(project, tmp_path, name):
+    add_clips(project, path := joined(tmp_path / name, {}, {}))
+    write_bare_video(project.recordings.named(name), source_of(path), tmp_path / "bundled")
+    assert_whole(source_of(tmp_path / "bundled"), parts=2)
+
+
 @pytest.mark.parametrize("filler", [bytes, np.random.default_rng(0).bytes], ids=["zeros", "noise"])
 def test_an_h264_avi_file_that_lacks_its_first_packet_loses_only_that_frame(project, tmp_path, filler):
     path = damage(make_part(tmp_path / "a.avi", codec="libx264"), "video", 0, filler)
