@@ -5,7 +5,7 @@ import platform
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -73,16 +73,26 @@ def peak_memory_mb():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 
 
+def processor_s():
+    """Return the processor time of this process and its workers. Only Linux counts those that have ended."""
+    total_s, own = 0, psutil.Process()
+    for process in (own, *own.children(recursive=True)):
+        with suppress(psutil.Error):
+            times = process.cpu_times()
+            total_s += times.user + times.system + times.children_user + times.children_system
+    return total_s
+
+
 @contextmanager
-def window_pauses_ms():
+def window_pauses_ms(clock=time.perf_counter):
     """Yields a list that fills with the gaps between ticks of a 2 ms timer on the window's thread."""
     from PySide6.QtCore import Qt, QTimer
 
-    gaps, last = [], time.perf_counter()
+    gaps, last = [], clock()
 
     def tick():
         nonlocal last
-        before, last = last, time.perf_counter()
+        before, last = last, clock()
         gaps.append((last - before) * 1000)
 
     timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)

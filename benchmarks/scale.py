@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.measure import ROOT
+from benchmarks.measure import ROOT, processor_s
 from benchmarks.seasons import make_clips, make_season, make_seed, make_tables, share_network_inputs
 
 SIZES = ((2276, 10), (25_000, 100))
@@ -33,6 +33,8 @@ class Season:
     matches: int
     seed: Path
     folder: Path
+    cpu: bool = False
+    """Processor time is measured in place of elapsed time."""
 
     @property
     def root(self):
@@ -44,7 +46,7 @@ class Season:
         """In `command`, {} is the project and {out} a folder for files."""
         parts = (part.format(self.root if part == "{}" else "", out=self.folder) for part in command.split())
         shown = (part.rpartition("/")[2] for part in command.split() if part not in ("{}", "{out}/new"))
-        return f"`{' '.join(shown)}`", _command_cost([*parts, *more])
+        return f"`{' '.join(shown)}`", _command_cost([*parts, *more], self.cpu)
 
     def train_once(self):
         for model in ("catch", "zone"):
@@ -52,9 +54,13 @@ class Season:
                 self.cost(f"train {{}} {model}")
 
 
-def _command_cost(arguments):
+def _workers_s():
+    return processor_s() - time.process_time()
+
+
+def _command_cost(arguments, cpu):
     """Seconds, and the most that the command and its workers held together."""
-    started, peak = time.perf_counter(), 0
+    started, used_s, peak = time.perf_counter(), _workers_s(), 0
     with tempfile.TemporaryFile() as errors:
         process = psutil.Popen([sys.executable, ROOT / "main.py", *arguments], stdout=subprocess.DEVNULL, stderr=errors)
         while process.poll() is None:
@@ -63,7 +69,7 @@ def _command_cost(arguments):
             time.sleep(min(0.03 + (time.perf_counter() - started) / 200, 0.2))
         errors.seek(0)
         assert process.returncode == 0, errors.read()[-500:]
-    return time.perf_counter() - started, peak / 1e6
+    return _workers_s() - used_s if cpu else time.perf_counter() - started, peak / 1e6
 
 
 def importing(season):
@@ -106,7 +112,7 @@ def window(season):
     environment = os.environ | {"XDG_CONFIG_HOME": tempfile.mkdtemp(dir=season.folder)}
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY"))):
         environment["QT_QPA_PLATFORM"] = "offscreen"
-    command = [sys.executable, "-m", "benchmarks.scale_window", season.root]
+    command = [sys.executable, "-m", "benchmarks.scale_window", season.root, *(["--cpu"] if season.cpu else [])]
     yield from json.loads(subprocess.check_output(command, cwd=ROOT, env=environment)).items()
 
 
@@ -129,13 +135,14 @@ def _cell(seconds, megabytes, pause_ms=None):
 def main():
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    parser.add_argument("--cpu", action="store_true", help="measure processor time, as when the cores are shared")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - PARTS.keys():
         parser.error(f"there is no part named {', '.join(unknown)}")
     sizes = " | ".join(f"{attempts:,} attempts, {matches} matches" for attempts, matches in SIZES)
     with tempfile.TemporaryDirectory() as scratch:
         seed = make_seed(Path(scratch, "seed"))
-        seasons = [Season(*size, seed, Path(scratch, str(size[0]))) for size in SIZES]
+        seasons = [Season(*size, seed, Path(scratch, str(size[0])), arguments.cpu) for size in SIZES]
         for part in arguments.parts or PARTS:
             print(f"\n| `{part}` | {sizes} | growth in time |\n|---|---|---|---|", flush=True)
             for (name, small), (_, large) in zip(*map(PARTS[part], seasons), strict=True):

@@ -1,4 +1,4 @@
-"""The window's part of the scale benchmark: `python -m benchmarks.scale_window PROJECT` prints its costs as JSON."""
+"""The window's part of the scale benchmark: `python -m benchmarks.scale_window PROJECT [--cpu]` prints JSON."""
 
 import json
 import sys
@@ -11,25 +11,29 @@ STARTED = time.perf_counter()
 class Walk:
     """A step lasts from its keys until the window has painted what they led to."""
 
-    def __init__(self, root):
+    def __init__(self, root, cpu):
         from PySide6.QtWidgets import QApplication
 
         from app.start import open_window
+        from benchmarks.measure import processor_s
         from tests.support.user import User
 
         self.application, self.costs = QApplication([]), {}
+        self.clock = processor_s if cpu else time.perf_counter
+        self.pause_clock = time.process_time if cpu else time.perf_counter
+        self.started = 0.0 if cpu else STARTED
         self.user = User(open_window(root))
 
     def step(self, name, action, done=lambda: True, since=None):
         from benchmarks.measure import peak_memory_mb, window_pauses_ms
         from tests.support.user import wait_until
 
-        since = since or time.perf_counter()
-        with window_pauses_ms() as pauses_ms:
+        since = self.clock() if since is None else since
+        with window_pauses_ms(self.pause_clock) as pauses_ms:
             action()
             wait_until(done, 300)
             self.application.processEvents()
-        self.costs[name] = time.perf_counter() - since, peak_memory_mb(), max(pauses_ms)
+        self.costs[name] = self.clock() - since, peak_memory_mb(), max(pauses_ms)
         assert not self.user.messages, self.user.messages
 
     def press(self, name, key, done=lambda: True):
@@ -41,7 +45,9 @@ class Walk:
 
 def label(walk):
     user = walk.user
-    walk.step("start, to the first frame", user.focus, lambda: user.workspace.player.painted_frame is not None, STARTED)
+    walk.step(
+        "start, to the first frame", user.focus, lambda: user.workspace.player.painted_frame is not None, walk.started
+    )
     walk.press("label a drop", "D")
     walk.press("undo", "Ctrl+Z")
     walk.press("next attempt", "PgDown", lambda: user.workspace.player.painted_frame is not None)
@@ -100,7 +106,7 @@ def record(walk):
 
 
 if __name__ == "__main__":
-    walk = Walk(Path(sys.argv[1]))
+    walk = Walk(Path(sys.argv[1]), cpu="--cpu" in sys.argv)
     try:
         for part in (label, replay, train, review, record):
             part(walk)
