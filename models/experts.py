@@ -36,7 +36,7 @@ class Linear:
         from sklearn.linear_model import LogisticRegression
 
         centre, spread = x.mean(axis=0), x.std(axis=0) + _LEAST_SPREAD
-        model = LogisticRegression(C=freedom, class_weight="balanced", max_iter=_MOST_ITERATIONS)
+        model = LogisticRegression(alpha=1 / freedom, class_weight="balanced", max_iter=_MOST_ITERATIONS)
         model.fit(_standardised(x, centre, spread), labels)
         return cls(centre, spread, np.r_[model.coef_[0], model.intercept_])
 

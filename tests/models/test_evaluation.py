@@ -74,7 +74,8 @@ def test_scores_agree_with_scikit_learn(items):
     labels, predicted, groups = np.array([(0, 0, 0), (1, 1, 1), *items], int).T
     scores = score(labels, predicted, list(map(str, groups)))
     found = [(of.precision.value, of.recall.value, of.f1.value, of.count) for of in scores.classes]
-    assert np.transpose(found) == pytest.approx(np.array(metrics.precision_recall_fscore_support(labels, predicted)))
+    expected = metrics.precision_recall_fscore_support(labels, predicted, average=None)
+    assert np.transpose(found) == pytest.approx(np.array(expected))
     assert scores.confusion == metrics.confusion_matrix(labels, predicted).tolist()
     assert scores.balanced_accuracy.value == pytest.approx(metrics.balanced_accuracy_score(labels, predicted))
 

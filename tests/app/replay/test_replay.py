@@ -258,7 +258,7 @@ def test_a_frame_and_a_replay_are_exported(user, tmp_path):
     from_menu(user, "export_replay", pick(tmp_path / "replay.mp4"))
     user.wait_for_jobs()
     with av.open(tmp_path / "replay.mp4") as container:
-        assert (container.streams.video[0].frames, container.streams.video[0].width) == (28, 1600)
+        assert (container.streams.video[0].frames, container.streams.video[0].cctx.width) == (28, 1600)
 
 
 def test_the_passes_played_are_shown_and_exported(window, tmp_path):

@@ -46,7 +46,10 @@ def test_an_attempt_without_a_key_frame_cannot_be_explained(throws):
 
 
 def test_a_model_that_cannot_judge_parts_of_a_window_says_so(throws, monkeypatch):
-    monkeypatch.delattr(CatchModel, "judge")
+    class Opaque(CatchModel):
+        judge = None
+
+    monkeypatch.setattr("models.catch.default.CatchModel", Opaque)
     with pytest.raises(SidelineError, match="catch cannot explain its predictions"):
         explained(throws, next(iter(throws.attempts.by_id.values())))
 
