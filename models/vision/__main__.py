@@ -22,10 +22,10 @@ def main() -> None:
     arguments = parser.parse_args()
 
     is_ball = arguments.network == "ball"
+    mixture = (BallMixture if is_ball else PeopleMixture)(arguments.data, arguments.hold_out)
     network = BallNetwork() if is_ball else PeopleNetwork()
     if arguments.start:
         network.load_state_dict(load_file(arguments.start / f"{arguments.network}.safetensors"))
-    mixture = (BallMixture if is_ball else PeopleMixture)(arguments.data, arguments.hold_out)
     train(network, mixture.example, arguments.out / f"{arguments.network}.onnx", arguments.minutes, arguments.seed)
     (arguments.out / "held-out.txt").write_text("".join(f"{source}\n" for source in arguments.hold_out))
 

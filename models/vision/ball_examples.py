@@ -17,7 +17,7 @@ from pipeline.vision.camera import moved
 SIDE = 112
 _CELLS = SIDE // balls.STRIDE
 _OFFSETS = (0, *balls.NEIGHBOURS)
-_STORIES = {"flies": 0.36, "caught": 0.36, "dropped": 0.12, "bounced": 0.06, "lies": 0.1}
+_STORIES = {"flies": 0.32, "caught": 0.35, "dropped": 0.11, "bounced": 0.05, "carried": 0.17}
 """A drawn ball has each story with this chance."""
 _BALLS_A_CROP = (0, 1, 1, 2, 2, 3)
 _AROUND_A_REAL_BALL = 0.3  # the share of crops
@@ -152,21 +152,16 @@ def _maps(flights: list[Flight]) -> tuple[np.ndarray, np.ndarray]:
             weights[balls.FLYING, is_near] = 0
             continue
         maps[balls.FLYING] = np.maximum(maps[balls.FLYING], bell)
-        _describe(maps, weights, flight, at, bell)
+        _describe(maps, weights, flight.circles[at], bell)
     weights[balls.FLYING, maps[balls.FLYING] > 0.05] = 1  # one flight's doubt does not hide another
     return maps, weights
 
 
-def _describe(maps: np.ndarray, weights: np.ndarray, flight: Flight, at: int, bell: np.ndarray) -> None:
-    """Write a ball's exact place, size and steps into the cells around it."""
+def _describe(maps: np.ndarray, weights: np.ndarray, circle: np.ndarray, bell: np.ndarray) -> None:
+    """Write a ball's exact place and size into the cells around it."""
     rows, columns = np.nonzero(bell > _ON_THE_BALL)
     shares = bell[rows, columns] / bell[rows, columns].sum()
-    place, diameter = flight.circles[at, :2], flight.circles[at, 2]
+    place, diameter = circle[:2], circle[2]
     offsets = place[:, None] / balls.STRIDE - [columns, rows]
     maps[balls.OFFSET, rows, columns], weights[balls.OFFSET, rows, columns] = offsets, shares * _OFFSET_WEIGHT
     maps[balls.LOG_SIZE, rows, columns], weights[balls.LOG_SIZE, rows, columns] = np.log(diameter), shares
-    for channels, other in ((balls.BACK, at - 1), (balls.AHEAD, at + 1)):
-        if 0 <= other < len(flight.circles):
-            step = (flight.circles[other, :2] - place) / balls.STEP_UNIT_PX
-            maps[channels, rows, columns] = step[:, None]
-            weights[channels, rows, columns] = shares / (1 + np.hypot(*step))  # a long step may miss by more

@@ -84,10 +84,10 @@ def _flight(circles: np.ndarray, first: int, last: int, is_thrown: bool = False,
 
 
 def random_path(rng: Generator, place: np.ndarray, diameter: float, story: str) -> Path:
-    """Return a path through `place`, where a ball "flies" on, "lies" still, or is "caught", "dropped" or "bounced"."""
+    """Return a path through `place`, where a ball "flies" on, or is "carried", "caught", "dropped" or "bounced"."""
     picture_s, pixels_a_metre = 1 / rng.choice(_PICTURES_A_SECOND), diameter / _DIAMETER_M
-    gravity = np.array([0, _GRAVITY_M_S2 * picture_s**2 * pixels_a_metre * rng.uniform(0.3, 1.1)])
-    speed = min(log_uniform(rng, 0.7, 20) * picture_s * pixels_a_metre, _FASTEST_PX)
+    gravity = np.array([0, _GRAVITY_M_S2 * picture_s**2 * pixels_a_metre * rng.uniform(0.5, 1.1)])
+    speed = min(log_uniform(rng, 1.2, 22) * picture_s * pixels_a_metre, _FASTEST_PX)
     heading = rng.uniform(0, 2 * np.pi) if rng.random() < 0.5 else rng.uniform(-0.4, np.pi + 0.4)  # mostly falling
     velocity = speed * np.array([np.cos(heading), np.sin(heading)])
     event = float(np.clip(rng.normal(0, 1.8), -4.4, 4.4))
@@ -97,8 +97,9 @@ def random_path(rng: Generator, place: np.ndarray, diameter: float, story: str) 
     hidden, key = np.zeros(len(TIMES)), round(event)
 
     arriving = place + velocity * before + gravity / 2 * before**2
-    if story == "lies":
-        return Path(np.tile([*place, diameter], (len(TIMES), 1)), [], hidden)
+    if story == "carried":
+        pace = rng.normal(0, (0.9, 0.3)) * picture_s * pixels_a_metre * rng.choice([0, 1])
+        return Path(np.hstack([place + pace * since, np.full_like(since, diameter)]), [], hidden)
     if story == "flies":
         places = place + velocity * since + gravity / 2 * since**2
         circles = np.hstack([places, diameter * np.exp(growth * since)])

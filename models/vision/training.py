@@ -53,6 +53,7 @@ def train(
 ) -> None:
     """Write the network to `path` as it goes, with a `.safetensors` file beside it from which training can go on."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    torch.set_flush_denormal(True)  # a processor is very slow with numbers that are nearly 0
     network.to(device, memory_format=torch.channels_last)
     optimiser, losses, started_s = Muon(network), [], time.monotonic()
     for step, batch in enumerate(_batches(make, seed), start=1):

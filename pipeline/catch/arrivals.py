@@ -4,10 +4,12 @@ Distances are in body heights, so that they mean the same near and far. The cons
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pipeline.vision.camera import moved
+from pipeline.vision.endings import ending_chances
 from pipeline.vision.flights import Flight
 from pipeline.vision.scene import Scene
 from pipeline.vision.tracks import Box, Point
@@ -15,18 +17,25 @@ from pipeline.vision.tracks import Box, Point
 # Each pair below is the value at which a sign is worth nothing, and the value at which it is worth all.
 _REACH = (0.45, 0.15)  # from the person's box to the ball; a box often leaves out the arms
 _PASSING_REACH = (0.5, 0.2)
-_TOO_SMALL, _TOO_LARGE = (0.025, 0.05), (0.5, 0.3)  # the ball's diameter: such a ball is far behind or in front
-_AT_THE_FEET = (0.02, 0.2)  # above the soles; a ball down there is rolled or kicked
-_TOUCH_CHANCE = (0.05, 0.4)
-_SEEN_PICTURES = (0.2, 2.0)  # the sum of the chances that the ball was flying, up to the touch
+_TOO_SMALL, _TOO_LARGE = (0.025, 0.05), (0.45, 0.27)  # the ball's diameter: such a ball is far behind or in front
+_AT_THE_FEET = (0.08, 0.3)  # above the soles; a ball down there is rolled or kicked
+_SEEN_PICTURES = (0.3, 1.9)  # the sum of the cubed chances that the ball was flying, in its recent pictures
+_CAME = (0.06, 0.3)  # how far it came in those
 
-_LEAST_TOUCH_CHANCE = 0.12
-_WITHOUT_A_PERSON = 0.3  # the network misses some people, so a sound may still bear such an arrival out
-_PLAIN_END = 0.45  # a flight that ends at a person is worth this much, even where no touch is recognised
+_CAME_FROM_OUTSIDE = (-0.04, 0.12)  # of the person's box; a ball that comes from the camera may never leave it
+
+_RECENT_PICTURES = 10
+_USUAL_DIAMETER = 0.125
+_SURELY_FLYING = 0.5
+_FAST = 0.7  # diameters a picture
+_MUCH_OF_A_STEP = 0.45
+_MOST_CARRIED_PICTURES = 3
+_WITHOUT_A_PERSON = 0.25  # the network misses some people, so a sound may still bear such an arrival out
 _PLAIN_PASS = 0.7
 _APPROACH = 0.5  # a passing ball comes from at least so much further away, and goes on half as far
 _CHEST = 0.3  # below the top of the box
-_TOUCHES_APART_S = 0.25
+_SAME_TOUCH_S = 0.11
+_LONGEST_APPROACH_S = 5.0
 _PICTURES_TO_SEE_AN_END = 2
 _LEAST_STRENGTH = 0.1
 
@@ -68,8 +77,9 @@ def worth(value: float, nothing_and_all: tuple[float, float]) -> float:
 
 def find_arrivals(scene: Scene, flight: Flight) -> list[Arrival]:
     """Return every touch of a flight. One that nobody plainly touches may pass someone instead."""
-    arrivals = [arrival for arrival in _touches(scene, flight) if arrival.strength >= _LEAST_STRENGTH]
-    if not _is_cut_off(scene, flight):
+    flight = _carried_on(scene, flight)
+    arrivals = list(_touches(scene, flight))
+    if not _is_cut_off(scene, flight.numbers[-1]):
         passing = max(_passes(scene, flight), key=lambda arrival: arrival.strength, default=None)
         if passing and passing.strength > max((arrival.strength for arrival in arrivals), default=_LEAST_STRENGTH) * 2:
             return [passing]
@@ -81,7 +91,8 @@ def receiver_of(people: list[Box], ball: Point, diameter: float | None = None) -
 
     def fit(person: Box) -> float:
         within_reach = worth(person.distance_to(ball) / body_height(person), _REACH)
-        above_the_feet = worth((person.bottom - ball.y) / person.height, _AT_THE_FEET)
+        is_diving = person.width > person.height
+        above_the_feet = 1 if is_diving else worth((person.bottom - ball.y) / person.height, _AT_THE_FEET)
         return within_reach * above_the_feet * (_size_fit(person, diameter) if diameter else 1)
 
     def preference(person: Box) -> float:
@@ -96,30 +107,79 @@ def _size_fit(person: Box, diameter: float) -> float:
     return worth(share, _TOO_SMALL) * worth(share, _TOO_LARGE)
 
 
-def _is_cut_off(scene: Scene, flight: Flight) -> bool:
-    """Return whether the shot ends too soon to show what became of the ball."""
-    return flight.numbers[-1] + _PICTURES_TO_SEE_AN_END >= scene.shot_of(flight.numbers[-1]).stop
+def _is_cut_off(scene: Scene, number: int) -> bool:
+    """Return whether the shot ends too soon to show what became of the ball after a moment."""
+    return number + _PICTURES_TO_SEE_AN_END >= scene.shot_of(number).stop
 
 
-def _seen(approach: Flight) -> float:
-    return worth(approach.flying, _SEEN_PICTURES)
+def _credibility(scene: Scene, approach: Flight, person: Box | None) -> float:
+    """A true flight is seen in several pictures and comes a long way. A hand or a foot does neither."""
+    recent = approach[-_RECENT_PICTURES:]
+    chances = np.array([spot.flying for spot in recent.spots])
+    places = recent.places_from(scene, recent.numbers[-1])
+    height = body_height(person) if person else recent.size / _USUAL_DIAMETER
+    came = (np.hypot(*(places - places[-1]).T) * chances).max() / height
+    credibility = worth(float((chances**3).sum()), _SEEN_PICTURES) * worth(came, _CAME)
+    if person is None:
+        return credibility
+    longer = approach[-3 * _RECENT_PICTURES :]
+    seen = zip(longer.places_from(scene, longer.numbers[-1]), longer.spots, strict=True)
+    outside = max(person.distance_to(Point(*place)) * spot.flying for place, spot in seen) / height
+    return credibility * worth(outside, _CAME_FROM_OUTSIDE)
 
 
 def _touches(scene: Scene, flight: Flight) -> Iterator[Arrival]:
-    times_s = np.array([scene.moments[number].time_s for number in flight.numbers])
-    chances = np.array([spot.touch for spot in flight.spots])
-    for at in range(len(flight)):
-        is_around = np.abs(times_s - times_s[at]) <= _TOUCHES_APART_S
-        is_peak = chances[at] >= _LEAST_TOUCH_CHANCE and chances[at] == chances[is_around].max()
-        is_last = at == len(flight) - 1 and chances[is_around].max() < _LEAST_TOUCH_CHANCE
-        if not (is_peak or is_last):
+    """Yield the likeliest first touch, then the likeliest in what is left of the flight, and so on."""
+    times_s = flight.times_s(scene)
+    endings = ending_chances(scene, flight)
+    start = 0
+    while start < len(flight):
+        stop = int(times_s.searchsorted(times_s[start] + _LONGEST_APPROACH_S))
+        touches = [_touch(scene, flight, flight[start : at + 1], endings[at]) for at in range(start, stop)]
+        chances = np.array([touch.strength for touch in touches])
+        is_first = chances * np.r_[1, np.cumprod(1 - chances)[:-1]]
+        is_about = np.abs(times_s[start:stop, None] - times_s[start:stop]) <= _SAME_TOUCH_S
+        together = is_about @ is_first
+        best = int((is_first * is_about[together.argmax()]).argmax())
+        if best + 1 < len(touches) and chances[best + 1] > 0 and _flies_on(scene, flight, start + best):
+            best += 1
+        if together.max() < _LEAST_STRENGTH:
+            start = stop
             continue
-        approach = flight[: at + 1]
-        ends_here = is_around[-1] and not _is_cut_off(scene, flight)
-        suddenness = max(worth(chances[at], _TOUCH_CHANCE), _PLAIN_END if ends_here else 0)
-        place = Point(*flight.spots[at].place.tolist())
-        person, fit = receiver_of(scene.people_at(flight.numbers[at]), place, flight.spots[at].size)
-        yield Arrival(approach, flight, person, True, _seen(approach) * suddenness * max(fit, _WITHOUT_A_PERSON))
+        yield replace(touches[best], approach=flight[: start + best + 1], strength=float(together.max()))
+        start = int(times_s.searchsorted(times_s[start + best] + _SAME_TOUCH_S, side="right"))
+
+
+def _flies_on(scene: Scene, flight: Flight, at: int) -> bool:
+    """Return whether a fast ball makes much of one more step, so that it has not quite arrived."""
+    step, next_step = flight[: at + 1].last_step(scene), flight[: at + 2].last_step(scene)
+    return bool(np.hypot(*step) >= _FAST * flight.size and next_step @ step >= _MUCH_OF_A_STEP * (step @ step))
+
+
+def _touch(scene: Scene, flight: Flight, approach: Flight, ending: float) -> Arrival:
+    """Its strength is the chance of a touch at the end of `approach`, if there was none earlier."""
+    number, recent = approach.numbers[-1], approach[-_RECENT_PICTURES:]
+    if _is_cut_off(scene, number) or recent.flying < _SEEN_PICTURES[0]:
+        return Arrival(approach, flight, None, is_touch=True, strength=0)
+    person, fit = receiver_of(scene.people_at(number), Point(*approach.spots[-1].place), recent.size)
+    is_lost_from_sight = number == flight.numbers[-1]
+    strength = _credibility(scene, approach, person) * ending * max(fit, _WITHOUT_A_PERSON * is_lost_from_sight)
+    return Arrival(approach, flight, person, is_touch=True, strength=strength)
+
+
+def _carried_on(scene: Scene, flight: Flight) -> Flight:
+    """A fast ball is a faint streak that is easily lost. If it was about to reach someone, it is taken to do so."""
+    last, number, step = flight.spots[-1], flight.numbers[-1], flight.last_step(scene)
+    _, fit = receiver_of(scene.people_at(number), Point(*last.place), last.size)
+    if fit == 1 or last.flying < _SURELY_FLYING or np.hypot(*step) < _FAST * last.size:
+        return flight
+    for later in range(number + 1, min(number + 1 + _MOST_CARRIED_PICTURES, scene.shot_of(number).stop)):
+        to_later = scene.moments[number].viewpoint.to(scene.moments[later].viewpoint)
+        place = moved(last.place + step * (later - number), to_later)
+        _, fit = receiver_of(scene.people_at(later), Point(*place), last.size)
+        if fit == 1:
+            return Flight([*flight.numbers, later], [*flight.spots, replace(last, place=place, flying=_SURELY_FLYING)])
+    return flight
 
 
 def _passes(scene: Scene, flight: Flight) -> Iterator[Arrival]:
@@ -136,4 +196,6 @@ def _passes(scene: Scene, flight: Flight) -> Iterator[Arrival]:
             comes, goes = distances[0] - distances[at], distances[-1] - distances[at]
             if distances.argmin() == at and comes >= _APPROACH and goes >= _APPROACH / 2:
                 approach = flight[: at + 1]
-                yield Arrival(approach, flight, person, False, _PLAIN_PASS * _seen(approach) * fit)
+                yield Arrival(
+                    approach, flight, person, False, _PLAIN_PASS * _credibility(scene, approach, person) * fit
+                )

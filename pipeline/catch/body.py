@@ -11,15 +11,16 @@ from pipeline.vision.scene import Scene
 from pipeline.vision.tracks import Track
 
 _CHEST_ABOVE_SOLES = 0.75
-_SIDE_ON_A_SECOND = 1.5  # a ball that crosses the picture faster is seen from the side, which hides left and right
+_SIDE_ON_A_SECOND = 2.2  # a ball that crosses the picture faster is seen from the side, which hides left and right
 _LAST_STRETCH_S = 0.4
-_PLAIN_GROWTH = 0.04  # the ball's size must change by this share to show whether it comes or goes
+_PLAIN_GROWTH = 0.15  # the ball's size must change by this share to show whether it comes or goes
 
 _AROUND_THE_TOUCH_S = 0.45
 _FEWEST_BOXES = 3
 _RUNNING_A_SECOND = 0.45
-_AT_THE_TOUCH_S = 0.2
-_JUMP = 0.11
+_AT_THE_TOUCH_S = 0.18
+_IN_THE_AIR_S = 0.3
+_JUMP = 0.08
 
 
 def quadrant(scene: Scene, approach: Flight, athlete: Track) -> str:
@@ -29,7 +30,7 @@ def quadrant(scene: Scene, approach: Flight, athlete: Track) -> str:
     standing = float(np.median(athlete.boxes[:, 3]))  # raised arms make the box at the touch taller
     height = "high" if ball_y < box.bottom - _CHEST_ABOVE_SOLES * min(standing, box.height) else "low"
 
-    times_s = np.array([scene.moments[each].time_s for each in approach.numbers])
+    times_s = approach.times_s(scene)
     is_late = times_s >= times_s[-1] - _LAST_STRETCH_S
     if is_late.sum() < _FEWEST_BOXES:
         return height
@@ -51,15 +52,18 @@ def movements(scene: Scene, number: int, athlete: Track) -> tuple[str, ...]:
     ]
     since_s = np.array([moment.time_s for moment in moments]) - key.time_s
     is_around, is_at = np.abs(since_s) <= _AROUND_THE_TOUCH_S, np.abs(since_s) <= _AT_THE_TOUCH_S
-    if is_around.sum() < _FEWEST_BOXES or is_at.all() or not is_at.any():
+    if is_around.sum() < _FEWEST_BOXES or not is_at.any():
         return ()
     height = float(np.median([body_height(box) for box in boxes]))
-    middles, soles = np.array([(box.x, box.bottom) for box in boxes]).T / height
+    middles, tops, soles = np.array([(box.x, box.top, box.bottom) for box in boxes]).T / height
 
-    # The ground is where the soles are at their lowest, before and after. That allows for running towards the camera.
-    grounds = [soles[side].max() for side in (since_s < -_AT_THE_TOUCH_S, since_s > _AT_THE_TOUCH_S) if side.any()]
+    def rise(edges: np.ndarray) -> float:
+        """Measure against the higher of before and after, which allows for running towards the camera."""
+        sides = since_s < -_IN_THE_AIR_S, since_s > _IN_THE_AIR_S
+        return min((np.median(edges[side]) for side in sides if side.any()), default=0) - np.median(edges[is_at])
+
     found = []
-    if min(grounds) - soles[is_at].min() >= _JUMP:
+    if min(rise(soles), rise(tops)) >= _JUMP:  # raised arms or a lifted foot move only one edge
         found.append("jump")
     if abs(np.polyfit(since_s[is_around], middles[is_around], 1)[0]) >= _RUNNING_A_SECOND:
         found.append("run")

@@ -13,12 +13,18 @@ from pipeline.catch.throws import Fate, Hints, Throw
 from pipeline.media.index import FrameIndex, frame_showing
 from pipeline.vision.tracks import Box
 
-_SURE_SIGHTING = 0.9
+_SURE_SIGHTING, _SHARP_SIGHTING = 0.9, 0.95
+_OUTHEARD_SHARE = 0.6  # a touch that is not heard, beside a contact that is, keeps this share of its seen strength
 _SEEN_WITHIN_S = 0.1  # the picture's time for a touch may be off by this much
-_SHARPENED_FRAMES = 2  # a sound moves a plainly seen touch by no more than this
+_SHARPENED_FRAMES = 2  # any sound may move a seen touch by so many
 _LEAST_SEEN_THROWS = 5  # to learn the travel time from
 _LAUNCH_S, _BOUNCES_S = 1.0, 1.5  # a throw makes other sounds from so long before its touch until so long after
+_BODY_SHAPE = 1.7  # a box that the picture cuts off shows a body if it is so many times as high as wide
 _CLICK_FRAMES = 1  # an edit can click so near to its cut
+
+
+def _is_plain(sound: ContactSound | None) -> bool:
+    return sound is not None and sound.strength >= hearing.PLAIN
 
 
 @dataclass(frozen=True)
@@ -28,10 +34,12 @@ class Candidate:
     frame: int
     seen: Throw | None = None
     sound: ContactSound | None = None
+    is_outheard: bool = False
+    """It says whether a plain contact is heard close by, while this one is hardly heard."""
 
     @property
     def _seen_strength(self) -> float:
-        return self.seen.strength if self.seen else 0
+        return self.seen.strength * (_OUTHEARD_SHARE if self.is_outheard else 1) if self.seen else 0
 
     @property
     def _heard_strength(self) -> float:
@@ -44,14 +52,14 @@ class Candidate:
 
     @property
     def is_plainly_seen(self) -> bool:
-        return self._seen_strength >= rallies.PLAIN
+        return self.seen is not None and self.seen.strength >= rallies.PLAIN
 
     @property
     def is_sure(self) -> bool:
         """Say whether it stands against any louder sound, which must then be a launch, a bounce or a clap."""
         if not (self.seen and self.is_plainly_seen):
             return False
-        return self.sound is not None or self.seen.fate is Fate.LOST or self.seen.strength >= _SURE_SIGHTING
+        return _is_plain(self.sound) or self.seen.fate is Fate.LOST or self._seen_strength >= _SURE_SIGHTING
 
     @property
     def rank(self) -> tuple[bool, float]:
@@ -93,10 +101,11 @@ class Weighing:
         return candidate.strength >= hearing.PLAIN and could_be_caught and not is_click
 
     def _could_receive(self, person: Box) -> bool:
-        """A ball can be too small to see only where the picture is wide enough to show a whole person."""
-        _, height = self.size
+        """A ball can be too small to see only where the picture shows most of a body, and not just a face."""
         area = self.hints.receiver_area
-        return person.top > 0 and person.bottom < height and (area is None or area.distance_to(person.centre) == 0)
+        is_whole = person.top > 0 and person.bottom < self.size[1]
+        is_body = is_whole or person.height >= _BODY_SHAPE * person.width
+        return is_body and (area is None or area.distance_to(person.centre) == 0)
 
     def _is_part_of(self, candidate: Candidate, better: Candidate) -> bool:
         """Say whether a candidate is only another sign of the same throw as a better one."""
@@ -110,22 +119,29 @@ class Weighing:
         return bisect_right(self.sighted.cuts, earlier) != bisect_right(self.sighted.cuts, later)
 
     def _with_its_sound(self, throw: Throw) -> Candidate:
-        if (sound := self._sound_of(throw.frame)) is None:
-            return Candidate(throw.frame, throw)
+        sound, time_s = self._sound_of(throw.frame), self._time_s(throw.frame)
+        loudest = self._strongest_sound(time_s - _BOUNCES_S, time_s + _BOUNCES_S)
+        is_outheard = _is_plain(loudest) and not _is_plain(sound)
+        if sound is None:
+            return Candidate(throw.frame, throw, is_outheard=is_outheard)
         if throw.strength < rallies.PLAIN:
-            return Candidate(self._frame_of(sound), throw, sound)
+            return Candidate(self._frame_of(sound), throw, sound, is_outheard)
         # The microphone may stand by the athlete, however long the pass is.
         heard = (self._frame_of(sound), frame_showing(self.index.times_s, sound.time_s))
         nearest = min(heard, key=lambda frame: abs(frame - throw.frame))
-        is_too_early = nearest < throw.frame  # no sound comes before its touch
-        is_sharper = is_too_early or nearest - throw.frame <= _SHARPENED_FRAMES
-        return Candidate(nearest if is_sharper else throw.frame, throw, sound)
+        # A later sound may have had a long way to come, but only a sharply seen arrival can show that.
+        has_travelled = nearest - throw.frame > _SHARPENED_FRAMES and throw.strength >= _SHARP_SIGHTING
+        is_stray = abs(nearest - throw.frame) > _SHARPENED_FRAMES and not _is_plain(sound)
+        return Candidate(throw.frame if has_travelled or is_stray else nearest, throw, sound, is_outheard)
 
     def _sound_of(self, frame: int) -> ContactSound | None:
         """Return the strongest sound that a touch in this frame could have made, at any distance."""
         time_s = self._time_s(frame)
-        first = bisect_left(self.sounds, time_s - _SEEN_WITHIN_S, key=lambda sound: sound.time_s)
-        end = bisect_right(self.sounds, time_s + LONGEST_SOUND_DELAY_S + _SEEN_WITHIN_S, key=lambda sound: sound.time_s)
+        return self._strongest_sound(time_s - _SEEN_WITHIN_S, time_s + LONGEST_SOUND_DELAY_S + _SEEN_WITHIN_S)
+
+    def _strongest_sound(self, start_s: float, end_s: float) -> ContactSound | None:
+        first = bisect_left(self.sounds, start_s, key=lambda sound: sound.time_s)
+        end = bisect_right(self.sounds, end_s, key=lambda sound: sound.time_s)
         return max(self.sounds[first:end], key=lambda sound: sound.strength, default=None)
 
     def _frame_of(self, sound: ContactSound) -> int:

@@ -12,6 +12,7 @@ from pipeline.vision.tracks import Point
 PLAIN = 0.3
 """From this strength, the picture alone shows a throw."""
 _SAME_ARRIVAL_S = 0.35
+_CLEARLY_STRONGER = 1.5
 _BOBBLE_S = 1.5
 _TOSS_BACK_S = 5.0
 # These are in body heights.
@@ -48,11 +49,13 @@ def _seconds_between(scene: Scene, earlier: Arrival, later: Arrival) -> float:
 
 
 def _apart(scene: Scene, arrivals: list[Arrival], confirmed: Collection[Arrival]) -> list[Arrival]:
-    """Of arrivals at nearly the same time, keep the best."""
+    """Of arrivals at nearly the same time, keep the first, unless a later one is clearly better."""
     kept: list[Arrival] = []
     for arrival in sorted(arrivals, key=lambda arrival: arrival.number):
         if kept and _seconds_between(scene, kept[-1], arrival) <= _SAME_ARRIVAL_S:
-            kept[-1] = max(kept[-1], arrival, key=lambda each: (each in confirmed, each.strength))
+            is_better = arrival.strength > _CLEARLY_STRONGER * kept[-1].strength
+            if (arrival in confirmed, is_better) > (kept[-1] in confirmed, False):
+                kept[-1] = arrival
         else:
             kept.append(arrival)
     return kept

@@ -150,7 +150,7 @@ def _miss(scene: Scene, flight: Flight, number: int, place: np.ndarray) -> float
     if not first <= number <= last + _LONGEST_EXTENSION or number not in scene.shot_of(last):
         return np.inf
     places = flight.places_from(scene, number)
-    onward = flight.spots[-1].back * -max(number - last, 0)
+    onward = flight.last_step(scene) * max(number - last, 0)
     expected = np.array([np.interp(number, flight.numbers, column) for column in places.T]) + onward
     allowed_px = _CLICK_SIZES * flight.size + _CLICK_SLACK_PX + np.hypot(*onward)
     return float(np.hypot(*(expected - place)) / allowed_px)

@@ -16,30 +16,26 @@ _HALVED_GREY = 64
 STRIDE = 4
 """A cell of the network's maps is so many pixels wide."""
 # These are the network's maps. The first two are chances, and the others hold where a ball is.
-FLYING, TOUCH, OFFSET, LOG_SIZE, BACK, AHEAD = 0, 1, slice(2, 4), 4, slice(5, 7), slice(7, 9)
-MAPS = 9
-STEP_UNIT_PX = 8
-"""`BACK` and `AHEAD` are given in so many pixels."""
-_LEAST_HEAT = 0.2
+FLYING, TOUCH, OFFSET, LOG_SIZE = 0, 1, slice(2, 4), 4
+MAPS = 5
+_LEAST_HEAT = 0.24
 _SHARPENING = 2.5
 """The loss that the network learns by makes it hedge. Its odds, raised to this power, are about the true ones."""
-_MOST_SPOTS = 8
+_MOST_SPOTS = 6
 
 
 @dataclass(frozen=True, eq=False)
 class Spot:
-    """A spot is a place in one picture where a ball may be in flight. Places and steps are (2,) pixels."""
+    """A spot is a place in one picture where a ball may be in flight."""
 
     place: np.ndarray
+    """This is its (2,) centre in pixels."""
     size: float
+    """This is its diameter."""
     flying: float
     """This is the chance that a ball is in free flight here, which it still is as it is first touched."""
     touch: float
     """This is the chance that someone first touches it now, if it is a ball."""
-    back: np.ndarray
-    """This step leads to where the ball was in the picture before, with the camera's motion taken out."""
-    ahead: np.ndarray
-    """This step leads to where it will be in the next."""
 
 
 def laid_over(pixels: np.ndarray, matrix: np.ndarray, middle: np.ndarray) -> np.ndarray:
@@ -75,8 +71,6 @@ def find_spots(middle: Picture, neighbours: Sequence[Picture]) -> list[Spot]:
                 size=float(np.exp(cell[LOG_SIZE])),
                 flying=for_it / (for_it + against_it),
                 touch=cell[TOUCH],
-                back=cell[BACK] * STEP_UNIT_PX,
-                ahead=cell[AHEAD] * STEP_UNIT_PX,
             )
         )
     return spots

@@ -1,4 +1,4 @@
-"""Spots are linked into flights: chains in which each spot leads to the next, and the next leads back to it."""
+"""A flight is a ball's free path through the pictures of one shot."""
 
 from dataclasses import dataclass, replace
 
@@ -6,22 +6,23 @@ import numpy as np
 
 from pipeline.vision.balls import Spot
 from pipeline.vision.camera import moved
+from pipeline.vision.linking import chains
 from pipeline.vision.scene import Scene
 
-_LONGEST_STEP = 4  # pictures; a ball may pass behind someone, or fade against the sky
-_SPOT_COST = 0.12  # a spot adds its chance less this, so that faint ones only bridge gaps
-_MISSED_PICTURE_COST = 0.1
-_MISFIT_COST = 0.2
-_MOST_MISFIT = 2.0
-# A step may miss by these shares of the ball's size and of the step's length, and so many pixels.
-_SIZE_SHARE, _STEP_SHARE, _SLACK_PX = 0.4, 0.3, 1.5
-_LEAST_WORTH = 0.15
 _USUAL_SIZE_PX = 12
+
+GRAVITY_DIAMETERS_S2 = 35
+"""This is how a ball of about 25 cm gathers speed in the picture, where perspective hides some of its fall."""
+_GRAVITY_SPAN_S = 0.18  # either side of a spot
+_FEWEST_TO_JUDGE = 4
+_SLOW = 4.0  # diameters a second; a slower ball must be seen to fall
+_LEAST_GRAVITY_SHARE = 0.35
+_DOUBTED_SHARE = 0.15
 
 
 @dataclass(frozen=True, eq=False)
 class Flight:
-    """A flight is a ball's free path through one shot of a scene. It may bounce, or be tipped, on the way."""
+    """A flight holds the spots of one ball. It may run on for a little while the hands close on the ball."""
 
     numbers: list[int]
     """These are the increasing numbers of the moments in which the ball was seen."""
@@ -36,7 +37,7 @@ class Flight:
     @classmethod
     def of_one(cls, number: int, place: np.ndarray, size: float = _USUAL_SIZE_PX) -> "Flight":
         """Return the flight of a ball that is known to be at one place, and nothing more."""
-        return cls([number], [Spot(place, size, flying=1, touch=0, back=np.zeros(2), ahead=np.zeros(2))])
+        return cls([number], [Spot(place, size, flying=1, touch=0)])
 
     def through(self, number: int, place: np.ndarray) -> "Flight":
         """Return it with the ball known to be at `place` in one moment."""
@@ -55,73 +56,39 @@ class Flight:
         """Return the ball's usual diameter in pixels."""
         return float(np.median([spot.size for spot in self.spots]))
 
+    def times_s(self, scene: Scene) -> np.ndarray:
+        return np.array([scene.moments[number].time_s for number in self.numbers])
+
     def places_from(self, scene: Scene, number: int) -> np.ndarray:
         """Return the (n, 2) places as the camera of one moment would see them."""
         viewpoint = scene.moments[number].viewpoint
         seen = zip(self.numbers, self.spots, strict=True)
         return np.array([moved(spot.place, scene.moments[at].viewpoint.to(viewpoint)) for at, spot in seen])
 
-
-@dataclass(eq=False)
-class _Link:
-    """A link is a spot with the best chain that ends in it."""
-
-    number: int
-    spot: Spot
-    worth: float
-    previous: "_Link | None" = None
-    step: np.ndarray | None = None
-    """The chain came here with this (2,) step a picture."""
-    is_taken: bool = False
+    def last_step(self, scene: Scene) -> np.ndarray:
+        """Return the (2,) pixels a picture by which the ball came to its last spot. A lone spot stands still."""
+        if len(self) == 1:
+            return np.zeros(2)
+        before, last = self[-2:].places_from(scene, self.numbers[-1])
+        return (last - before) / (self.numbers[-1] - self.numbers[-2])
 
 
 def find_flights(scene: Scene) -> list[Flight]:
-    """Return the flights in the order of their starts. The best chains take their spots first."""
-    links = [link for shot in scene.shots for link in _best_chains(scene, shot)]
-    flights = []
-    for end in sorted(links, key=lambda link: -link.worth):
-        chain: list[_Link] = []
-        link: _Link | None = end
-        while link and not link.is_taken:
-            chain.append(link)
-            link = link.previous
-        if chain and end.worth - (link.worth if link else 0) >= _LEAST_WORTH:
-            for each in chain:
-                each.is_taken = True
-            flights.append(Flight([each.number for each in chain[::-1]], [each.spot for each in chain[::-1]]))
-    return sorted(flights, key=lambda flight: flight.numbers[0])
+    """Return the flights in the order of their starts."""
+    found = [chain for shot in scene.shots for chain in chains(scene, shot)]
+    flights = [Flight([number for number, _ in chain], [spot for _, spot in chain]) for chain in found]
+    return sorted((_obeying_gravity(scene, flight) for flight in flights), key=lambda flight: flight.numbers[0])
 
 
-def _best_chains(scene: Scene, shot: range) -> list[_Link]:
-    links: list[_Link] = []
-    recent: list[_Link] = []
-    for number in shot:
-        recent = [link for link in recent if number - link.number <= _LONGEST_STEP]
-        viewpoint = scene.moments[number].viewpoint
-        to_now = {each: scene.moments[each].viewpoint.to(viewpoint) for each in {link.number for link in recent}}
-        fresh = []
-        for spot in scene.moments[number].spots:
-            own_worth = spot.flying - _SPOT_COST
-            best = _Link(number, spot, own_worth)
-            for earlier in recent:
-                pictures = number - earlier.number
-                step = (spot.place - moved(earlier.spot.place, to_now[earlier.number])) / pictures
-                worth = earlier.worth + own_worth - _step_cost(earlier, spot, step, pictures)
-                if worth > best.worth:
-                    best = _Link(number, spot, worth, earlier, step)
-            fresh.append(best)
-        recent += fresh
-        links += fresh
-    return links
-
-
-def _step_cost(earlier: _Link, spot: Spot, step: np.ndarray, pictures: int) -> float:
-    """A step should go on as the chain came, or else as the network sees the ball move at both of its ends."""
-    miss_px = (np.hypot(*(step - earlier.spot.ahead)) + np.hypot(*(step + spot.back))) / 2
-    if earlier.step is not None:
-        miss_px = min(miss_px, np.hypot(*(step - earlier.step)))
-    allowed_px = _SIZE_SHARE * spot.size / pictures + _STEP_SHARE * np.hypot(*step) + _SLACK_PX
-    misfit = float(miss_px / allowed_px)
-    if misfit > _MOST_MISFIT:
-        return np.inf
-    return _MISFIT_COST * misfit**2 * pictures + _MISSED_PICTURE_COST * (pictures - 1)
+def _obeying_gravity(scene: Scene, flight: Flight) -> Flight:
+    """Doubt the spots at which it hardly moves and does not fall, such as a lying ball or a walker's head."""
+    times_s = flight.times_s(scene)
+    places, spots = flight.places_from(scene, flight.numbers[0]), []
+    firsts, ends = times_s.searchsorted(times_s - _GRAVITY_SPAN_S), times_s.searchsorted(times_s + _GRAVITY_SPAN_S)
+    for spot, time_s, first, end in zip(flight.spots, times_s, firsts, ends, strict=True):
+        around, since_s = places[first:end] / flight.size, times_s[first:end] - time_s
+        is_free = len(around) < _FEWEST_TO_JUDGE or np.hypot(*np.ptp(around, axis=0)) >= _SLOW * np.ptp(since_s)
+        if not is_free:
+            is_free = 2 * np.polyfit(since_s, around[:, 1], 2)[0] >= _LEAST_GRAVITY_SHARE * GRAVITY_DIAMETERS_S2
+        spots.append(spot if is_free else replace(spot, flying=spot.flying * _DOUBTED_SHARE))
+    return Flight(flight.numbers, spots)

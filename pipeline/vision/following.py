@@ -5,7 +5,7 @@ import numpy as np
 from pipeline.vision.scene import Scene
 from pipeline.vision.tracks import Box, Track
 
-_MOST_MISFIT = 0.75  # in body heights; with more, it is somebody else
+_MOST_MISFIT = 0.6  # in body heights; with more, it is somebody else
 _SIZE_MISFIT = 0.8  # a box of e times the height counts as much as one that is so many body heights away
 _LONGEST_LOSS_S = 0.7
 
