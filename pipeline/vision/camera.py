@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -20,11 +21,12 @@ _FLOW_WINDOW = (15, 15)
 _FLOW_LEVELS = 3
 _AGREEING_PX = 1.0
 _FEWEST_AGREEING = 8
+_MOST_ZOOM = 0.25  # from one picture to the next; a fit with more has gone wrong
 
 # Two pictures belong to different shots if, with the camera's motion taken out, much of them still differs.
 _CUT_SIZE = (64, 48)
 _CUT_LEVELS = 16
-_CUT_SHARE = 0.3
+_CUT_SHARE, _CUT_TIMES = 0.3, 2
 # A cut within one scene changes only the people, so it is known by how suddenly it comes.
 _JUMP_SHARE = 0.05
 _JUMP_TIMES = 3.5
@@ -42,7 +44,11 @@ class Viewpoint:
 
     def to(self, other: "Viewpoint") -> np.ndarray:
         """Return the (3, 3) matrix that takes a place in this picture to the same place in another of its shot."""
-        return np.linalg.solve(other.to_shot, self.to_shot)
+        return other._from_shot @ self.to_shot
+
+    @cached_property
+    def _from_shot(self) -> np.ndarray:
+        return np.linalg.inv(self.to_shot)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +108,7 @@ def _step_back(before: np.ndarray, after: np.ndarray) -> np.ndarray:
         after, before, corners, corners.copy(), winSize=_FLOW_WINDOW, maxLevel=_FLOW_LEVELS
     )
     matrix, agrees = cv2.estimateAffinePartial2D(corners, earlier, ransacReprojThreshold=_AGREEING_PX)
-    if matrix is not None and agrees.sum() >= _FEWEST_AGREEING:
+    if matrix is not None and agrees.sum() >= _FEWEST_AGREEING and abs(np.hypot(*matrix[0, :2]) - 1) <= _MOST_ZOOM:
         step[:2] = matrix
     return step
 
@@ -124,5 +130,5 @@ def _is_cut(share: float, recent_shares: Sequence[float]) -> bool:
     if len(recent_shares) < _RECENT_PICTURES:
         return share > _CUT_SHARE
     if share > _CUT_SHARE:
-        return share > 2 * float(np.median(recent_shares))
+        return share > _CUT_TIMES * float(np.median(recent_shares))
     return share > max(_JUMP_SHARE, _JUMP_TIMES * max(recent_shares))

@@ -9,6 +9,7 @@ from pipeline.catch.attempts import Attempt, Change, Outcome
 from pipeline.catch.passes import SOUND_M_S, Pass
 from pipeline.labelling.accepting import accepted
 from pipeline.rig.setup import CameraSetup
+from pipeline.rig.simulator.staging import Staging
 from pipeline.rig.simulator.takes import simulate_take
 from pipeline.store.project import Project
 from pipeline.store.runs import Basis, Prediction
@@ -42,15 +43,16 @@ def suggested_frames(project):
 @pytest.mark.parametrize(
     ("distance_m", "story"), [(10, "clean"), (20, "bobble"), (30, "drop"), (40, "bobble and drop"), (50, "late drop")]
 )
-def test_a_throws_first_touch_is_found_whatever_the_sounds_delay(project, distance_m, story):
+def test_a_throws_first_contact_is_found_whatever_the_sounds_delay(project, distance_m, story):
     thrown = Pass(distance_m=distance_m, speed_m_s=25)
-    simulated = simulate_take(project.root, distance_m, CameraSetup(width=256, height=204, rate=60), thrown, story)
+    camera = CameraSetup(width=256, height=204, rate=60)
+    simulated = simulate_take(project.root, distance_m, camera, thrown, story, staging=Staging())
     simulated.take.store(project)
     assert suggested_frames(project) == [pytest.approx(simulated.truth.key_frame, abs=1)]
 
 
 def test_a_bobbles_second_touch_is_passed_over(project):
-    simulated = simulate_take(project.root, 45, CameraSetup(width=480, height=384, rate=30))
+    simulated = simulate_take(project.root, 45, CameraSetup(width=480, height=384, rate=30), staging=Staging())
     simulated.take.store(project)
     assert simulated.script.story == "bobble"
     assert suggested_frames(project) == [pytest.approx(simulated.truth.key_frame, abs=1)]
