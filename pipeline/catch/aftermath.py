@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from pipeline.catch.arrivals import body_height
+from pipeline.catch.reach import body_height
 from pipeline.catch.throws import Fate
 from pipeline.vision.flights import Flight
 from pipeline.vision.scene import Scene

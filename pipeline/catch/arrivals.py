@@ -1,6 +1,6 @@
 """An arrival is a flight that reaches a person or passes close to one.
 
-Distances are in body heights, so that they mean the same near and far. The constants were chosen on real catches.
+Distances are in body heights. The constants were chosen on real catches.
 """
 
 from collections.abc import Iterator
@@ -8,36 +8,37 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pipeline.catch.reach import body_height, chest, receiver_of, size_fit, worth
 from pipeline.vision.camera import moved
 from pipeline.vision.endings import ending_chances
 from pipeline.vision.flights import Flight
 from pipeline.vision.scene import Scene
 from pipeline.vision.tracks import Box, Point
 
-# Each pair below is the value at which a sign is worth nothing, and the value at which it is worth all.
-_REACH = (0.45, 0.15)  # from the person's box to the ball; a box often leaves out the arms
-_PASSING_REACH = (0.5, 0.2)
-_TOO_SMALL, _TOO_LARGE = (0.025, 0.05), (0.45, 0.27)  # the ball's diameter: such a ball is far behind or in front
-_AT_THE_FEET = (0.08, 0.3)  # above the soles; a ball down there is rolled or kicked
+# Each pair is as `worth` takes it.
 _SEEN_PICTURES = (0.3, 1.9)  # the sum of the cubed chances that the ball was flying, in its recent pictures
 _CAME = (0.06, 0.3)  # how far it came in those
-
 _CAME_FROM_OUTSIDE = (-0.04, 0.12)  # of the person's box; a ball that comes from the camera may never leave it
+_PASSING_REACH = (0.5, 0.2)
 
-_RECENT_PICTURES = 10
+_LEAST_STRENGTH = 0.1
+_RECENT_PICTURES, _WHOLE_WAY_PICTURES = 10, 30
 _USUAL_DIAMETER = 0.125
 _SURELY_FLYING = 0.5
+_PICTURES_TO_SEE_AN_END = 2
+
+# These are for a touch.
+_SAME_TOUCH_S = 0.11
+_LONGEST_APPROACH_S = 5.0
+_WITHOUT_A_PERSON = 0.25  # the network misses some people, so a sound may still bear such an arrival out
 _FAST = 0.7  # diameters a picture
 _MUCH_OF_A_STEP = 0.45
 _MOST_CARRIED_PICTURES = 3
-_WITHOUT_A_PERSON = 0.25  # the network misses some people, so a sound may still bear such an arrival out
-_PLAIN_PASS = 0.7
-_APPROACH = 0.5  # a passing ball comes from at least so much further away, and goes on half as far
-_CHEST = 0.3  # below the top of the box
-_SAME_TOUCH_S = 0.11
-_LONGEST_APPROACH_S = 5.0
-_PICTURES_TO_SEE_AN_END = 2
-_LEAST_STRENGTH = 0.1
+
+# These are for a ball that passes untouched.
+_PLAIN_PASS = 0.7  # this is the most that its strength can be, since the picture shows no depth
+_STRONGER_THAN_A_TOUCH = 2
+_APPROACH = 0.5  # it comes from at least so much further away, and goes on half as far
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,51 +61,16 @@ class Arrival:
         return Point(*self.approach.spots[-1].place.tolist())
 
 
-def body_height(person: Box) -> float:
-    """Return how many pixels tall they are, also while they dive."""
-    return max(person.width, person.height)
-
-
-def chest(person: Box) -> Point:
-    return Point(person.x, person.top + _CHEST * person.height)
-
-
-def worth(value: float, nothing_and_all: tuple[float, float]) -> float:
-    """Return what a sign is worth, from 0 to 1."""
-    nothing, everything = nothing_and_all
-    return float(np.clip((value - nothing) / (everything - nothing), 0, 1))
-
-
 def find_arrivals(scene: Scene, flight: Flight) -> list[Arrival]:
     """Return every touch of a flight. One that nobody plainly touches may pass someone instead."""
     flight = _carried_on(scene, flight)
     arrivals = list(_touches(scene, flight))
     if not _is_cut_off(scene, flight.numbers[-1]):
         passing = max(_passes(scene, flight), key=lambda arrival: arrival.strength, default=None)
-        if passing and passing.strength > max((arrival.strength for arrival in arrivals), default=_LEAST_STRENGTH) * 2:
+        best_touch = max((arrival.strength for arrival in arrivals), default=_LEAST_STRENGTH)
+        if passing and passing.strength > _STRONGER_THAN_A_TOUCH * best_touch:
             return [passing]
     return arrivals
-
-
-def receiver_of(people: list[Box], ball: Point, diameter: float | None = None) -> tuple[Box | None, float]:
-    """Return who is best placed to touch a ball, and how well from 0 to 1."""
-
-    def fit(person: Box) -> float:
-        within_reach = worth(person.distance_to(ball) / body_height(person), _REACH)
-        is_diving = person.width > person.height
-        above_the_feet = 1 if is_diving else worth((person.bottom - ball.y) / person.height, _AT_THE_FEET)
-        return within_reach * above_the_feet * (_size_fit(person, diameter) if diameter else 1)
-
-    def preference(person: Box) -> float:
-        return fit(person) / (1 + np.hypot(*np.subtract(chest(person), ball)) / body_height(person))
-
-    best = max(people, key=preference, default=None)
-    return (best, fit(best)) if best and fit(best) > 0 else (None, 0)
-
-
-def _size_fit(person: Box, diameter: float) -> float:
-    share = diameter / body_height(person)
-    return worth(share, _TOO_SMALL) * worth(share, _TOO_LARGE)
 
 
 def _is_cut_off(scene: Scene, number: int) -> bool:
@@ -122,7 +88,7 @@ def _credibility(scene: Scene, approach: Flight, person: Box | None) -> float:
     credibility = worth(float((chances**3).sum()), _SEEN_PICTURES) * worth(came, _CAME)
     if person is None:
         return credibility
-    longer = approach[-3 * _RECENT_PICTURES :]
+    longer = approach[-_WHOLE_WAY_PICTURES:]
     seen = zip(longer.places_from(scene, longer.numbers[-1]), longer.spots, strict=True)
     outside = max(person.distance_to(Point(*place)) * spot.flying for place, spot in seen) / height
     return credibility * worth(outside, _CAME_FROM_OUTSIDE)
@@ -141,11 +107,11 @@ def _touches(scene: Scene, flight: Flight) -> Iterator[Arrival]:
         is_about = np.abs(times_s[start:stop, None] - times_s[start:stop]) <= _SAME_TOUCH_S
         together = is_about @ is_first
         best = int((is_first * is_about[together.argmax()]).argmax())
-        if best + 1 < len(touches) and chances[best + 1] > 0 and _flies_on(scene, flight, start + best):
-            best += 1
         if together.max() < _LEAST_STRENGTH:
             start = stop
             continue
+        if best + 1 < len(touches) and chances[best + 1] > 0 and _flies_on(scene, flight, start + best):
+            best += 1
         yield replace(touches[best], approach=flight[: start + best + 1], strength=float(together.max()))
         start = int(times_s.searchsorted(times_s[start + best] + _SAME_TOUCH_S, side="right"))
 
@@ -183,19 +149,22 @@ def _carried_on(scene: Scene, flight: Flight) -> Flight:
 
 
 def _passes(scene: Scene, flight: Flight) -> Iterator[Arrival]:
-    for at in range(1, len(flight) - 1):
-        number = flight.numbers[at]
+    for at, (number, spot) in enumerate(zip(flight.numbers, flight.spots, strict=True)):
+        if spot.flying < _SURELY_FLYING:
+            continue
         for person in scene.people_at(number):
-            place = Point(*flight.spots[at].place.tolist())
-            fit = worth(person.distance_to(place) / body_height(person), _PASSING_REACH)
-            fit *= _size_fit(person, flight.spots[at].size)
-            if fit == 0:
-                continue
-            places = flight.places_from(scene, number)
-            distances = np.hypot(*(places - chest(person)).T) / body_height(person)
-            comes, goes = distances[0] - distances[at], distances[-1] - distances[at]
-            if distances.argmin() == at and comes >= _APPROACH and goes >= _APPROACH / 2:
+            fit = worth(person.distance_to(Point(*spot.place)) / body_height(person), _PASSING_REACH)
+            fit *= size_fit(person, spot.size)
+            if fit > 0 and _is_closest(scene, flight, at, person):
                 approach = flight[: at + 1]
-                yield Arrival(
-                    approach, flight, person, False, _PLAIN_PASS * _credibility(scene, approach, person) * fit
-                )
+                strength = _PLAIN_PASS * _credibility(scene, approach, person) * fit
+                yield Arrival(approach, flight, person, is_touch=False, strength=strength)
+
+
+def _is_closest(scene: Scene, flight: Flight, at: int, person: Box) -> bool:
+    """Return whether the ball comes towards someone's chest until this spot, and then goes away again."""
+    first = max(at - _WHOLE_WAY_PICTURES, 0)
+    places = flight[first : at + _WHOLE_WAY_PICTURES].places_from(scene, flight.numbers[at])
+    distances = np.hypot(*(places - chest(person)).T) / body_height(person)
+    comes, goes = distances[[0, -1]] - distances.min()
+    return bool(first + distances.argmin() == at and comes >= _APPROACH and goes >= _APPROACH / 2)

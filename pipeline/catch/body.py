@@ -5,7 +5,7 @@ Tracks are as `follow_person` gives them, and distances are in body heights.
 
 import numpy as np
 
-from pipeline.catch.arrivals import body_height
+from pipeline.catch.reach import body_height
 from pipeline.vision.flights import Flight
 from pipeline.vision.scene import Scene
 from pipeline.vision.tracks import Track

@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from pipeline.catch.arrivals import Arrival, body_height
+from pipeline.catch.arrivals import Arrival
+from pipeline.catch.reach import body_height
 from pipeline.vision.following import misfit
 from pipeline.vision.scene import Scene
 from pipeline.vision.tracks import Point

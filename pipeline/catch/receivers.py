@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from pipeline.catch.arrivals import Arrival, body_height, chest
+from pipeline.catch.arrivals import Arrival
+from pipeline.catch.reach import body_height, chest
 from pipeline.catch.throws import Confirmed
 from pipeline.vision.scene import Scene
 from pipeline.vision.tracks import Box, Point

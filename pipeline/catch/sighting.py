@@ -8,8 +8,9 @@ import numpy as np
 
 from pipeline.catch import body
 from pipeline.catch.aftermath import AFTERMATH_S, aftermath
-from pipeline.catch.arrivals import Arrival, body_height, find_arrivals, receiver_of
+from pipeline.catch.arrivals import Arrival, find_arrivals
 from pipeline.catch.rallies import first_arrivals
+from pipeline.catch.reach import body_height, receiver_of
 from pipeline.catch.receivers import in_area, with_confirmed
 from pipeline.catch.throws import Hints, Throw
 from pipeline.media.index import Source, frame_showing

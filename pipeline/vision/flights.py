@@ -83,10 +83,10 @@ def find_flights(scene: Scene) -> list[Flight]:
 def _obeying_gravity(scene: Scene, flight: Flight) -> Flight:
     """Doubt the spots at which it hardly moves and does not fall, such as a lying ball or a walker's head."""
     times_s = flight.times_s(scene)
-    places, spots = flight.places_from(scene, flight.numbers[0]), []
+    places, spots = flight.places_from(scene, flight.numbers[0]) / flight.size, []
     firsts, ends = times_s.searchsorted(times_s - _GRAVITY_SPAN_S), times_s.searchsorted(times_s + _GRAVITY_SPAN_S)
     for spot, time_s, first, end in zip(flight.spots, times_s, firsts, ends, strict=True):
-        around, since_s = places[first:end] / flight.size, times_s[first:end] - time_s
+        around, since_s = places[first:end], times_s[first:end] - time_s
         is_free = len(around) < _FEWEST_TO_JUDGE or np.hypot(*np.ptp(around, axis=0)) >= _SLOW * np.ptp(since_s)
         if not is_free:
             is_free = 2 * np.polyfit(since_s, around[:, 1], 2)[0] >= _LEAST_GRAVITY_SHARE * GRAVITY_DIAMETERS_S2
