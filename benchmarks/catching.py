@@ -6,6 +6,7 @@ import shutil
 import tempfile
 import time
 from argparse import ArgumentParser
+from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +15,7 @@ import numpy as np
 import psutil
 from scipy.optimize import linear_sum_assignment
 
-from benchmarks.catch_inputs import HARD_STORIES, Inputs, development_recordings
+from benchmarks.catch_inputs import AWAY, HARD_STORIES, ONE_PLACE_THROWS, Inputs, development_recordings
 from benchmarks.measure import ROOT, Result, peak_memory_mb, print_table, timed_ms
 from models.catalogue import MODELS
 from models.catch.attempt_windows import windows_of
@@ -32,7 +33,7 @@ from pipeline.progress import Progress
 from pipeline.store.project import Project
 from pipeline.store.runs import SURE
 from tests.support.projects import attempts_of
-from tests.support.throws import add_run
+from tests.support.throws import add_run, edit
 
 PAPER_ATTEMPTS = 2276
 
@@ -55,15 +56,19 @@ def _held_out(project, run):
 
 def accuracy(inputs):
     with Project(inputs.hits()) as project:
-        labels, called, groups, chances = _held_out(project, add_run(project, split="5-fold"))
+        run = add_run(project, split="5-fold")
+        labels, called, groups, chances = _held_out(project, run)
         yield _accuracy("`catch`, 5-fold, balanced accuracy", labels, called, groups, 0.8)
         fresh = ~np.isin(groups, list(development_recordings(project)))
-        yield _accuracy("the same, recordings not used in its design", labels[fresh], called[fresh], groups[fresh], 0.8)
+        yield _accuracy(
+            "the same, recordings not used in its design", labels[fresh], called[fresh], groups[fresh], 0.83
+        )
         bins = (chances * 10).astype(int)
         yield Result("calibration error, ten bins", np.abs(np.bincount(bins, chances - labels)).sum() / len(bins), "")
         sure = np.where(called, chances, 1 - chances) >= SURE
         about = f"{(~sure).mean():.0%} are called unsure"
         yield Result("right when sure", 100 * (called == labels)[sure].mean(), "%", beside=about)
+        yield _called_unlike("`hits`, held out", list(project.runs.predictions(run.id).values()))
         yield from _tolerance(project)
 
 
@@ -97,14 +102,59 @@ def paper(inputs):
     yield Result("`catch`'s errors over `catch-fused`'s", errors["catch"] / errors["catch-fused"], "×", at_most=0.5)
 
 
+def _model_of(root):
+    with Project(root) as project:
+        return project.runs.folder(add_run(project).id) / MODEL_NAME
+
+
+def _judged(root, model):
+    """The predictions in the order of the project's seeds, and whether each is right."""
+    by_id = {each.item: each for each in predict_with_file(root, model, Progress()).predictions}
+    with Project(root, writable=False) as project:
+        attempts = attempts_of(project)
+    right = [by_id[attempt.id].positive == (attempt.outcome is Outcome.CATCH) for attempt in attempts]
+    return [by_id[attempt.id] for attempt in attempts], np.array(right)
+
+
+def _in_turn(names, right):
+    each_of = {name: right[n :: len(names)] for n, name in enumerate(names)}
+    return ", ".join(f"{name} {some.sum()} of {len(some)}" for name, some in each_of.items())
+
+
+def _called_unlike(name, predictions):
+    reasons = Counter(str(each.unlike) for each in predictions if each.unlike)
+    about = (
+        f"{reasons.total()} of {len(predictions)} {dict(reasons)}; {sum(not p.unsure for p in predictions)} are sure"
+    )
+    return Result(
+        f"called unlike the training data: {name}", 100 * reasons.total() / len(predictions), "%", beside=about
+    )
+
+
 def hard_throws(inputs):
-    with Project(inputs.throws()) as project:
-        model = project.runs.folder(add_run(project).id) / MODEL_NAME
-    predictions = {p.item: p for p in predict_with_file(inputs.hard_throws(), model, Progress()).predictions}
-    with Project(inputs.hard_throws(), writable=False) as project:
-        right = np.array([predictions[a.id].positive == (a.outcome is Outcome.CATCH) for a in attempts_of(project)])
-    about = ", ".join(f"{name} {right[n::3].sum()} of {len(right) // 3}" for n, name in enumerate(HARD_STORIES))
+    _, right = _judged(inputs.hard_throws(), _model_of(inputs.throws()))
+    about = _in_turn(HARD_STORIES, right)
     yield Result("simulated bobbles and late drops right", 100 * right.mean(), "%", at_least=95, beside=about)
+
+
+def other_place(inputs):
+    predictions, right = _judged(inputs.other_places(), _model_of(inputs.one_place()))
+    about = _in_turn([f"{place} {angle}" for place, angle in AWAY], right)
+    yield Result("simulated, right in other places and angles", 100 * right.mean(), "%", at_least=95, beside=about)
+    yield _called_unlike("the same throws", predictions)
+
+
+def unfamiliar(inputs):
+    with Project(inputs.hits()) as project:
+        model = project.runs.folder(add_run(project).id) / MODEL_NAME
+    yield _called_unlike("`phone-clips`, by a model of `hits`", _judged(inputs.marked("phone-clips"), model)[0])
+    with Project(inputs.marked("catches")) as project:
+        # There are no real drops. What is familiar does not depend on the labels, so every other clip is called one.
+        edit(project, attempts_of(project)[::2], outcome=Outcome.DROP)
+        run = add_run(project, split="5-fold")
+        yield _called_unlike("`catches`, held out", list(project.runs.predictions(run.id).values()))
+        model = project.runs.folder(run.id) / MODEL_NAME
+    yield _called_unlike("`phone-clips`, by a model of `catches`", _judged(inputs.marked("phone-clips"), model)[0])
 
 
 def real_suggestions(inputs):
@@ -187,6 +237,13 @@ def training(inputs):
         yield Result("retraining after 20 new labels", again_s, "s", at_most=20, beside=about)
 
 
+def following(inputs):
+    """What an attempt costs where the athlete is followed, which `hits` has no call for."""
+    shutil.rmtree(inputs.one_place() / "cache", ignore_errors=True)
+    (_, about), cold_s = _in_new_process(_train, inputs.one_place())
+    yield Result("training from cold, for each simulated throw", cold_s / ONE_PLACE_THROWS, "s", beside=about)
+
+
 def memory(inputs):
     with _cold(inputs) as project:
         originals = attempts_of(project)
@@ -201,12 +258,14 @@ def _explanations_s(root, run, ids):
 
 
 def explanation(inputs):
-    with Project(inputs.hits()) as project:
-        run = next((run for run in project.runs.all() if run.model == "catch"), None) or add_run(project)
-        ids = [attempt.id for attempt in attempts_of(project)[::120]]
-    (_, *warm_s), whole_s = _in_new_process(_explanations_s, project.root, run, ids)
-    about = f"slowest of {len(warm_s)}; the first, with its worker's start, takes {whole_s - sum(warm_s):.1f} s"
-    yield Result("one explanation", max(warm_s), "s", at_most=5, beside=about)
+    for name, root in (("`hits`", inputs.hits()), ("simulated throws", inputs.one_place())):
+        with Project(root) as project:
+            run = next((run for run in project.runs.all() if run.model == "catch"), None) or add_run(project)
+            attempts = attempts_of(project)
+        ids = [attempt.id for attempt in attempts[:: len(attempts) // 6][:6]]
+        (_, *warm_s), whole_s = _in_new_process(_explanations_s, root, run, ids)
+        about = f"slowest of {len(warm_s)}; the first, with its worker's start, takes {whole_s - sum(warm_s):.1f} s"
+        yield Result(f"one explanation, {name}", max(warm_s), "s", at_most=5, beside=about)
 
 
 def verdicts(inputs):
@@ -218,8 +277,11 @@ def verdicts(inputs):
 _PARTS = (
     accuracy,
     hard_throws,
+    other_place,
+    unfamiliar,
     real_suggestions,
     training,
+    following,
     memory,
     explanation,
     verdicts,

@@ -14,7 +14,7 @@ import polars as pl
 from benchmarks.labelling import variant
 from models.catalogue import MODELS
 from models.catch.attempt_windows import window_keys
-from models.catch.default import feature_cache
+from models.catch.views import athlete_cache, whole_picture_cache
 from models.options import complete
 from pipeline.catch.attempts import Attempt, Change
 from pipeline.files import digest
@@ -58,7 +58,9 @@ def make_season(seed_root, root, attempts, matches):
             project.attempts.apply(changes, "Record", "rig")
         views = _inputs(seed, "catch", {})
         originals = [{name: values[row] for name, values in views.items()} for row in range(TAKES)]
-        feature_cache(project).put(dict(zip(_keys(project), cycle(originals))))
+        athletes = [{name: each.pop(name) for name in ("flight", "crop", "seen")} for each in originals]
+        whole_picture_cache(project).put(dict(zip(_keys(project), cycle(originals))))
+        athlete_cache(project).put(dict(zip(_keys(project), cycle(athletes))))
         [match] = seed.matches.by_id.values()
         (project.root / "matches").mkdir()
         for n in range(matches):

@@ -13,12 +13,12 @@ _FEATURE_SHARE = 0.15
 _WORTH_THREADS = 200_000
 """A forest uses every core on a table with more values than this."""
 _SHARE_LIMITS = (0.02, 0.98)  # keep a unanimous forest's log odds finite
-_LEAST_SPREAD = 1e-6  # lets a constant feature be divided by its spread
+LEAST_SPREAD = 1e-6  # lets a constant feature be divided by its spread
 _MOST_DEVIATIONS = 5
 _MOST_ITERATIONS = 300
 
 
-def _standardised(x: np.ndarray, centre: np.ndarray, spread: np.ndarray) -> np.ndarray:
+def standardised(x: np.ndarray, centre: np.ndarray, spread: np.ndarray) -> np.ndarray:
     return ((x - centre) / spread).clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS)
 
 
@@ -35,13 +35,13 @@ class Linear:
     def fit(cls, x: np.ndarray, labels: np.ndarray, freedom: float, seed: int) -> "Linear":
         from sklearn.linear_model import LogisticRegression
 
-        centre, spread = x.mean(axis=0), x.std(axis=0) + _LEAST_SPREAD
+        centre, spread = x.mean(axis=0), x.std(axis=0) + LEAST_SPREAD
         model = LogisticRegression(alpha=1 / freedom, class_weight="balanced", max_iter=_MOST_ITERATIONS)
-        model.fit(_standardised(x, centre, spread), labels)
+        model.fit(standardised(x, centre, spread), labels)
         return cls(centre, spread, np.r_[model.coef_[0], model.intercept_])
 
     def log_odds(self, x: np.ndarray) -> np.ndarray:
-        return _standardised(x, self.centre, self.spread) @ self.slopes[:-1] + self.slopes[-1]
+        return standardised(x, self.centre, self.spread) @ self.slopes[:-1] + self.slopes[-1]
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from typing import Any
 import psutil
 from PySide6.QtCore import QObject, Signal
 
-from app.jobs.worker import become_child, lower_priority
+from app.jobs.worker import become_child, give_way_to_recording, lower_priority
 from pipeline.errors import SidelineError, describe
 from pipeline.progress import Progress
 
@@ -21,7 +21,9 @@ log = logging.getLogger(__name__)
 
 def _start(urgent: bool) -> None:
     become_child()
-    if not urgent:
+    if urgent:
+        give_way_to_recording()
+    else:
         lower_priority()
     os.environ.update(KERAS_BACKEND="tensorflow", TF_CPP_MIN_LOG_LEVEL="3")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # failures come back as exceptions
@@ -41,8 +43,8 @@ class _Question:
 class InferenceWorker(QObject):
     """The worker answers questions one at a time, in a process that starts with the first of them.
 
-    Live verdicts have an `urgent` worker to themselves. Explanations can take minutes, so they go to another,
-    which yields the processor to it.
+    Live verdicts have an `urgent` worker to themselves, which yields the processor only to the recording and the
+    window. Explanations can take minutes, so they go to another, which yields to it too.
     """
 
     _answered = Signal(object)

@@ -19,7 +19,7 @@ from pipeline.installation import describe_missing
 from pipeline.progress import Progress
 
 _REPORT_EVERY_S = 0.1
-_LOWEST_NICENESS = 19
+_MIDDLE_NICENESS, _LOWEST_NICENESS = 10, 19
 
 
 @dataclass(frozen=True)
@@ -85,6 +85,13 @@ def become_child() -> None:
 def lower_priority() -> None:
     """Use only the processor time that the window, the recording and live verdicts leave over."""
     psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", _LOWEST_NICENESS))  # Windows has classes
+
+
+def give_way_to_recording() -> None:
+    """Come after the recording and the window, but before any process that has called `lower_priority`."""
+    process = psutil.Process()
+    # A process may never raise its priority again, so one that was started lower stays there.
+    process.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", max(_MIDDLE_NICENESS, process.nice())))
 
 
 def _exit_with_parent() -> None:

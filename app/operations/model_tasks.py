@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from models.tasks import Explanation
     from models.training import Trained
     from models.zone.insight import ProbabilityCurve
+    from pipeline.catch.throws import Fate
     from pipeline.labelling.suggesting import JudgedTake
     from pipeline.progress import Progress
     from pipeline.store.runs import Prediction, Run
@@ -87,7 +88,7 @@ def warm_up_verdicts(root: Path, progress: Progress) -> None:
     verdicts.warm_up(root, progress)
 
 
-def judge_growing_take(root: Path, run: Run, attempt_id: str, progress: Progress) -> Prediction | None:
+def judge_growing_take(root: Path, run: Run | None, attempt_id: str, progress: Progress) -> Prediction | Fate | None:
     from models.catch import verdicts
 
     return verdicts.judge_growing_take(root, run, attempt_id, progress)

@@ -37,7 +37,7 @@ class LastThrows(QWidget):
         self.log = ThrowLog(self._project)
         self._verdicts = LiveVerdicts(shell, self.log, self)
         self._has_model = False
-        self.verdict = label(role="verdict")
+        self.verdict = label(role="verdict", wrap=True)
         self.playhead = Playhead(self)
         self.player = VideoPlayer(self.playhead)
         self.player.set_muted(True)  # the microphone would record it
@@ -77,8 +77,7 @@ class LastThrows(QWidget):
         run = self._verdicts.run_in_use()
         self._has_model = run is not None
         throw = self.log.begin(pending, judging=self._has_model)
-        if run:
-            self._verdicts.ask_early(throw, run)
+        self._verdicts.ask_early(throw, run)
         self._show_watched()
 
     def file(self, attempt_id: str) -> None:
@@ -126,6 +125,8 @@ class LastThrows(QWidget):
         if (watched := self.log.watched) and self.rows.current != watched.id:
             self.rows.choose(watched.id)
         self.verdict.setText(self._headline(watched) if watched else "")
+        verdict = self.log.verdict(watched) if watched else None
+        self.verdict.setToolTip(CATCHES.chance_text(verdict) if verdict else "")
         self.tally.setText(self._tally_text())
         attempt = self._project.attempts.by_id.get(watched.id) if watched else None
         self._throw_view.show(attempt, [Badge("Replay"), *marking(self.log.simulated)])

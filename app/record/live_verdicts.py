@@ -8,6 +8,7 @@ from app.operations import model_tasks
 from app.operations.recording import file_verdict
 from app.operations.work import as_it_is
 from app.workspace import Shell
+from pipeline.catch.throws import Fate
 from pipeline.labelling.suggesting import JudgedTake
 from pipeline.rig.throw_log import Throw, ThrowLog
 from pipeline.store.runs import Prediction, Run
@@ -30,14 +31,21 @@ class LiveVerdicts(QObject):
     def warm_up(self) -> None:
         self._worker.ask("warm up", partial(model_tasks.warm_up_verdicts, self._project.root), as_it_is, self._say)
 
-    def ask_early(self, throw: Throw, run: Run) -> None:
+    def ask_early(self, throw: Throw, run: Run | None) -> None:
         task = partial(model_tasks.judge_growing_take, self._project.root, run, throw.id)
-        self._worker.ask(f"early {throw.id}", task, partial(self._hear, throw.id, final=False), self._say)
+        self._worker.ask(f"early {throw.id}", task, partial(self._hear_early, throw.id), self._say)
 
     def ask_final(self, throw: Throw) -> None:
         """It finds the key frame, so it is asked even without a model."""
         task = partial(model_tasks.judge_take, self._project.root, throw.id)
         self._worker.ask(throw.id, task, partial(self._judged, throw.id), partial(self._failed, throw.id))
+
+    def _hear_early(self, attempt_id: str, verdict: Prediction | Fate | None) -> None:
+        if isinstance(verdict, Fate):
+            self._log.see(attempt_id, verdict)
+            self.heard.emit()
+        else:
+            self._hear(attempt_id, verdict, final=False)
 
     def _judged(self, attempt_id: str, judged: JudgedTake) -> None:
         file_verdict(self._document.editor, self._log, attempt_id, judged)

@@ -39,6 +39,15 @@ class Shown:
         rows, columns = (np.arange(size) * count // size for size, count in zip((height, width), REGIONS, strict=True))
         return self.picture[_moment(offsets_s), None, None] & self.regions[rows][:, columns]
 
+    def cells(self, offsets_s: np.ndarray, places: np.ndarray) -> np.ndarray:
+        """Return (offsets, rows, columns) whether each cell of a moving grid is shown.
+
+        Their (offsets, rows, columns, 2) `places` are shares of the picture's width and height.
+        """
+        counts = np.array(REGIONS)
+        regions = (places[..., ::-1] * counts).clip(0, counts - 1).astype(int)
+        return self.picture[_moment(offsets_s), None, None] & self.regions[regions[..., 0], regions[..., 1]]
+
 
 EVERYTHING = Shown(np.ones(MOMENTS, bool), np.ones(MOMENTS, bool), np.ones(REGIONS, bool))
 

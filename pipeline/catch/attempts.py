@@ -39,6 +39,13 @@ class Outcome(StrEnum):
         return self.replace("_", " ").capitalize()
 
 
+def box_in(region: Region, size: tuple[int, int]) -> Box:
+    """Return a region of a picture of this width and height in pixels."""
+    width, height = size
+    left, right, top, bottom = region.left * width, region.right * width, region.top * height, region.bottom * height
+    return Box(*(round(value, 1) for value in ((left + right) / 2, (top + bottom) / 2, right - left, bottom - top)))
+
+
 @dataclass(frozen=True, slots=True)
 class Recording:
     """A recording is one video in a project, with its sound."""
@@ -89,9 +96,7 @@ class Recording:
 
     def box_of(self, region: Region) -> Box:
         """Return a region of its picture in pixels."""
-        left, right = region.left * self.width, region.right * self.width
-        top, bottom = region.top * self.height, region.bottom * self.height
-        return Box(*(round(value, 1) for value in ((left + right) / 2, (top + bottom) / 2, right - left, bottom - top)))
+        return box_in(region, self.size)
 
     def region_of(self, box: Box) -> Region:
         return Region(box.left / self.width, box.top / self.height, box.right / self.width, box.bottom / self.height)

@@ -20,22 +20,12 @@ _EARLIEST_FLIGHT_SHARE, _LATEST_FLIGHT_SHARE = 0.7, 1.4
 _MARGIN_S = 0.3  # so much is looked at before the earliest arrival, and it takes as much to recognise the latest
 
 
-def lone_throw(
-    source: Source,
-    size: tuple[int, int],
-    hints: Hints,
-    progress: Progress | None = None,
-    watcher: Watcher | None = None,
-) -> Throw | None:
-    """Return the throw of a short clip, if it has one. A take from the rig always has.
-
-    A `watcher` that has seen some of the take already saves watching that again.
-    """
+def lone_throw(source: Source, size: tuple[int, int], hints: Hints, progress: Progress | None = None) -> Throw | None:
+    """Return the throw of a short clip, if it has one. A take from the rig always has."""
     source, progress = source.in_real_time, progress or Progress()
     if hints.thrown:
-        frames = frames_of_take(hints.thrown, source.index)
-        scene = watcher.scene(source, size, frames) if watcher else watch(source, size, frames, progress)
-        return _throw_of_take(_weighing(source, size, hints, scene), hints.thrown)
+        scene = watch(source, size, frames_of_take(hints.thrown, source.index), progress)
+        return _machines_throw(_weighing(source, size, hints, scene), hints.thrown)
     weighing = _weighing(source, size, hints, watch(source, size, range(len(source.index)), progress))
     chosen = _first_sure_or_best(weighing.throws())
     return _described(chosen, weighing.sighted) if chosen else None
@@ -46,6 +36,13 @@ def every_throw(source: Source, size: tuple[int, int], hints: Hints, progress: P
     source = source.in_real_time
     weighing = _weighing(source, size, hints, watch(source, size, range(len(source.index)), progress or Progress()))
     return [_described(candidate, weighing.sighted) for candidate in weighing.throws()]
+
+
+def throw_of_take(source: Source, size: tuple[int, int], hints: Hints, watcher: Watcher) -> Throw:
+    """Return what `lone_throw` would of a take from the rig, with a watcher that has seen some of it already."""
+    assert hints.thrown
+    scene = watcher.scene(source, size, frames_of_take(hints.thrown, source.index))
+    return _machines_throw(_weighing(source, size, hints, scene), hints.thrown)
 
 
 def frames_of_take(thrown: Pass, index: FrameIndex) -> range:
@@ -64,7 +61,7 @@ def _weighing(source: Source, size: tuple[int, int], hints: Hints, scene: Scene)
     return Weighing(source.index, size, hints, Sighted(scene, hints), contact_sounds(source))
 
 
-def _throw_of_take(weighing: Weighing, thrown: Pass) -> Throw:
+def _machines_throw(weighing: Weighing, thrown: Pass) -> Throw:
     """The machine did throw, so the faintest sign will do. With none, the ball is taken to arrive when it was due."""
     index = weighing.index
     earliest_s, due_s, latest_s = _arrival_s(thrown, index)

@@ -2,19 +2,19 @@
 
 import shutil
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from pipeline.catch.attempts import Recording
 from pipeline.errors import FileError
 from pipeline.media.index import Source
-from pipeline.rig.takes import PENDING_SUFFIX, PendingTake, finish_take, pending_takes
+from pipeline.media.probe import probe_video
+from pipeline.rig.take_files import cut_to_whole_fragments
+from pipeline.rig.takes import PENDING_SUFFIX, PendingTake, pending_takes
 
 _POLL_S = 0.01
 _PATIENCE_S = 1.5
-_UNWRITTEN_S = 0.2  # the file trails the camera by up to a fragment
+_WAV_HEADER_BYTES = 44
 
 
 def _soon[T](look: Callable[[], T | None]) -> T | None:
@@ -43,20 +43,24 @@ class GrowingTake:
 
         return _soon(look)
 
-    def copy_of(self, length_s: float, folder: Path) -> tuple[Recording, Source] | None:
-        """Copy the take into `folder` as soon as it is that long. Return None if it is filed or stalls first."""
+    def copies(self, folder: Path) -> Iterator[tuple[Source, tuple[int, int]]]:
+        """Copy the take into `folder` each time that it has grown, until it is filed or stalls.
+
+        Each copy replaces the one before, and comes with its width and height.
+        """
         copied, video = 0, folder / self.video.name
         sound = video.with_suffix(".wav")
         while self._grows_past(copied):
-            copied, started_s = self._size(), time.monotonic()
-            with suppress(FileError, FileNotFoundError):  # not one whole fragment yet
+            copied = self._size()
+            try:
                 for path in (video, sound):
                     shutil.copyfile(self.video.with_name(path.name), path)
-                clip = finish_take(video, self.pending).clip
-                if (missing_s := length_s - clip.index.times_s[-1]) <= 0:
-                    return clip.recording, Source(video, clip.index, sound if clip.recording.has_sound else None)
-                time.sleep(max(started_s + missing_s - _UNWRITTEN_S - time.monotonic(), 0))
-        return None
+                cut_to_whole_fragments(video)
+                probe = probe_video(video)
+            except (FileError, FileNotFoundError):  # not one whole fragment yet
+                continue
+            has_sound = sound.stat().st_size > _WAV_HEADER_BYTES
+            yield Source(video, probe.index, sound if has_sound else None), (probe.width, probe.height)
 
     def _size(self) -> int:
         return self.video.stat().st_size if self.video.exists() else 0

@@ -88,9 +88,14 @@ def _whole_fragments_bytes(file: BinaryIO, size: int) -> int:
     return whole
 
 
+def cut_to_whole_fragments(video: Path) -> None:
+    with video.open("rb+") as file:
+        file.truncate(_whole_fragments_bytes(file, video.stat().st_size))
+
+
 def settle(path: Path) -> None:
     """Cut a video back to its last whole fragment, and have the file on disk."""
+    if path.suffix == ".mp4":
+        cut_to_whole_fragments(path)
     with path.open("rb+") as file:
-        if path.suffix == ".mp4":
-            file.truncate(_whole_fragments_bytes(file, path.stat().st_size))
         os.fsync(file.fileno())

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from pipeline.catch.attempts import Change, Outcome
+from pipeline.catch.throws import Fate
 from pipeline.labelling.accepting import UntrainedVerdict, untrained_verdict, with_key_frame
 from pipeline.rig.early_labels import EarlyLabel, early_labels, forget_early_labels, set_early_label
 from pipeline.rig.takes import PendingTake
@@ -25,6 +26,8 @@ class Throw:
     judging: bool = False
     """It says whether a model has yet to give its last word."""
     prediction: Prediction | None = None
+    early_fate: Fate | None = None
+    """The picture showed this while the take was still recorded. It stands until the whole take has been judged."""
 
     @property
     def id(self) -> str:
@@ -94,6 +97,7 @@ class ThrowLog:
         """It stays in the list, so that a key meant for it cannot land on the throw before."""
         throw = self._throws[attempt_id]
         throw.recording, throw.judging, throw.prediction, throw.lost_because = False, False, None, cause
+        throw.early_fate = None
         forget_early_labels(self._project, [attempt_id])
 
     def withdraw(self, attempt_id: str) -> None:
@@ -105,6 +109,12 @@ class ThrowLog:
         """Take a model's word. An early one may be missing or overtaken; the final one replaces it."""
         if (throw := self.get(attempt_id)) and (final or (throw.judging and prediction)):
             throw.prediction, throw.judging = prediction, not final
+            throw.early_fate = None
+
+    def see(self, attempt_id: str, fate: Fate) -> None:
+        """Take the early word of the picture, where no model fits."""
+        if (throw := self.get(attempt_id)) and not throw.lost_because:
+            throw.early_fate = fate
 
     def verdict(self, throw: Throw) -> Prediction | None:
         attempt = self._project.attempts.by_id.get(throw.id)
@@ -114,6 +124,8 @@ class ThrowLog:
 
     def untrained_verdict(self, throw: Throw) -> UntrainedVerdict | None:
         """Return what the picture says of a throw on which no model speaks."""
+        if throw.early_fate:
+            return UntrainedVerdict(throw.early_fate)
         attempt = self._project.attempts.by_id.get(throw.id)
         if attempt is None or throw.judging:
             return None

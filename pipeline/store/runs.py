@@ -48,6 +48,7 @@ class Unlike(StrEnum):
     """This says in what way an item is unlike all that a model was trained on."""
 
     NO_ATHLETE = "no athlete"
+    NO_BALL = "no ball"
     FOOTAGE = "footage"
 
 

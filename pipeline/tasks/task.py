@@ -10,9 +10,10 @@ from pipeline.store.runs import Basis, Prediction, Run, Sport, Unlike
 
 _EVEN_THRESHOLD = 0.5
 """This is that of a network, which says nothing about what is usual. Any other is the class's share in training."""
-_UNLIKE_IN_BRIEF = {Unlike.NO_ATHLETE: "no athlete", Unlike.FOOTAGE: "unfamiliar"}
+_UNLIKE_IN_BRIEF = {Unlike.NO_ATHLETE: "no athlete", Unlike.NO_BALL: "no ball", Unlike.FOOTAGE: "unfamiliar"}
 _UNLIKE_IN_FULL = {
     Unlike.NO_ATHLETE: "no athlete is found here, and the model learnt from footage that shows one",
+    Unlike.NO_BALL: "no ball is seen to arrive here, and the model learnt from footage that shows one",
     Unlike.FOOTAGE: "this footage is unlike all that the model learnt from",
 }
 

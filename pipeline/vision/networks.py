@@ -16,6 +16,10 @@ SIDES_MULTIPLE = 16
 """Both networks halve a picture four times, so its sides must be multiples of this."""
 
 
+def weights_folder() -> Path:
+    return Path(os.environ.get(WEIGHTS_VARIABLE) or RESOURCES / "weights")
+
+
 @cache
 def _session(path: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
@@ -27,8 +31,7 @@ def run_network(name: str, pixels: np.ndarray) -> np.ndarray:
     """Return the (channels, rows, columns) maps that a network makes of (height, width, channels) bytes."""
     height, width, _ = pixels.shape
     padded = np.pad(pixels, ((0, -height % SIDES_MULTIPLE), (0, -width % SIDES_MULTIPLE), (0, 0)))
-    folder = Path(os.environ.get(WEIGHTS_VARIABLE) or RESOURCES / "weights")
-    [maps] = _session(folder / f"{name}.onnx").run(None, {"pixels": padded[None]})
+    [maps] = _session(weights_folder() / f"{name}.onnx").run(None, {"pixels": padded[None]})
     return maps[0]
 
 

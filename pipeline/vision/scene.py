@@ -9,6 +9,7 @@ from itertools import chain, groupby, pairwise, repeat
 
 import numpy as np
 
+from pipeline.files import content_hash, digest
 from pipeline.media.converter import fitted_size
 from pipeline.media.index import Source
 from pipeline.media.reader import FrameReader
@@ -16,6 +17,7 @@ from pipeline.progress import Progress
 from pipeline.threads import started_ahead
 from pipeline.vision.balls import NEIGHBOURS, Spot, find_spots
 from pipeline.vision.camera import Picture, Viewpoint, follow_camera, moved
+from pipeline.vision.networks import weights_folder
 from pipeline.vision.people import find_people
 from pipeline.vision.tracks import Box, Point
 
@@ -152,6 +154,16 @@ class Watcher:
             moments.append(Moment(frame, float(times_s[frame]), renumbered, self._spots[at.frames], people))
         return Scene(moments, float(times_s[frames[-1]]), _to_upright(size, working_size(source, size)))
 
+    def people(self, source: Source, size: tuple[int, int], frames: range) -> list[list[Box]]:
+        """Return the people that a scene of these frames would have, at a small part of its cost."""
+        pictures = [at.picture for at in self._surrounded(source, size, frames) if at.is_due_for_people]
+        return list(map(self._people_in, pictures))
+
+    def _people_in(self, picture: Picture) -> list[Box]:
+        if picture.frame not in self._people:
+            self._people[picture.frame] = find_people(picture.pixels)
+        return self._people[picture.frame]
+
     def pixels(self, frame: int) -> np.ndarray:
         """Return the (height, width, 3) RGB picture of a moment in the last scene."""
         return self._pictures[self._number_showing(frame)].pixels
@@ -176,8 +188,8 @@ class Watcher:
         def look(at: _Surrounded) -> None:
             if at.frames not in self._spots:
                 self._spots[at.frames] = find_spots(at.picture, at.neighbours)
-            if at.is_due_for_people and at.picture.frame not in self._people:
-                self._people[at.picture.frame] = find_people(at.picture.pixels)
+            if at.is_due_for_people:
+                self._people_in(at.picture)
 
         for future in started_ahead(look, surrounded):
             future.result()
@@ -199,7 +211,12 @@ def _followed_on(earlier: list[Picture], frames: Iterable[tuple[int, np.ndarray]
     return [continued(picture) for picture in followed if picture.frame > last.frame]
 
 
-def warm_up() -> None:
+def networks_version() -> str:
+    """Name the weights in use, so that nothing that other weights saw is taken from a cache."""
+    return digest([content_hash(path) for path in sorted(weights_folder().glob("*.onnx"))])
+
+
+def load_networks() -> None:
     """Load both networks, which the first scene would otherwise wait for."""
     blank = Picture(0, np.zeros((_SHORTER_SIDE, _SHORTER_SIDE, 3), np.uint8), Viewpoint(0, np.eye(3)))
     find_people(blank.pixels)

@@ -12,6 +12,8 @@ from pipeline.store.runs import Basis, Prediction, Sport
 from tests.support.throws import CAMERA, SHORT, forbid_heavy_imports, trained_throws
 from tests.support.user import wait_until
 
+UNTRAINED = ("Throw 1 · seems caught", "Throw 1 · seems dropped", "Throw 1 · unsure")
+
 
 def throw_one(window, root, timing, prepare=lambda user: None):
     with Project(root) as project:
@@ -51,7 +53,7 @@ def test_a_verdict_comes_while_the_take_is_still_recorded_and_a_key_then_labels_
 def test_without_a_model_a_label_key_still_takes_the_suggested_frame_and_a_weak_verdict_says_unsure(window, empty):
     user, throws, id_ = throw_one(window, empty, Timing(after_s=0.7))
     suggestion = wait_until(lambda: user.project.suggestions.by_attempt.get(id_))
-    assert throws.verdict.text() in ("Throw 1 · seems caught", "Throw 1 · seems dropped", "Throw 1 · unsure")
+    assert throws.verdict.text() in UNTRAINED
     assert "untrained" in throws.tally.text() and "Model:" not in throws.tally.text()
     throws.log.hear(id_, Prediction(id_, suggestion.frame, 0.6, Basis.NEW, True), final=True)
     user.press("D")
@@ -59,6 +61,12 @@ def test_without_a_model_a_label_key_still_takes_the_suggested_frame_and_a_weak_
     assert (attempt.key_frame, attempt.outcome) == (suggestion.frame, Outcome.DROP)
     assert throws.verdict.text() == "Throw 1 · unsure: catch?"
     assert throws.tally.text() == "Model: 0 caught, 0 dropped, 1 unsure\nLabelled: 0 caught, 1 dropped (simulated)"
+
+
+def test_without_a_model_the_untrained_verdict_comes_while_the_take_is_still_recorded(window, empty):
+    user, throws, id_ = throw_one(window, empty, Timing(after_s=20))
+    wait_until(lambda: throws.verdict.text() in UNTRAINED)
+    assert id_ not in user.project.attempts.by_id
 
 
 def test_a_take_inherits_the_area_that_was_dragged_on_the_live_picture(window, empty):

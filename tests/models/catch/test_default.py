@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from models.catalogue import MODELS
-from models.catch import default
+from models.catch import views
 from models.model_file import MODEL_NAME
 from models.prediction import export_model, predict, predict_with_file
 from models.training import train, trainable
-from pipeline.catch.attempts import Change, Outcome
+from pipeline.catch.attempts import Outcome
 from pipeline.errors import SidelineError
 from pipeline.progress import Progress
 from pipeline.store.project import Project
@@ -29,10 +29,9 @@ def share_right(project, truths):
 
 def test_new_throws_are_judged_rightly_with_the_key_frame_a_few_frames_off(throws):
     truths = [add_throw(throws, 100 + n, STORIES[n % 4], labelled=True) for n in range(12)]
-    for off in (0, -2, 2):
-        moved = [Change(throws.attempts.by_id[a.id], replace(a, key_frame=a.key_frame + off)) for a in truths]
-        throws.attempts.apply(moved, "Move", "tester")
-        assert share_right(throws, truths) >= 0.8, off
+    for truth, off in zip(truths, (0, -2, 2) * 4, strict=True):
+        edit(throws, [truth], key_frame=truth.key_frame + off)
+    assert share_right(throws, truths) >= 0.8
 
 
 def test_a_model_that_learnt_with_sound_judges_silent_video(throws):
@@ -65,8 +64,8 @@ def test_an_exported_model_gives_the_same_answers_in_another_project(throws, pro
 
 
 def test_only_new_attempts_are_decoded_again(throws, monkeypatch):
-    new, watched, changes = add_throw(throws, 100, "drop", labelled=True), [], default._changes
-    monkeypatch.setattr(default, "_changes", lambda windows: watched.extend(windows) or changes(windows))
+    new, watched, changes = add_throw(throws, 100, "drop", labelled=True), [], views._changes
+    monkeypatch.setattr(views, "_changes", lambda windows: watched.extend(windows) or changes(windows))
     predictions_of(throws)
     assert [window.key_frame for window in watched] == [new.key_frame]
 

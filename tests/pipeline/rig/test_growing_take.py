@@ -21,12 +21,13 @@ def half_written(tmp_path, monkeypatch):
 
 def test_the_copy_is_whole_fragments_and_the_take_is_left_as_it_was(half_written, tmp_path):
     before = half_written.video.read_bytes()
-    recording, source = half_written.copy_of(1, tmp_path)
-    assert 1 < recording.duration_s < 2 and source.sound and half_written.video.read_bytes() == before
+    source, size = next(half_written.copies(tmp_path))
+    assert size == (CAMERA.width, CAMERA.height)
+    assert 1 < source.index.duration_s < 2 and source.sound and half_written.video.read_bytes() == before
 
 
 def test_a_take_that_stalls_or_is_filed_or_never_begins_is_given_up(half_written, tmp_path):
-    assert half_written.copy_of(2, tmp_path) is None
+    assert len(list(half_written.copies(tmp_path))) == 1
     assert GrowingTake.find(tmp_path, "another") is None
     half_written.video.with_suffix(".take").unlink()
-    assert half_written.copy_of(1, tmp_path) is None
+    assert not list(half_written.copies(tmp_path))

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from pipeline.catch.attempts import Outcome
+from pipeline.catch.throws import Fate
 from pipeline.rig.early_labels import early_labels
 from pipeline.rig.takes import PendingTake, finish_take
 from pipeline.rig.throw_log import Tally, ThrowEdit, ThrowLog
@@ -67,6 +68,15 @@ def test_a_verdict_is_never_a_label_and_the_final_one_has_the_last_word(project,
     log.hear(throw.id, early, final=False)
     assert (log.verdict(throw), log.confirm_key_frame(throw.id, "")) == (final, [])
     assert project.attempts.by_id[throw.id].outcome is None
+
+
+def test_an_early_untrained_verdict_lasts_until_the_whole_take_is_judged(project, log):
+    throw = log.begin(PendingTake())
+    log.see(throw.id, Fate.LOST)
+    file(project, log, throw)
+    assert log.untrained_verdict(throw).outcome is Outcome.DROP
+    log.hear(throw.id, None, final=True)
+    assert log.untrained_verdict(throw) is None
 
 
 def test_simulated_and_real_throws_are_listed_and_counted_apart(project, log):
