@@ -33,7 +33,7 @@ _ATHLETE_VERSION = 1
 _SILENT_DB = -95
 _SURVEYED = 24
 _SHARE_WITH_ATHLETES = 0.75
-"""Nearly all clips of real catches seem to show someone, and so do a third of those of a drumstick."""
+"""Nearly all clips of real catches plainly show someone. False alarms stay far below this share."""
 
 type Swap = Callable[[Shown], Features]
 """A swap gives some views of a window whose hidden parts come from another, or are still and silent."""
