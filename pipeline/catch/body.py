@@ -13,7 +13,7 @@ from pipeline.vision.tracks import Track
 _CHEST_ABOVE_SOLES = 0.75
 _SIDE_ON_A_SECOND = 2.2  # a ball that crosses the picture faster is seen from the side, which hides left and right
 _LAST_STRETCH_S = 0.4
-_PLAIN_GROWTH = 0.15  # the ball's size must change by this share to show whether it comes or goes
+_PLAIN_GROWTH = 0.25  # the ball's size must change by this share to show whether it comes or goes
 
 _AROUND_THE_TOUCH_S = 0.45
 _FEWEST_BOXES = 3
@@ -34,9 +34,10 @@ def quadrant(scene: Scene, approach: Flight, athlete: Track) -> str:
     is_late = times_s >= times_s[-1] - _LAST_STRETCH_S
     if is_late.sum() < _FEWEST_BOXES:
         return height
-    across_a_second = np.polyfit(times_s[is_late], approach.places_from(scene, number)[is_late, 0], 1)[0]
+    across = np.abs(np.diff(approach.places_from(scene, number)[is_late, 0])).sum()
+    across_a_second = across / np.ptp(times_s[is_late])
     growth = np.polyfit(times_s, np.log([spot.size for spot in approach.spots]), 1)[0] * np.ptp(times_s)
-    if abs(across_a_second) > _SIDE_ON_A_SECOND * body_height(box) or abs(growth) < _PLAIN_GROWTH:
+    if across_a_second > _SIDE_ON_A_SECOND * body_height(box) or abs(growth) < _PLAIN_GROWTH:
         return height
     faces_the_camera = growth < 0  # they face the ball, which shrinks as it flies away from the camera
     return f"{height} left" if (ball_x > box.x) == faces_the_camera else f"{height} right"
