@@ -12,7 +12,7 @@ import numpy as np
 
 from pipeline.catch.arrivals import body_height
 from pipeline.catch.attempts import WINDOW_AFTER_S
-from pipeline.catch.sighting import Sighted
+from pipeline.catch.sighting import Sight
 from pipeline.catch.throws import Fate, Hints, Throw
 from pipeline.catch.windows import Window
 from pipeline.media.index import frame_showing
@@ -99,7 +99,7 @@ def surroundings_of(window: Window, watcher: Watcher) -> Surroundings | None:
     if not any(_people_over(_SMALLEST_PERSON, window, watcher)):
         return None
     scene = watcher.scene(window.source, window.size, frames_watched(window))
-    throw = Sighted(scene, Hints()).throw_at(window.key_frame)
+    throw = Sight(scene, Hints()).throw_at(window.key_frame)
     if throw.athlete is None:
         return None
     grid = _Grid(scene, throw.frame, throw.athlete)

@@ -8,7 +8,7 @@ from statistics import median
 from pipeline.catch import hearing, rallies
 from pipeline.catch.hearing import ContactSound
 from pipeline.catch.passes import LONGEST_SOUND_DELAY_S
-from pipeline.catch.sighting import Sighted
+from pipeline.catch.sighting import Sight
 from pipeline.catch.throws import Fate, Hints, Throw
 from pipeline.media.index import FrameIndex, frame_showing
 from pipeline.vision.tracks import Box
@@ -73,12 +73,12 @@ class Weighing:
     index: FrameIndex
     size: tuple[int, int]
     hints: Hints
-    sighted: Sighted
+    sight: Sight
     sounds: list[ContactSound]
 
     def candidates(self) -> list[Candidate]:
         """Return every sign of a throw, however faint, in order of time."""
-        seen = [self._with_its_sound(throw) for throw in self.sighted.throws]
+        seen = [self._with_its_sound(throw) for throw in self.sight.throws]
         taken = {candidate.sound for candidate in seen}
         heard = [Candidate(self._frame_of(sound), sound=sound) for sound in self.sounds if sound not in taken]
         return sorted(seen + heard, key=lambda candidate: candidate.frame)
@@ -97,7 +97,7 @@ class Weighing:
         if candidate.seen:
             return candidate.is_plainly_seen or (candidate.sound is not None and candidate.strength >= hearing.PLAIN)
         is_click = self._has_cut(candidate.frame - _CLICK_FRAMES - 1, candidate.frame + _CLICK_FRAMES)
-        could_be_caught = any(map(self._could_receive, self.sighted.people_at(candidate.frame)))
+        could_be_caught = any(map(self._could_receive, self.sight.people_at(candidate.frame)))
         return candidate.strength >= hearing.PLAIN and could_be_caught and not is_click
 
     def _could_receive(self, person: Box) -> bool:
@@ -116,7 +116,7 @@ class Weighing:
 
     def _has_cut(self, earlier: int, later: int) -> bool:
         """Say whether two frames belong to different shots."""
-        return bisect_right(self.sighted.cuts, earlier) != bisect_right(self.sighted.cuts, later)
+        return bisect_right(self.sight.cuts, earlier) != bisect_right(self.sight.cuts, later)
 
     def _with_its_sound(self, throw: Throw) -> Candidate:
         sound, time_s = self._sound_of(throw.frame), self._time_s(throw.frame)
@@ -154,7 +154,7 @@ class Weighing:
             return max(median(lags_s), 0)
         if self.hints.thrown:
             return self.hints.thrown.sound_delay_s
-        lags_s = self._lags_s([throw.frame for throw in self.sighted.throws if throw.strength >= rallies.PLAIN])
+        lags_s = self._lags_s([throw.frame for throw in self.sight.throws if throw.strength >= rallies.PLAIN])
         return max(median(lags_s), 0) if len(lags_s) >= _LEAST_SEEN_THROWS else 0
 
     def _lags_s(self, frames: list[int]) -> list[float]:

@@ -28,8 +28,8 @@ _CLICK_SIZES, _CLICK_SLACK_PX = 1.0, 6  # a click may miss the ball's centre by 
 _LONGEST_EXTENSION = 6  # pictures; a flight that ended longer before a click does not lead to it
 
 
-class Sighted:
-    """This holds what was seen in a stretch of a recording, and answers in its frames and upright pixels."""
+class Sight:
+    """A sight holds what was seen in a stretch of a recording, and answers in its frames and upright pixels."""
 
     def __init__(self, scene: Scene, hints: Hints) -> None:
         self._scene, self._area = scene, hints.receiver_area
@@ -159,9 +159,9 @@ def _miss(scene: Scene, flight: Flight, number: int, place: np.ndarray) -> float
 
 def seen_throws(
     source: Source, size: tuple[int, int], hints: Hints, frames: range | None = None, progress: Progress | None = None
-) -> Sighted:
+) -> Sight:
     """Watch some frames of a recording, or all of them."""
-    return Sighted(watch(source, size, frames or range(len(source.index)), progress or Progress()), hints)
+    return Sight(watch(source, size, frames or range(len(source.index)), progress or Progress()), hints)
 
 
 def _around(source: Source, frame: int, before_s: float, after_s: float) -> range:

@@ -9,7 +9,7 @@ from pipeline.catch.aftermath import AFTERMATH_S
 from pipeline.catch.candidates import Candidate, Weighing
 from pipeline.catch.hearing import contact_sounds
 from pipeline.catch.passes import Pass
-from pipeline.catch.sighting import Sighted
+from pipeline.catch.sighting import Sight
 from pipeline.catch.throws import Hints, Throw
 from pipeline.media.index import FrameIndex, Source, frame_showing
 from pipeline.progress import Progress
@@ -28,14 +28,14 @@ def lone_throw(source: Source, size: tuple[int, int], hints: Hints, progress: Pr
         return _machines_throw(_weighing(source, size, hints, scene), hints.thrown)
     weighing = _weighing(source, size, hints, watch(source, size, range(len(source.index)), progress))
     chosen = _first_sure_or_best(weighing.throws())
-    return _described(chosen, weighing.sighted) if chosen else None
+    return _described(chosen, weighing.sight) if chosen else None
 
 
 def every_throw(source: Source, size: tuple[int, int], hints: Hints, progress: Progress | None = None) -> list[Throw]:
     """Return the throws of a long recording in order of time, with those that are confirmed already."""
     source = source.in_real_time
     weighing = _weighing(source, size, hints, watch(source, size, range(len(source.index)), progress or Progress()))
-    return [_described(candidate, weighing.sighted) for candidate in weighing.throws()]
+    return [_described(candidate, weighing.sight) for candidate in weighing.throws()]
 
 
 def throw_of_take(source: Source, size: tuple[int, int], hints: Hints, watcher: Watcher) -> Throw:
@@ -58,7 +58,7 @@ def arrived_by_s(thrown: Pass, index: FrameIndex) -> float:
 
 
 def _weighing(source: Source, size: tuple[int, int], hints: Hints, scene: Scene) -> Weighing:
-    return Weighing(source.index, size, hints, Sighted(scene, hints), contact_sounds(source))
+    return Weighing(source.index, size, hints, Sight(scene, hints), contact_sounds(source))
 
 
 def _machines_throw(weighing: Weighing, thrown: Pass) -> Throw:
@@ -68,7 +68,7 @@ def _machines_throw(weighing: Weighing, thrown: Pass) -> Throw:
     arrivals = _frames_between(index, earliest_s, latest_s)
     in_time = [candidate for candidate in weighing.candidates() if candidate.frame in arrivals]
     chosen = _first_sure_or_best(in_time) or Candidate(frame_showing(index.times_s, due_s))
-    return _described(chosen, weighing.sighted)
+    return _described(chosen, weighing.sight)
 
 
 def _arrival_s(thrown: Pass, index: FrameIndex) -> tuple[float, float, float]:
@@ -88,7 +88,7 @@ def _first_sure_or_best(candidates: list[Candidate]) -> Candidate | None:
     return first_sure or max(candidates, key=lambda candidate: candidate.rank, default=None)
 
 
-def _described(candidate: Candidate, sighted: Sighted) -> Throw:
+def _described(candidate: Candidate, sight: Sight) -> Throw:
     if candidate.seen and candidate.seen.frame == candidate.frame:
         return replace(candidate.seen, strength=candidate.strength)
-    return replace(sighted.throw_at(candidate.frame), strength=candidate.strength)
+    return replace(sight.throw_at(candidate.frame), strength=candidate.strength)

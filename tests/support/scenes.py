@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pipeline.catch.sighting import Sighted
+from pipeline.catch.sighting import Sight
 from pipeline.catch.throws import Hints
 from pipeline.vision.balls import Spot
 from pipeline.vision.camera import Viewpoint
@@ -33,7 +33,7 @@ def sighted(*flights, frames=100, people=(ATHLETE, COACH), pan=0, cut=None, scal
         boxes = [box.moved(np.linalg.inv(to_shot)) for box in (people(frame) if callable(people) else people)]
         viewpoint = Viewpoint(int(cut is not None and frame >= cut), to_shot)
         moments.append(Moment(frame, frame / RATE, viewpoint, spots, None if frame % 4 else boxes))
-    return Sighted(Scene(moments, (frames - 1) / RATE, np.diag([scale, scale, 1.0])), Hints(**hints))
+    return Sight(Scene(moments, (frames - 1) / RATE, np.diag([scale, scale, 1.0])), Hints(**hints))
 
 
 THROW = flight(10, 30, COACHS_HANDS, HANDS)
