@@ -22,7 +22,6 @@ from pipeline.vision.tracks import Box, Point, Track
 
 _APPROACH_S = 1.0  # a throw is described from so long before its key frame
 _SAME_THROW_S = 0.2
-_LEAST_FLYING = 1.0  # the sum of a flight's chances, from which it is more than a flicker
 _LONGEST_FLIGHT_S = 2.0
 _CLICK_SIZES, _CLICK_SLACK_PX = 1.0, 6  # a click may miss the ball's centre by its size and so many pixels
 _LONGEST_EXTENSION = 6  # pictures; a flight that ended longer before a click does not lead to it
@@ -54,14 +53,6 @@ class Sight:
     def people_at(self, frame: int) -> list[Box]:
         scene = self._scene
         return [box.moved(scene.to_upright) for box in scene.people_at(scene.number_showing(frame))]
-
-    def is_in_flight(self, frame: int) -> bool:
-        return self._scene.number_showing(frame) in self._numbers_in_flight
-
-    @cached_property
-    def _numbers_in_flight(self) -> set[int]:
-        flights = [flight for flight in self._flights if flight.flying >= _LEAST_FLYING]
-        return {number for flight in flights for number in range(flight.numbers[0], flight.numbers[-1] + 1)}
 
     def throw_at(self, frame: int) -> Throw:
         """Describe the throw whose key frame is known. Its strength is what the picture alone gives it."""
@@ -157,26 +148,17 @@ def _miss(scene: Scene, flight: Flight, number: int, place: np.ndarray) -> float
     return float(np.hypot(*(expected - place)) / allowed_px)
 
 
-def seen_throws(
-    source: Source, size: tuple[int, int], hints: Hints, frames: range | None = None, progress: Progress | None = None
-) -> Sight:
-    """Watch some frames of a recording, or all of them."""
-    return Sight(watch(source, size, frames or range(len(source.index)), progress or Progress()), hints)
-
-
-def _around(source: Source, frame: int, before_s: float, after_s: float) -> range:
+def _sight_around(source: Source, size: tuple[int, int], frame: int, after_s: float) -> Sight:
     times_s = source.in_real_time.index.times_s
-    return range(
-        frame_showing(times_s, times_s[frame] - before_s), frame_showing(times_s, times_s[frame] + after_s) + 1
-    )
+    first, last = (frame_showing(times_s, times_s[frame] + offset_s) for offset_s in (-_APPROACH_S, after_s))
+    return Sight(watch(source, size, range(first, last + 1), Progress()), Hints())
 
 
 def throw_at(source: Source, size: tuple[int, int], frame: int) -> Throw:
     """Describe the throw whose key frame is known, with as much of it as can be seen."""
-    return seen_throws(source, size, Hints(), _around(source, frame, _APPROACH_S, AFTERMATH_S)).throw_at(frame)
+    return _sight_around(source, size, frame, AFTERMATH_S).throw_at(frame)
 
 
 def throw_through(source: Source, size: tuple[int, int], frame: int, ball: Point) -> Throw:
     """Return the throw of the ball that a person pointed out in `frame`, which may be any frame of its flight."""
-    frames = _around(source, frame, _APPROACH_S, _LONGEST_FLIGHT_S + AFTERMATH_S)
-    return seen_throws(source, size, Hints(), frames).throw_through(frame, ball)
+    return _sight_around(source, size, frame, _LONGEST_FLIGHT_S + AFTERMATH_S).throw_through(frame, ball)

@@ -16,6 +16,7 @@ _SPOTS_EITHER_SIDE = 2
 _UNSTEADY_DIAMETERS, _UNSTEADY_PX = 0.15, 1.0
 _SLIGHT_TURN, _SHARP_TURN = 0.22, 0.75
 _TURN_OF_A_LOST_BALL = 0.8  # at a flight's last spot, the ball has turned sharply or was just lost from sight
+_TURN_OF_A_HIDDEN_BALL = 0.45  # before a gap, it may be in the hands, with something else linked on afterwards
 
 
 def ending_chances(scene: Scene, flight: Flight) -> np.ndarray:
@@ -54,7 +55,9 @@ def _turns(scene: Scene, flight: Flight) -> np.ndarray:
     change = going - coming
     change[:, 1] -= change[:, 1].clip(0, gravitys_part)
     shares = np.hypot(*change.T) / (np.hypot(*coming.T) + _UNSTEADY_DIAMETERS * flight.size + _UNSTEADY_PX)
-    return np.r_[np.interp(shares[:-1], (_SLIGHT_TURN, _SHARP_TURN), (0, 1)), _TURN_OF_A_LOST_BALL]
+    turns = np.interp(shares[:-1], (_SLIGHT_TURN, _SHARP_TURN), (0, 1))
+    vanishes = np.diff(numbers) > 1
+    return np.r_[np.maximum(turns, vanishes * _TURN_OF_A_HIDDEN_BALL), _TURN_OF_A_LOST_BALL]
 
 
 def _no_faster(steps: np.ndarray, speeds: np.ndarray) -> np.ndarray:
