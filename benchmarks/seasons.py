@@ -58,7 +58,7 @@ def make_season(seed_root, root, attempts, matches):
             project.attempts.apply(changes, "Record", "rig")
         views = _inputs(seed, "catch", {})
         originals = [{name: values[row] for name, values in views.items()} for row in range(TAKES)]
-        athletes = [{name: each.pop(name) for name in ("flight", "crop", "seen")} for each in originals]
+        athletes = [{name: each.pop(name) for name in ("flight", "crop", "seen", "movements")} for each in originals]
         whole_picture_cache(project).put(dict(zip(_keys(project), cycle(originals))))
         athlete_cache(project).put(dict(zip(_keys(project), cycle(athletes))))
         [match] = seed.matches.by_id.values()

@@ -8,7 +8,7 @@ from models.blend import BlendOfExperts, ExpertSpec, expert_arrays, restore_expe
 from models.catch import views
 from models.catch.familiarity import Familiar
 from models.catch.masks import Judge, Shown
-from models.catch.surroundings import frames_watched
+from models.catch.surroundings import MOVEMENTS, frames_watched
 from models.catch.views import HeadStart, Seen
 from models.examples import Examples
 from models.experts import Expert, Forest, Linear
@@ -108,11 +108,18 @@ class CatchModel(BlendOfExperts):
         for name in sorted({name for row in rows for name in examples.subclasses[row]}):
             labels = np.array([name in examples.subclasses[row] for row in rows], int)
             if np.bincount(labels, minlength=2).min() >= _FEWEST_OF_A_SUBCLASS:
-                experts[name] = Forest.fit(inputs["motion"][rows], labels, _LEAF_SIZE, self.seed)
+                experts[name] = Forest.fit(self._view_for(name, inputs)[rows], labels, _LEAF_SIZE, self.seed)
         self._subclasses = experts
 
+    def _view_for(self, subclass: str, inputs: Features) -> np.ndarray:
+        """A shaking camera or a passer-by looks like running in the whole picture, but not in the athlete's track."""
+        is_tracked = self.uses_portable_views and subclass in MOVEMENTS
+        return inputs["movements" if is_tracked else "motion"]
+
     def predict_subclasses(self, inputs: Features, rows: np.ndarray) -> list[tuple[str, ...]]:
-        found = {name: expert.log_odds(inputs["motion"][rows]) > 0 for name, expert in self._subclasses.items()}
+        found = {
+            name: expert.log_odds(self._view_for(name, inputs)[rows]) > 0 for name, expert in self._subclasses.items()
+        }
         return [tuple(name for name, has in found.items() if has[n]) for n in range(len(rows))]
 
     def weights(self) -> dict[str, np.ndarray]:

@@ -22,6 +22,7 @@ from pipeline.vision.following import misfit
 from pipeline.vision.scene import Moment, Scene, Watcher, working_size
 from pipeline.vision.tracks import Box, Track
 
+MOVEMENTS = ("stand", "run", "jump")
 OFFSETS_S = np.linspace(0, WINDOW_AFTER_S, 23)
 """These are the steps' times, counted from the key frame."""
 _CELL = 0.125
@@ -73,6 +74,8 @@ class Surroundings:
     """These (steps, rows, columns, 2) shares of the picture's width and height say where each cell is."""
     ball_arrives: bool
     """It says whether a ball was seen to reach the athlete or pass them."""
+    movements: tuple[str, ...]
+    """These are some of MOVEMENTS, as the athlete's track shows them."""
 
 
 def frames_watched(window: Window, after_s: float = WINDOW_AFTER_S) -> range:
@@ -111,7 +114,7 @@ def surroundings_of(window: Window, watcher: Watcher) -> Surroundings | None:
     height, width, _ = watcher.pixels(throw.frame).shape
     middles = np.stack(np.meshgrid(np.arange(_COLUMNS), np.arange(_ROWS)), axis=-1) + 0.5
     places = np.stack([moved(middles, grid.to_picture(number, number)) for number in grid.numbers])
-    return Surroundings(layers, places / (width, height), ball_arrives=throw.place is not None)
+    return Surroundings(layers, places / (width, height), throw.place is not None, throw.movements)
 
 
 class _Grid:

@@ -17,7 +17,7 @@ from models.catch.attempt_windows import window_keys
 from models.catch.cached_windows import Compute, computed, readable_windows
 from models.catch.masks import Shown
 from models.catch.sound_features import BACKGROUND_PERCENTILE, sound_features
-from models.catch.surroundings import LAYERS_SHAPE, Surroundings, plainly_shows_someone, surroundings_of
+from models.catch.surroundings import LAYERS_SHAPE, MOVEMENTS, Surroundings, plainly_shows_someone, surroundings_of
 from models.examples import Examples
 from pipeline.cache import FeatureCache, Features
 from pipeline.catch.window_pictures import window_pictures
@@ -28,7 +28,7 @@ from pipeline.store.project import Project
 from pipeline.vision.scene import Watcher, networks_version
 
 _WHOLE_PICTURE_VERSION = 1
-_ATHLETE_VERSION = 1
+_ATHLETE_VERSION = 2
 """Raise it when the same weights give other features, as when a rule for flights or for their fate changes."""
 _SILENT_DB = -95
 _SURVEYED = 24
@@ -150,11 +150,12 @@ def _of_athletes(windows: Sequence[Window]) -> Iterator[tuple[int, Features]]:
 
 
 def _of_athlete(window: Window, watcher: Watcher) -> Features:
-    """Beside the two views, `seen` says how much of the throw was seen."""
+    """Beside the two views, `seen` says how much of the throw was seen, and `movements` how the athlete moved."""
     if (around := surroundings_of(window, watcher)) is None:
-        return _of_nobody() | {"seen": np.array(Seen.NOBODY)}
+        return _of_nobody() | {"seen": np.array(Seen.NOBODY), "movements": np.zeros(len(MOVEMENTS), np.float32)}
     seen = Seen.ATHLETE_AND_BALL if around.ball_arrives else Seen.ATHLETE
-    return _of_layers(around.layers) | {"seen": np.array(seen)}
+    movements = np.isin(MOVEMENTS, around.movements).astype(np.float32)
+    return _of_layers(around.layers) | {"seen": np.array(seen), "movements": movements}
 
 
 def _of_layers(layers: np.ndarray) -> Features:
