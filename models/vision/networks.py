@@ -1,4 +1,7 @@
-"""These are the two networks. Each takes (batch, height, width, channels) bytes, and gives maps of its picture."""
+"""These are the two networks. Each takes (batch, channels, height, width) pixels, and gives maps of its picture.
+
+They scale their input by multiplying, since ONNX Runtime takes as long to divide a picture as to convolve it.
+"""
 
 import timm
 import torch
@@ -38,10 +41,6 @@ def _doubled(maps: Tensor) -> Tensor:
     return interpolate(maps, scale_factor=2.0)
 
 
-def _channels_first(pixels: Tensor) -> Tensor:
-    return pixels.permute(0, 3, 1, 2).float()
-
-
 class Residual(nn.Sequential):
     """These layers add to their input."""
 
@@ -72,7 +71,7 @@ class BallNetwork(nn.Module):
         self.head = nn.Sequential(_convolution(32, 32), _head(32, balls.MAPS))
 
     def forward(self, pixels: Tensor) -> Tensor:
-        quarter = self.to_quarter(_channels_first(pixels) / _USUAL_DIFFERENCE)
+        quarter = self.to_quarter(pixels * (1 / _USUAL_DIFFERENCE))
         eighth = self.to_eighth(quarter)
         eighth = self.back_to_eighth(eighth + _doubled(self.to_sixteenth(eighth)))
         return self.head(quarter + _doubled(eighth))
@@ -103,7 +102,7 @@ class PeopleNetwork(nn.Module):
         self.register_buffer("spread", torch.tensor(whole.pretrained_cfg["std"]).view(3, 1, 1))
 
     def forward(self, pixels: Tensor) -> Tensor:
-        eighth = self.to_eighth((_channels_first(pixels) / 255 - self.mean) / self.spread)
+        eighth = self.to_eighth((pixels - 255 * self.mean) * (1 / (255 * self.spread)))
         return self.head(self.across(eighth) + _doubled(self.to_sixteenth(eighth)))
 
 

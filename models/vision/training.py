@@ -59,6 +59,7 @@ def train(
     for step, batch in enumerate(_batches(make, seed), start=1):
         done = min((time.monotonic() - started_s) / 60 / minutes, 1)
         pixels, maps, weights = (torch.as_tensor(each, device=device) for each in batch)
+        pixels = pixels.permute(0, 3, 1, 2).float()
         loss = _loss(network(pixels), maps, weights, network.chances)
         network.zero_grad()
         loss.backward()
@@ -79,11 +80,11 @@ def _save(network: Network, pixels: Tensor, path: Path) -> None:
     )
     torch.onnx.export(
         WithChances(network).eval(),
-        (pixels[:1, : 4 * SIDES_MULTIPLE, : 4 * SIDES_MULTIPLE],),
+        (pixels[:1, :, : 4 * SIDES_MULTIPLE, : 4 * SIDES_MULTIPLE],),
         path,
         input_names=["pixels"],
         output_names=["maps"],
-        dynamic_axes={"pixels": {1: "height", 2: "width"}, "maps": {2: "rows", 3: "columns"}},
+        dynamic_axes={"pixels": {2: "height", 3: "width"}, "maps": {2: "rows", 3: "columns"}},
         opset_version=_ONNX_OPSET,
         dynamo=False,
     )

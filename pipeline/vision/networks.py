@@ -23,14 +23,17 @@ def weights_folder() -> Path:
 @cache
 def _session(path: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # pictures run side by side instead, which wastes no time on waiting
+    # Pictures run side by side instead. Threads within one small picture would double its processor time by waiting.
+    options.intra_op_num_threads = 1
+    cv2.setNumThreads(1)
     return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 
 
 def run_network(name: str, pixels: np.ndarray) -> np.ndarray:
     """Return the (channels, rows, columns) maps that a network makes of (height, width, channels) bytes."""
-    height, width, _ = pixels.shape
-    padded = np.pad(pixels, ((0, -height % SIDES_MULTIPLE), (0, -width % SIDES_MULTIPLE), (0, 0)))
+    height, width, channels = pixels.shape
+    padded = np.zeros((channels, height + -height % SIDES_MULTIPLE, width + -width % SIDES_MULTIPLE), np.float32)
+    padded[:, :height, :width] = pixels.transpose(2, 0, 1)
     [maps] = _session(weights_folder() / f"{name}.onnx").run(None, {"pixels": padded[None]})
     return maps[0]
 

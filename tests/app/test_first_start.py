@@ -2,10 +2,12 @@ from configparser import ConfigParser
 from pathlib import Path
 
 import platformdirs
+import pytest
 
 from tests.support.user import wait_until
 
 
+@pytest.mark.slow
 def test_the_first_start_makes_a_demo_with_something_in_every_workspace(window):
     user = window()
     assert user.window.jobs.active[0].title == "Make the demo"

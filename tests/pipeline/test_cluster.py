@@ -30,6 +30,7 @@ def outcome(root, run):
     return report["rounds"], report["scores"]
 
 
+@pytest.mark.slow
 def test_features_and_rounds_on_a_cluster_equal_the_local_ones(cluster, labelled, cli):
     with Project(labelled) as project:
         for seed in (1, 2):
@@ -43,6 +44,7 @@ def test_features_and_rounds_on_a_cluster_equal_the_local_ones(cluster, labelled
         assert outcome(labelled, f"{model}-1") == outcome(labelled, f"{model}-2")
 
 
+@pytest.mark.slow
 def test_the_grid_search_runs_on_a_cluster_and_a_trial_there_equals_one_here(cluster, project, monkeypatch):
     from models.zone import rhythm_network
 

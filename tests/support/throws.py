@@ -1,9 +1,11 @@
 """Projects of simulated throws, made once in a test session and then copied."""
 
+import os
 import shutil
 import sys
 from dataclasses import replace
-from functools import cache
+
+from filelock import FileLock
 
 from app.operations.editor import Editor
 from app.operations.suggestions import request_by_name, suggest
@@ -21,9 +23,9 @@ STORIES = ("clean", "drop", "bobble", "late drop")
 LABELLED = 48
 
 
-def add_throw(project, seed, story, labelled=False, silent=False):
+def add_throw(project, seed, story, labelled=False, silent=False, staging=None):
     """Returns its attempt as it would be if it were labelled."""
-    simulated = simulate_take(project.root, seed, CAMERA, SHORT, story)
+    simulated = simulate_take(project.root, seed, CAMERA, SHORT, story, staging=staging)
     take = simulated.labelled if labelled else simulated.take
     if silent:
         recording = replace(take.clip.recording, sound_path=None, sound_hash=None, has_sound=False)
@@ -52,15 +54,20 @@ def forbid_heavy_imports(monkeypatch):
         monkeypatch.setitem(sys.modules, name, None)
 
 
-@cache
 def _original(base):
-    with Project(base / "throws", create=True) as project:
-        for seed in range(LABELLED):
-            add_throw(project, seed, STORIES[seed % 4], labelled=True)
-        add_run(project)
-    return project.root
+    root, done = base / "throws", base / "throws done"
+    with FileLock(base / "throws.lock"):
+        if not done.exists():
+            with Project(root, create=True) as project:
+                for seed in range(LABELLED):
+                    add_throw(project, seed, STORIES[seed % 4], labelled=True)
+                add_run(project)
+            done.touch()
+    return root
 
 
 def trained_throws(tmp_path_factory):
     """The root of a closed project with LABELLED throws, and `catch` in use."""
-    return shutil.copytree(_original(tmp_path_factory.getbasetemp()), tmp_path_factory.mktemp("copy") / "throws")
+    base = tmp_path_factory.getbasetemp()
+    shared_by_workers = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    return shutil.copytree(_original(shared_by_workers), tmp_path_factory.mktemp("copy") / "throws")

@@ -113,7 +113,9 @@ def encoded_again(source, target, start_s=0.0, end_s=60.0, scale=0.5, with_sound
     with av.open(str(source)) as given, av.open(str(target), "w") as output:
         picture = given.streams.video[0]
         video = output.add_stream("libx264", picture.average_rate / every, {"crf": "30", "preset": "ultrafast"})
-        video.cctx.width, video.cctx.height = (round(side * scale) // 2 * 2 for side in (picture.width, picture.height))
+        video.cctx.width, video.cctx.height = (
+            round(side * scale) // 2 * 2 for side in (picture.cctx.width, picture.cctx.height)
+        )
         sound = output.add_stream("aac", 32_000, layout="mono") if with_sound and given.streams.audio else None
         numbers = count()
         for frame in given.decode(*given.streams.video, *(given.streams.audio if sound else ())):

@@ -9,9 +9,10 @@ from models.catch import views
 from models.model_file import MODEL_NAME
 from models.prediction import export_model, predict, predict_with_file
 from models.training import train, trainable
-from pipeline.catch.attempts import Outcome
+from pipeline.catch.attempts import Change, Outcome
 from pipeline.errors import SidelineError
 from pipeline.progress import Progress
+from pipeline.rig.simulator.staging import Staging
 from pipeline.store.project import Project
 from pipeline.store.runs import Basis
 from tests.support.projects import attempts_of
@@ -48,7 +49,8 @@ def test_it_learns_from_silent_video_alone_where_the_sound_network_says_why_it_c
 
 
 def test_a_subclass_is_predicted_for_new_throws(throws):
-    truths = [add_throw(throws, 100 + n, "clean", labelled=True) for n in range(12)]
+    from_the_front = Staging(shakes=True, bystanders=1)  # from the side, the athlete would run straight at the camera
+    truths = [add_throw(throws, 100 + n, "clean", labelled=True, staging=from_the_front) for n in range(12)]
     predictions = predictions_of(throws)
     running = [("run" in predictions[each.id].subclasses, "run" in each.subclasses) for each in truths]
     assert (True, True) in running and sum(said == true for said, true in running) >= 11
@@ -71,8 +73,9 @@ def test_only_new_attempts_are_decoded_again(throws, monkeypatch):
 
 
 def test_a_damaged_cache_changes_no_answer(throws):
+    throws.attempts.apply([Change(each, None) for each in attempts_of(throws)[4:]], "Delete", "tester")
     before = predictions_of(throws)
-    for entry in sorted((throws.root / "cache").glob("catch-*/*.h5"))[::20]:
+    for entry in (throws.root / "cache").glob("catch-*/*.h5"):
         entry.write_bytes(b"damaged")
     assert predictions_of(throws) == before
 

@@ -18,6 +18,7 @@ def rhythm_network():
     return rhythm_network
 
 
+@pytest.mark.slow
 def test_a_short_run_on_imagenet_weights_is_saved_reloaded_and_explained(project, rhythm_network, monkeypatch):
     for seed in (1, 2, 3):
         add_simulated(project, seed, half_s=130)

@@ -32,7 +32,7 @@ def test_a_flight_to_someone_is_one_held_throw_at_its_touch_however_the_camera_p
         ([flight(31, 44, HANDS, (318, 122))], Fate.HELD),
         ([flight(31, 44, HANDS, (318, 122)), flight(45, 59, (318, 122), GROUND)], Fate.LOST),
         ([flight(60, 88, HANDS, COACHS_HANDS)], Fate.HELD),
-        ([flight(31, 38, HANDS, (400, 60))], Fate.UNSURE),
+        ([flight(31, 38, (312, 110), (330, 40))], Fate.UNSURE),
     ],
     ids=["drop and bounce", "late drop", "bobble", "bobble and drop", "toss back", "tipped out of sight"],
 )

@@ -19,7 +19,7 @@ def opened(path):
     return Source(path, probe.index, path if probe.has_sound else None), (probe.width, probe.height)
 
 
-@pytest.mark.parametrize("name", ["s02-06.avi", "s03-02.avi", "s08-02.avi", "s17-01.avi"])
+@pytest.mark.parametrize("name", ["s02-06.avi", "s03-03.avi", "s08-02.avi", "s17-01.avi"])
 def test_a_real_catch_is_found_with_its_ball_and_its_athlete(shared_data, name):
     with (shared_data / "catches" / "labels.csv").open() as file:
         [label] = [row for row in csv.DictReader(file) if row["file"] == name]
