@@ -88,9 +88,9 @@ def test_one_key_finds_key_frames_and_fills_in_labels(window, tmp_path_factory):
     with Project(trained_throws(tmp_path_factory)) as project:
         truths = [add_throw(project, 100, "clean"), add_throw(project, 101, "drop")]
     user = window(project.root)
+    choose_filter(user, "Not labelled")
     user.press("Ctrl+G")
     wait_until(lambda: user.workspace.list.prediction(user.project.attempts.by_id[truths[1].id]), 120)
-    choose_filter(user, "Not labelled")
     user.press("Return", "Return")
     for attempt, truth in zip(attempts_of(user.project)[-2:], truths, strict=True):
         assert (attempt.key_frame, attempt.outcome) == (pytest.approx(truth.key_frame, abs=1), truth.outcome)

@@ -40,6 +40,7 @@ def test_a_model_that_learnt_with_sound_judges_silent_video(throws):
     assert share_right(throws, truths) >= 0.8
 
 
+@pytest.mark.slow
 def test_it_learns_from_silent_video_alone_where_the_sound_network_says_why_it_cannot(project):
     for seed in range(24):
         add_throw(project, seed, STORIES[seed % 2], labelled=True, silent=True)
@@ -82,7 +83,7 @@ def test_a_damaged_cache_changes_no_answer(throws):
 
 def test_suggestions_and_uncounted_outcomes_are_never_trained_on(throws):
     suggested, half_done = add_throw(throws, 100, "clean"), add_throw(throws, 101, "drop")
-    add_suggestions(throws)
+    add_suggestions(throws, *(throws.recordings.by_id[each.recording].name for each in (suggested, half_done)))
     edit(throws, [throws.attempts.by_id[half_done.id]], outcome=Outcome.DROP)
     predict(throws.root, throws.runs.choose(None), Progress()).store(throws)
     bad, unclear = attempts_of(throws)[:2]

@@ -34,6 +34,7 @@ def learner_for(model, **given):
     return MODELS[model].build(complete(MODELS[model].options, given))
 
 
+@pytest.mark.slow
 def test_the_fused_network_gives_the_same_answers_from_its_file_and_for_one_window(few):
     new = add_throw(few, 100, "drop")
     few.suggestions.add([Suggestion(new.id, new.recording, new.key_frame, new.key_time_s)])
