@@ -31,6 +31,7 @@ def map_outcomes(dialog):
     click_button(dialog, "Import")
 
 
+@pytest.mark.slow
 def test_import_label_train_and_open_a_mistake(alone, window, empty, practice, cli, tmp_path):
     if not alone:
         return

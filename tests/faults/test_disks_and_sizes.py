@@ -68,6 +68,7 @@ def test_a_read_only_project_can_be_listed_and_refuses_edits_in_one_line(labelle
     assert "read-only" in edited.stderr
 
 
+@pytest.mark.slow
 def test_deleting_the_cache_changes_no_prediction(labelled, cli):
     cli("train", labelled, "catch")
     before = cli("list", labelled, "attempts", "--json").stdout

@@ -41,6 +41,7 @@ def show_tab(user, name):
     return tabs.currentWidget()
 
 
+@pytest.mark.slow
 def test_import_replay_train_and_explain(window, empty, tmp_path):
     user = window(empty)
     user.press("Ctrl+3")

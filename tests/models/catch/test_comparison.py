@@ -24,6 +24,7 @@ def test_every_variant_of_the_papers_tables_has_valid_settings():
         comparison._plan([2], {"epoch": 1})
 
 
+@pytest.mark.slow
 def test_an_interrupted_comparison_resumes_and_new_labels_start_it_afresh(throws, monkeypatch):
     monkeypatch.setattr(comparison, "VARIANTS", comparison.VARIANTS[:2])
     edit(throws, attempts_of(throws)[14:], outcome=None)

@@ -35,6 +35,7 @@ def test_new_throws_are_judged_rightly_with_the_key_frame_a_few_frames_off(throw
     assert share_right(throws, truths) >= 0.8
 
 
+@pytest.mark.slow
 def test_a_model_that_learnt_with_sound_judges_silent_video(throws):
     truths = [add_throw(throws, 100 + n, STORIES[n % 4], labelled=True, silent=True) for n in range(12)]
     assert share_right(throws, truths) >= 0.8
@@ -49,6 +50,7 @@ def test_it_learns_from_silent_video_alone_where_the_sound_network_says_why_it_c
         add_run(project, "catch-audio", data="simulated")
 
 
+@pytest.mark.slow
 def test_a_subclass_is_predicted_for_new_throws(throws):
     from_the_front = Staging(shakes=True, bystanders=1)  # from the side, the athlete would run straight at the camera
     truths = [add_throw(throws, 100 + n, "clean", labelled=True, staging=from_the_front) for n in range(12)]

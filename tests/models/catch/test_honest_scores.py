@@ -93,6 +93,7 @@ def test_a_runs_files_name_no_athlete(labelled):
 
 
 @pytest.mark.parametrize("fault", ["missing", "damaged"])
+@pytest.mark.slow
 def test_one_bad_recording_is_named_and_the_rest_go_on(labelled, tmp_path, monkeypatch, fault):
     with Project(labelled) as project:
         run, recording = add_run(project), project.recordings.named("take2.mp4")
@@ -117,6 +118,7 @@ def test_one_bad_recording_is_named_and_the_rest_go_on(labelled, tmp_path, monke
     assert all(len(problems) == 1 and "take2.mp4" in problems[0] for problems in named)
 
 
+@pytest.mark.slow
 def test_a_copy_of_training_footage_is_training_data_and_stays_on_its_originals_side(labelled, tmp_path):
     with Project(labelled) as project:
         run, original = add_run(project), project.recordings.named("take2.mp4")

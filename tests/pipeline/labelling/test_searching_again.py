@@ -79,6 +79,7 @@ def test_a_short_clip_keeps_its_attempt_only_if_a_person_has_touched_it(project,
     assert attempts_of(project) == [named] and frames(project) == [None]
 
 
+@pytest.mark.slow
 def test_a_recording_is_searched_again_only_if_it_is_named_or_its_hints_change(project, long):
     assert add_suggestions(project).searched_before == 0
     assert str(add_suggestions(project)) == "0 key frames suggested. 2 recordings had been searched before"
